@@ -1,0 +1,1 @@
+"""Multi-hop answers over a knowledge graph."""
