@@ -1,0 +1,1 @@
+"""Id registries, typed schemas, validators and the plumbing that Evigraph's systems share."""

@@ -1,0 +1,16 @@
+"""Documents in: Markdown, text, HTML, PDF and Word, chosen by the file's suffix."""
+
+from evigraph_common.documents.document import Block, Document
+from evigraph_common.documents.plain import parse_markdown, parse_text
+from evigraph_common.documents.reading import DOCUMENT_SUFFIXES, FoundFile, find_files, read_document
+
+__all__ = [
+    "DOCUMENT_SUFFIXES",
+    "Block",
+    "Document",
+    "FoundFile",
+    "find_files",
+    "parse_markdown",
+    "parse_text",
+    "read_document",
+]

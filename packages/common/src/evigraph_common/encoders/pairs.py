@@ -1,0 +1,93 @@
+"""Cross-encoders, which read two texts together: for relevance, and for entailment."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evigraph_common.cache import ContentCache
+from evigraph_common.encoders.runtime import (
+    ENTAILMENT_MODEL,
+    RERANKER_MODEL,
+    choose_device,
+    compute_once,
+    fast_dtype,
+    length_batches,
+    load_transformer,
+    model_identity,
+)
+from evigraph_common.errors import InputError
+
+Pairs = Sequence[tuple[str, str]]
+
+_TOKENS_PER_BATCH = 1536
+
+
+class PairScorer:
+    """A sequence classifier over pairs of texts, which loads when it is first needed.
+
+    With bfloat16 a score's last digits depend on its batch. Pass `cached=False` where a call's result must
+    follow from that call's pairs alone.
+    """
+
+    def __init__(
+        self, name: str, device: str | None = None, *, cached: bool = True, max_tokens: int = 256
+    ) -> None:
+        self.name = name
+        self._device = device
+        self._max_tokens = max_tokens
+        self._cache = ContentCache("pair-scores", f"{model_identity(name)}:{max_tokens}") if cached else None
+
+    def _load(self) -> tuple[Any, Any]:
+        device = choose_device(self._device)
+        return load_transformer(self.name, "AutoModelForSequenceClassification", device, fast_dtype(device))
+
+    def logits(self, pairs: Pairs) -> NDArray[np.float32]:
+        """An array of shape `[len(pairs), classes]`."""
+        if not len(pairs):
+            return np.zeros((0, self._load()[1].config.num_labels), dtype=np.float32)
+        return compute_once([json.dumps(pair) for pair in pairs], self._compute, self._cache, "Scoring pairs")
+
+    def _compute(self, keys: list[str]) -> NDArray[np.float32]:
+        import torch
+
+        tokenizer, model = self._load()
+        firsts, seconds = zip(*map(json.loads, keys), strict=True)
+        encoded = tokenizer(list(firsts), list(seconds), truncation=True, max_length=self._max_tokens)
+        logits = np.empty((len(keys), model.config.num_labels), dtype=np.float32)
+        with torch.inference_mode():
+            for rows in length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH):
+                batch = tokenizer.pad(
+                    {field: [values[row] for row in rows] for field, values in encoded.items()}
+                )
+                inputs = {field: torch.tensor(values, device=model.device) for field, values in batch.items()}
+                logits[rows] = model(**inputs).logits.float().cpu().numpy()
+        return logits
+
+
+class Reranker(PairScorer):
+    def __init__(self, name: str = RERANKER_MODEL, device: str | None = None, **options: Any) -> None:
+        super().__init__(name, device, **options)
+
+    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+        """The relevance logit of each `(query, passage)`."""
+        return self.logits(pairs)[:, -1]
+
+
+class Entailment(PairScorer):
+    CLASSES = ("entailment", "neutral", "contradiction")
+
+    def __init__(self, name: str = ENTAILMENT_MODEL, device: str | None = None, **options: Any) -> None:
+        super().__init__(name, device, **options)
+
+    def probabilities(self, pairs: Pairs) -> NDArray[np.float32]:
+        """For each `(premise, hypothesis)`, the probability of each of `CLASSES`, in that order."""
+        column = {label.lower(): index for index, label in self._load()[1].config.id2label.items()}
+        if not set(self.CLASSES) <= set(column):
+            raise InputError(f"the model {self.name!r} lacks the classes {', '.join(self.CLASSES)}")
+        logits = self.logits(pairs)[:, [column[label] for label in self.CLASSES]]
+        weights: NDArray[np.float32] = np.exp(logits - logits.max(axis=1, keepdims=True))
+        weights /= weights.sum(axis=1, keepdims=True)
+        return weights

@@ -1,0 +1,32 @@
+"""The errors that users can act on. The CLIs print them as one line, without a traceback."""
+
+from collections.abc import Iterable
+from os import PathLike
+
+
+class EvigraphError(Exception):
+    """A failure whose message names its cause."""
+
+
+class InputError(EvigraphError, ValueError):
+    """A file, argument or id that cannot be used as it is."""
+
+    def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
+        self.cause = cause
+        self.path = path
+        self.line = line
+        place = [str(path)] if path is not None else []
+        if line is not None:
+            place.append(f"line {line}")
+        super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
+
+
+class ServiceError(EvigraphError):
+    """A database, an LLM server or the model hub did not do its part."""
+
+
+def preview(values: Iterable[object], most: int = 5) -> str:
+    """The first few values, quoted, and a count of the rest: for use in a message."""
+    shown = [repr(value)[:80] for value in values]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest

@@ -1,0 +1,16 @@
+"""The largest inputs that the shared readers accept. Sizes count bytes after decompression."""
+
+MIB = 2**20
+
+DOCUMENT_BYTES = 256 * MIB
+DOCUMENT_CHARACTERS = 20_000_000
+DOCUMENT_PAGES = 10_000
+MARKUP_BYTES = 64 * MIB
+MARKUP_DEPTH = 200
+TABLE_BYTES = 512 * MIB
+TABLE_CELLS = 50_000_000
+SETTINGS_BYTES = 16 * MIB
+LINE_BYTES = 64 * MIB
+STREAM_BYTES = 64 * 1024 * MIB
+# Text compresses about 3 to 30 times; gzip's ceiling, which only filler reaches, is near 1,000.
+EXPANSION_RATIO = 200

@@ -1,0 +1,74 @@
+"""What we store: JSON and safetensors, stamped with a format and its version. Nothing is unpickled."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath, read_bytes, read_json
+from evigraph_common.limits import STREAM_BYTES
+from evigraph_common.outputs import write_blocks, write_json
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Format:
+    """A stored format, with the newest version that this release reads and the one that it writes."""
+
+    name: str
+    version: int
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        return {"format": self.name, "format_version": self.version}
+
+    def check(self, stored: object, source: StrPath) -> int:
+        """The version in a stored stamp. Another format, or a newer version, is refused."""
+        if not isinstance(stored, Mapping) or not str(stored.get("format_version")).isdecimal():
+            raise InputError(f"has no format version, so it is no {self.name}", source)
+        if stored.get("format") != self.name:
+            raise InputError(f"has the format {stored.get('format')!r}, not {self.name!r}", source)
+        version = int(stored["format_version"])
+        if version > self.version:
+            cause = f"has {self.name} version {version}, and this release reads up to {self.version}"
+            raise InputError(f"{cause}; upgrade Evigraph", source)
+        return version
+
+    def write(self, path: StrPath, fields: Mapping[str, object]) -> None:
+        write_json(path, self.stamp | dict(fields))
+
+    def read(self, path: StrPath) -> dict[str, Any]:
+        """The fields that `write` stored, without the stamp."""
+        stored = read_json(path)
+        self.check(stored, path)
+        return {name: value for name, value in stored.items() if name not in self.stamp}
+
+
+def save_arrays(path: StrPath, arrays: "Mapping[str, NDArray[Any]]") -> None:
+    import numpy as np
+    from safetensors.numpy import save
+
+    write_blocks(path, [save({name: np.asarray(array, order="C") for name, array in arrays.items()})])
+
+
+def load_arrays(path: StrPath) -> "dict[str, NDArray[Any]]":
+    from safetensors import SafetensorError
+    from safetensors.numpy import load
+
+    try:
+        return load(read_bytes(path, STREAM_BYTES))
+    except SafetensorError as error:
+        raise InputError(f"is damaged ({error})", path) from error
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for results that can be computed again, under `EVIGRAPH_CACHE` or the user's cache."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("EVIGRAPH_CACHE") or user_cache_path("evigraph")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
