@@ -1,0 +1,1 @@
+"""Documents to a knowledge graph whose every edge has a quote."""

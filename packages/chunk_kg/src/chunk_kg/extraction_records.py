@@ -1,0 +1,60 @@
+"""What an extractor is given and what it returns. Nothing here knows of stores or models."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from evigraph_common.schemas import Probability, Schema
+
+STATEMENT = "STATEMENT"
+"""The type of a cause or effect that no ontology type fits. It has no subject and no object."""
+
+HEADING_SEPARATOR = " > "
+
+
+class Passage(Schema):
+    content: str
+    header_path: str = ""
+
+
+class ExtractedFact(Schema):
+    """A fact with its names as mentioned. `quote` is `content[start:end]` and crosses no blank line."""
+
+    type: str
+    subject: str | None
+    object: str | None = None
+    amount: str | None = None
+    confidence: Probability
+    quote: str
+    start: int
+    end: int
+    subject_kind: str | None = None
+    """Such as `organization`, `person`, `place` or `topic`; it tells namesakes apart."""
+    object_kind: str | None = None
+
+
+class CausalLink(Schema):
+    """`cause` and `effect` index the facts of the same passage."""
+
+    cause: int
+    effect: int
+    kind: Literal["CAUSED", "CONTRIBUTED_TO", "PREVENTED"]
+    confidence: Probability
+
+
+class Extraction(Schema):
+    """All that was found in one passage. `topics` are names from the ontology."""
+
+    facts: tuple[ExtractedFact, ...] = ()
+    links: tuple[CausalLink, ...] = ()
+    topics: tuple[str, ...] = ()
+
+
+class Extractor(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the ontology, a model or a setting changes. Reading it loads no model."""
+        ...
+
+    def extract(self, passages: Sequence[Passage]) -> list[Extraction]:
+        """One result for each passage of one document, which follows from those passages alone."""
+        ...
