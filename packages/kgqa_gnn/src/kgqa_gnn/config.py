@@ -1,0 +1,49 @@
+"""Settings and limits."""
+
+from typing import Literal, Self
+
+from pydantic import Field
+
+from evigraph_common.schemas import Schema
+
+MOST_HOPS = 6
+QUESTION_CHARACTERS = 2_000
+MOST_TOPICS = 16
+
+ModelKind = Literal["paths", "rearev"]
+EngineName = Literal["torch", "dgl"]
+RetrieverName = Literal["paths", "pagerank"]
+
+
+class Settings(Schema):
+    """Every setting of `prepare` and `train`. One left at None takes the default that suits the model."""
+
+    seed: int = Field(0, ge=0, lt=2**32)
+    device: str | None = None
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+    retriever: RetrieverName = "paths"
+    subgraph_entities: int | None = Field(None, ge=1)
+    generated_questions: int = Field(4_000, ge=10)
+
+    model: ModelKind | None = None
+    epochs: int | None = Field(None, ge=1)
+    patience: int | None = Field(None, ge=1)
+    batch_size: int | None = Field(None, ge=1)
+    learning_rate: float | None = Field(None, gt=0, allow_inf_nan=False)
+    gradient_clip: float = Field(1.0, gt=0)
+    dropout: float = Field(0.2, ge=0, le=0.95)
+    dim: int | None = Field(None, ge=2, le=2048)
+
+    engine: EngineName = "torch"
+    num_iter: int | None = Field(None, ge=1, le=32)
+    num_ins: int | None = Field(None, ge=1, le=32)
+    num_gnn: int | None = Field(None, ge=1, le=32)
+    fact_dropout: float = Field(0.0, ge=0, lt=1)
+    question_encoder: Literal["transformer", "lstm"] = "transformer"
+    entity_embeddings: bool = False
+    relation_embeddings: bool = False
+
+    def with_defaults(self, **defaults: object) -> Self:
+        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return self.model_copy(update=unset)

@@ -1,0 +1,1 @@
+"""Knowledge bases, questions and datasets: from files to arrays."""

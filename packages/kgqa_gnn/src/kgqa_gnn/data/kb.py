@@ -1,0 +1,107 @@
+"""A knowledge base in memory."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from evigraph_common.errors import InputError
+from evigraph_common.ids import IdRegistry
+from kgqa_gnn.data.arrays import Ints
+from kgqa_gnn.data.graph import Graph
+from kgqa_gnn.data.names import NameIndex
+from kgqa_gnn.data.wording import Wording, default_wording
+from kgqa_gnn.records import Triple
+
+TRIPLE_COLUMNS = ("head", "relation", "tail")
+
+
+class Vocabulary:
+    """The entities and relations behind global ids, with the words that stand for them.
+
+    `names` gives an entity a name other than its id. `wordings` gives a relation two texts, one read from
+    head to tail and one from tail to head; other relations are read by their own names.
+    """
+
+    def __init__(
+        self,
+        entities: IdRegistry,
+        relations: IdRegistry,
+        names: Mapping[str, str] | None = None,
+        wordings: Mapping[str, tuple[str, str]] | None = None,
+    ) -> None:
+        self.entities = entities
+        self.relations = relations
+        self.names = names or {}
+        self.given_wordings = wordings or {}
+
+    @cached_property
+    def relation_ids(self) -> list[str]:
+        return self.relations.names.to_list()
+
+    @cached_property
+    def wordings(self) -> list[Wording]:
+        given = self.given_wordings
+        return [
+            Wording(*given[name]) if name in given else default_wording(name) for name in self.relation_ids
+        ]
+
+    @cached_property
+    def name_index(self) -> NameIndex:
+        ids = self.entities.names
+        return NameIndex(ids.replace(dict(self.names)) if self.names else ids)
+
+    def name_of(self, entity: str) -> str:
+        return self.names.get(entity, entity)
+
+    def spell(self, triples: Ints) -> list[Triple]:
+        """Triples of global ids as triples of external ids."""
+        heads, tails = (self.entities.to_external(triples[:, end]) for end in (0, 2))
+        return list(zip(heads, self.relations.to_external(triples[:, 1]), tails, strict=True))
+
+
+class KnowledgeBase:
+    """Triples in their given order: a path's row numbers are positions among them."""
+
+    def __init__(self, vocabulary: Vocabulary, triples: Ints) -> None:
+        self.vocabulary = vocabulary
+        self.graph = Graph(triples, len(vocabulary.entities))
+
+    @classmethod
+    def from_triples(
+        cls,
+        triples: Iterable[Sequence[str]] | pl.DataFrame,
+        *,
+        names: Mapping[str, str] | None = None,
+        wordings: Mapping[str, tuple[str, str]] | None = None,
+    ) -> Self:
+        """A KB from `(head, relation, tail)` strings, or from a frame of three such columns.
+
+        `names` maps entities to the names by which questions call them. `wordings` maps a relation to its
+        text from head to tail and from tail to head, such as `("acquired", "was acquired by")`.
+        """
+        frame = triples if isinstance(triples, pl.DataFrame) else _frame_of(triples)
+        if frame.width != len(TRIPLE_COLUMNS) or frame.null_count().sum_horizontal().item():
+            raise InputError("every triple needs a head, a relation and a tail")
+        heads, relations, tails = frame.cast(pl.String).iter_columns()
+        entity_ids = IdRegistry.from_mentions(pl.concat([heads, tails]))
+        relation_ids = IdRegistry.from_mentions(relations)
+        columns = [entity_ids.find(heads), relation_ids.find(relations), entity_ids.find(tails)]
+        return cls(Vocabulary(entity_ids, relation_ids, names, wordings), np.stack(columns, axis=1))
+
+    def __len__(self) -> int:
+        return len(self.graph.triples)
+
+    def triples(self, rows: Sequence[int] | None = None) -> list[Triple]:
+        """The triples at `rows`, or all of them."""
+        return self.vocabulary.spell(self.graph.triples if rows is None else self.graph.triples[list(rows)])
+
+
+def _frame_of(triples: Iterable[Sequence[str]]) -> pl.DataFrame:
+    rows = list(triples)
+    for row, triple in enumerate(rows):
+        if isinstance(triple, str) or len(triple) != len(TRIPLE_COLUMNS):
+            raise InputError(f"triple {row} is not a head, a relation and a tail: {triple!r:.80}")
+    return pl.DataFrame(rows, schema=dict.fromkeys(TRIPLE_COLUMNS, pl.String), orient="row")

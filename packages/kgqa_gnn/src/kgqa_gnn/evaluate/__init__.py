@@ -1,0 +1,1 @@
+"""Scores of ranked candidates and of written replies."""

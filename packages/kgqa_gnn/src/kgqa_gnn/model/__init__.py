@@ -1,0 +1,1 @@
+"""The path model and ReaRev: their networks, their inference and their saved form."""

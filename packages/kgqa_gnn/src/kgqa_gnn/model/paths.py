@@ -1,0 +1,150 @@
+"""The path model: list a topic's relation paths, score them, and answer with the best one's ends."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from evigraph_common.encoders import choose_device
+from evigraph_common.schemas import Schema
+from kgqa_gnn.config import Settings
+from kgqa_gnn.data.arrays import Floats, Ints, contains
+from kgqa_gnn.data.queries import Query
+from kgqa_gnn.data.wording import Wording
+from kgqa_gnn.model.path_scorer import VIEWS, PathBatch, PathScorer
+from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.retrieve.walks import Returns, Walk, follow, list_paths
+
+_QUESTIONS_PER_ENCODING = 2048
+_QUESTIONS_PER_BATCH = 64
+_COMBINATIONS = 16
+_NEGLIGIBLE_LOGIT_GAP = 7.0
+
+
+class PathCard(Schema):
+    """All that a path model holds beside its weights."""
+
+    settings: Settings
+    width: int
+    dim: int
+    hops: int
+    returns: Returns
+    most_topics: int
+    relations: list[str]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One topic's paths, best first."""
+
+    steps: Ints
+    logits: Floats
+    complete: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The best paths' shared ends, best first, and the walk from each topic. Empty for no answer."""
+
+    nodes: Ints
+    p: Floats
+    walks: Sequence[Walk]
+    p_no_answer: float
+    complete: bool = True
+
+
+class PathModel:
+    def __init__(self, card: PathCard, device: str | None = None) -> None:
+        self.card = card
+        self.device = choose_device(device)
+        self.encoder = TokenEncoder(card.settings.encoder, self.device)
+        self.network = PathScorer(card.width, card.dim, card.hops, card.settings.dropout).to(self.device)
+        self._vectors: dict[str, Tensor] = {}
+
+    def step_vectors(self, wordings: Sequence[Wording]) -> Tensor:
+        """`[2 * relations, VIEWS, width]`. Vectors are kept, so a KB built for one question costs little."""
+        texts = [
+            view
+            for wording in wordings
+            for text in (wording.forward, wording.backward)
+            for view in (text, f"{wording.context} {text}".strip())
+        ]
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            vectors = torch.nn.functional.normalize(self.encoder.encode(new).means(), dim=-1)
+            self._vectors.update(zip(new, vectors, strict=True))
+        if not texts:
+            return torch.zeros(2, VIEWS, self.card.width)
+        return torch.stack([self._vectors[text] for text in texts]).unflatten(0, (-1, VIEWS))
+
+    def rank(self, queries: Sequence[Query], wordings: Sequence[Wording]) -> Iterator[list[Ranking]]:
+        """For each query, a ranking for each of its topics."""
+        vectors = self.step_vectors(wordings)
+        for start in range(0, len(queries), _QUESTIONS_PER_ENCODING):
+            block = queries[start : start + _QUESTIONS_PER_ENCODING]
+            rankings = self._rank_topics([(q, at) for q in block for at in range(len(q.topics))], vectors)
+            for query in block:
+                yield [next(rankings) for _ in query.topics]
+
+    def _rank_topics(self, topics: Sequence[tuple[Query, int]], vectors: Tensor) -> Iterator[Ranking]:
+        tokens = self.encoder.encode([query.masked(at) for query, at in topics])
+        self.network.eval()
+        for start in range(0, len(topics), _QUESTIONS_PER_BATCH):
+            listings = [
+                list_paths(query.graph, query.topics[at], self.card.hops, self.card.returns)
+                for query, at in topics[start : start + _QUESTIONS_PER_BATCH]
+            ]
+            texts = start + np.arange(len(listings))
+            batch = PathBatch.of(tokens, texts, [listing.steps for listing in listings], vectors, self.device)
+            with torch.no_grad():
+                logits = (self.network(batch) - self.network.no_answer).double().cpu().numpy()
+            for listing, row in zip(listings, logits, strict=True):
+                order = np.argsort(-row[: len(listing.steps)], kind="stable")
+                yield Ranking(listing.steps[order], row[order], listing.complete)
+
+    def walks(self, query: Query, at: int, ranking: Ranking) -> Iterator[Walk]:
+        return (follow(query.graph, query.topics[at], path, self.card.returns) for path in ranking.steps)
+
+    def decide(self, query: Query, rankings: Sequence[Ranking]) -> Outcome:
+        """Choose the likeliest end set, or no answer. Logits are relative to the no-answer choice."""
+        complete = all(ranking.complete for ranking in rankings)
+        options = self._options(query, rankings) if rankings else []
+        logits = np.array([0.0, *(logit for logit, _, _ in options)])
+        p_no_answer, *shares = np.exp(logits - np.logaddexp.reduce(logits)).tolist()
+        if p_no_answer > 0.5:
+            return Outcome(np.zeros(0, dtype=np.int64), np.zeros(0), [], p_no_answer, complete)
+
+        pooled: dict[bytes, float] = {}
+        for share, (_, ends, _) in zip(shares, options, strict=True):
+            pooled[ends.tobytes()] = pooled.get(ends.tobytes(), 0) + share
+        _, nodes, walks = max(options, key=lambda option: (pooled[option[1].tobytes()], option[0]))
+        p = np.sum(
+            [s * contains(ends, nodes) for s, (_, ends, _) in zip(shares, options, strict=True)], axis=0
+        )
+        order = np.lexsort((-query.graph.adjacency.degrees(nodes), -p))
+        return Outcome(nodes[order], np.minimum(p[order], 1), walks, p_no_answer, complete)
+
+    def _options(self, query: Query, rankings: Sequence[Ranking]) -> list[tuple[float, Ints, list[Walk]]]:
+        """Each likely choice of one path a topic whose ends overlap: its logit, those ends and its walks."""
+        per_topic = max(int(_COMBINATIONS ** (1 / len(rankings))), 1)
+        choices = []
+        for at, ranking in enumerate(rankings):
+            logits = ranking.logits[:per_topic]
+            likely = logits[logits > logits.max(initial=-np.inf) - _NEGLIGIBLE_LOGIT_GAP]
+            choices.append(list(zip(likely.tolist(), self.walks(query, at, ranking), strict=False)))
+        options = []
+        for chosen in product(*choices):
+            walks = [walk for _, walk in chosen]
+            ends = walks[0].ends
+            for walk in walks[1:]:
+                ends = ends[contains(walk.ends, ends)]
+            if len(ends):
+                # Every topic's path must hold, so the odds of failing add up.
+                options.append((-float(np.logaddexp.reduce([-logit for logit, _ in chosen])), ends, walks))
+        return options
+
+    def answer(self, queries: Sequence[Query], wordings: Sequence[Wording]) -> Iterator[Outcome]:
+        for query, rankings in zip(queries, self.rank(queries, wordings), strict=True):
+            yield self.decide(query, rankings)

@@ -1,0 +1,1 @@
+"""Searches of a graph that need no model: relation paths, PageRank and shortest paths."""

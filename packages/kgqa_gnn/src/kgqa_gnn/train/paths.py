@@ -1,0 +1,154 @@
+"""Training the path model from questions and their answers."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from evigraph_common.encoders import choose_device
+from evigraph_common.errors import InputError
+from evigraph_common.progress import track
+from kgqa_gnn.config import MOST_HOPS, Settings
+from kgqa_gnn.data.arrays import Flags, Ints
+from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.data.queries import Query
+from kgqa_gnn.model.path_scorer import IMPOSSIBLE, PathBatch
+from kgqa_gnn.model.paths import PathCard, PathModel
+from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.retrieve.labels import label_paths, learn_returns
+
+logger = logging.getLogger(__name__)
+
+_DIM = 128
+_EXAMPLES_PER_EPOCH = (1_600, 10_000)
+_MOST_DEV_QUESTIONS = 2_000
+_DEV_BATCH = 128
+_BROKEN_CHAIN_WEIGHT = 0.5
+_ANSWERS_LOST_TO_ABSTAINING = 0.0005
+_ABSTAINING_MARGIN = 2.0
+
+
+@dataclass(frozen=True)
+class _Example:
+    """One topic of one question. Where no path is best, the right choice is no answer."""
+
+    text: str
+    steps: Ints
+    best: Flags
+
+
+def check_hops(hops: int) -> None:
+    if not 1 <= hops <= MOST_HOPS:
+        raise InputError(f"the number of hops must lie between 1 and {MOST_HOPS}, not {hops}")
+
+
+def hold_out(count: int, seed: int) -> Flags:
+    """A tenth of `count` questions, to validate on where no dev questions are given."""
+    return np.random.default_rng(seed).permutation(count) < count // 10
+
+
+class PathTask:
+    """Without `dev`, a tenth of `train` is held out in its place."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        train: Sequence[Query],
+        dev: Sequence[Query],
+        hops: int,
+        settings: Settings,
+    ) -> None:
+        check_hops(hops)
+        self.settings = settings.with_defaults(epochs=30, patience=4, batch_size=32, learning_rate=2e-3)
+        card = PathCard(
+            settings=self.settings,
+            width=TokenEncoder(settings.encoder, choose_device(settings.device)).width,
+            dim=settings.dim or _DIM,
+            hops=hops,
+            returns=learn_returns(train, hops),
+            most_topics=max((len(query.topics) for query in train), default=1),
+            relations=vocabulary.relation_ids,
+        )
+        torch.manual_seed(settings.seed)
+        self.model = PathModel(card, settings.device)
+        if not dev:
+            held = hold_out(len(train), settings.seed)
+            train, dev = ([train[at] for at in np.flatnonzero(part)] for part in (~held, held))
+        training = self._label(train, "training")
+        if not any(example.best.any() for example in training):
+            raise InputError(f"no training question has an answer within {hops} hops of its topic entity")
+        validation = self._label(dev[:: len(dev) // _MOST_DEV_QUESTIONS + 1], "dev") or training
+        self._examples = training + validation
+        self._training_count = len(training)
+        self._tokens = self.model.encoder.encode([example.text for example in self._examples])
+        self._vectors = self.model.step_vectors(vocabulary.wordings)
+
+    @property
+    def network(self) -> nn.Module:
+        return self.model.network
+
+    def _label(self, queries: Sequence[Query], split: str) -> list[_Example]:
+        card, examples, unexplained = self.model.card, [], 0
+        for query in track(queries, "Listing paths"):
+            labels = label_paths(query, card.hops, card.returns)
+            if not query.topics or (query.answerable and not labels.f1):
+                unexplained += 1
+            elif query.answerable or len(query.topics) == 1:  # With several, any one path may be sound.
+                for at, (steps, best) in enumerate(zip(labels.steps, labels.best, strict=True)):
+                    examples.append(_Example(query.masked(at), steps.astype(np.int32), best))
+        if unexplained:
+            message = "%d of %d %s questions have no path of up to %d hops to an answer and teach nothing"
+            logger.warning(message, unexplained, len(queries), split, card.hops)
+        return examples
+
+    def epoch_order(self, random: np.random.Generator) -> Ints:
+        """Small sets repeat and large ones are sampled, so that patience means much the same for all."""
+        fewest, most = _EXAMPLES_PER_EPOCH
+        repeats = min(-(-fewest // self._training_count), 10)
+        return np.concatenate([random.permutation(self._training_count) for _ in range(repeats)])[:most]
+
+    def _logits(self, network: nn.Module, chosen: Ints) -> tuple[Tensor, Tensor]:
+        """Logits with the no-answer choice first, at 0, and the mask of right choices."""
+        examples, device = [self._examples[at] for at in chosen], self.model.device
+        batch = PathBatch.of(self._tokens, chosen, [e.steps for e in examples], self._vectors, device)
+        best = torch.from_numpy(np.concatenate([example.best for example in examples])).to(device)
+        right = batch.by_question(best, False)
+        logits = nn.functional.pad(network(batch) - self.model.network.no_answer, (1, 0))
+        return logits, torch.cat([~right.any(dim=1, keepdim=True), right], dim=1)
+
+    def loss(self, network: nn.Module, examples: Ints, random: np.random.Generator) -> Tensor:
+        logits, right = self._logits(network, examples)
+        choosing = logits.logsumexp(dim=1) - logits.masked_fill(~right, IMPOSSIBLE).logsumexp(dim=1)
+        # With its right paths gone, as if a link were missing, a question has no answer.
+        broken = logits[:, 1:].masked_fill(right[:, 1:], IMPOSSIBLE).logsumexp(dim=1)
+        return (choosing + _BROKEN_CHAIN_WEIGHT * nn.functional.softplus(broken)).mean()
+
+    def _dev_logits(self) -> Iterator[tuple[Tensor, Tensor]]:
+        self.network.eval()
+        dev = np.arange(self._training_count, len(self._examples))
+        for start in range(0, len(dev), _DEV_BATCH):
+            with torch.no_grad():
+                scored = self._logits(self.network, dev[start : start + _DEV_BATCH])
+            yield scored
+
+    def validate(self) -> tuple[float, float]:
+        hits, shares = [], []
+        for logits, right in self._dev_logits():
+            hits.append(right.gather(1, logits.argmax(dim=1, keepdim=True)).float())
+            shares.append((logits.softmax(dim=1) * right).sum(dim=1))
+        return float(torch.cat(hits).mean()), float(torch.cat(shares).mean())
+
+    def finish(self) -> None:
+        """Where every dev question has an answer, lower the no-answer logit until it costs almost none."""
+        odds = []
+        for logits, right in self._dev_logits():
+            if right[:, 0].any():
+                return
+            top = logits[:, 1:].max(dim=1, keepdim=True)
+            odds.append(top.values[right[:, 1:].gather(1, top.indices)])
+        if len(found := torch.cat(odds)):
+            weakest = found.quantile(_ANSWERS_LOST_TO_ABSTAINING) - _ABSTAINING_MARGIN
+            self.model.network.no_answer += weakest.clamp(max=0)

@@ -1,0 +1,1 @@
+"""The generator, baseline and data converters behind the KGQA benchmarks."""
