@@ -1,1 +1,61 @@
-"""Documents to a knowledge graph whose every edge has a quote."""
+"""Documents to a knowledge graph whose every edge has a quote. docs/chunk_kg.md describes these names."""
+
+from typing import TYPE_CHECKING
+
+from evigraph_common.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from chunk_kg.graph.reading import Graph, open_graph
+    from chunk_kg.ingestion import IngestReport, ingest
+    from chunk_kg.ontology import Ontology, load_ontology
+    from chunk_kg.records import Causation, Chunk, ChunkView, DocumentInfo, Entity, Fact, Stats, Suggestion
+    from chunk_kg.upkeep.identity import merge, split, suggest_merges
+    from chunk_kg.upkeep.reembedding import reembed
+    from chunk_kg.upkeep.removal import remove
+    from chunk_kg.upkeep.verification import verify
+
+__all__ = [
+    "Causation",
+    "Chunk",
+    "ChunkView",
+    "DocumentInfo",
+    "Entity",
+    "Fact",
+    "Graph",
+    "IngestReport",
+    "Ontology",
+    "Stats",
+    "Suggestion",
+    "ingest",
+    "load_ontology",
+    "merge",
+    "open_graph",
+    "reembed",
+    "remove",
+    "split",
+    "suggest_merges",
+    "verify",
+]
+
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "graph.reading": ["Graph", "open_graph"],
+        "ingestion": ["IngestReport", "ingest"],
+        "ontology": ["Ontology", "load_ontology"],
+        "records": [
+            "Causation",
+            "Chunk",
+            "ChunkView",
+            "DocumentInfo",
+            "Entity",
+            "Fact",
+            "Stats",
+            "Suggestion",
+        ],
+        "upkeep.identity": ["merge", "split", "suggest_merges"],
+        "upkeep.reembedding": ["reembed"],
+        "upkeep.removal": ["remove"],
+        "upkeep.verification": ["verify"],
+    },
+)

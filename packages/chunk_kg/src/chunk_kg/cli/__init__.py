@@ -1,0 +1,25 @@
+"""The `chunk-kg` command. Each subcommand imports the library only when it runs."""
+
+import click
+
+from chunk_kg.cli import ingest, reading, upkeep
+from evigraph_common.cli import CommandGroup
+
+_COMMANDS = [
+    ingest.ingest,
+    reading.query,
+    reading.facts,
+    reading.entities,
+    reading.documents,
+    reading.stats,
+    upkeep.merge,
+    upkeep.split,
+    upkeep.remove,
+    upkeep.verify,
+    upkeep.reembed,
+]
+
+
+@click.group(cls=CommandGroup, commands=_COMMANDS)
+def main() -> None:
+    """Documents to a knowledge graph whose every edge has a quote."""

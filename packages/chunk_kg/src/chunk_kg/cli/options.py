@@ -1,0 +1,92 @@
+"""Options and printing that the graph's commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evigraph_common.cli import PATH, Command, json_option, print_json, print_table, print_text
+
+if TYPE_CHECKING:
+    from chunk_kg.graph.reading import Graph
+    from chunk_kg.records import Fact
+
+
+def store_options(command: Command) -> Command:
+    """Add `--store`, `--group` and `--json`, passed as `store`, `group` and `as_json`."""
+    store = click.option(
+        "--store",
+        metavar="FILE|URL",
+        help="A file or a Neo4j address.  [default: $CHUNK_KG_STORE, else chunk_kg.db]",
+    )
+    group = click.option(
+        "--group", default="default", show_default=True, help="One tenant's graph in the store."
+    )
+    return store(group(json_option(command)))
+
+
+def period_options(command: Command) -> Command:
+    since = click.option("--since", metavar="DATE", help="The first day, month or year.")
+    until = click.option("--until", metavar="DATE", help="The last day, month or year.")
+    return since(until(command))
+
+
+table_option = click.option(
+    "--out", type=PATH, metavar="TABLE", help="Write CSV, TSV, XLSX, JSONL or Parquet."
+)
+
+
+def existing_graph(store: str | None, group: str) -> "Graph":
+    """For commands that only make sense on a store that is there, so that a mistyped path makes none."""
+    from chunk_kg.graph.reading import open_graph
+
+    return open_graph(store, group, create=False)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def write_rows(out: Path, rows: Sequence[dict[str, object]], columns: dict[str, type]) -> None:
+    import polars as pl
+
+    from evigraph_common.tables import write_table
+
+    write_table(out, pl.DataFrame(rows, schema=columns))
+
+
+def show_rows(
+    rows: Sequence[dict[str, object]],
+    columns: dict[str, type],
+    shown: Sequence[str],
+    noun: str,
+    as_json: bool,
+    out: Path | None,
+) -> None:
+    """Write all `columns` to `out` if it is given; print JSON, or else the columns `shown`."""
+    if out is not None:
+        write_rows(out, rows, columns)
+    if as_json:
+        print_json(rows)
+    elif out is not None:
+        print_text(f"Wrote {counted(len(rows), 'row')} to {out}")
+    elif not rows:
+        print_text(f"No {noun}.")
+    else:
+        filled = [name for name in shown if any(row[name] not in (None, "") for row in rows)]
+        print_table(filled, ([row[name] for name in filled] for row in rows))
+
+
+def fact_columns() -> dict[str, type]:
+    import datetime as dt
+
+    from chunk_kg.records import Fact
+
+    typed = {"confidence": float, "start": int, "end": int, "page": int, "valid_at": dt.date}
+    return {name: typed.get(name, str) for name in Fact.model_fields}
+
+
+def show_facts(facts: "Sequence[Fact]", as_json: bool, out: Path | None) -> None:
+    shown = ["valid_at", "subject", "type", "object", "amount", "quote", "document"]
+    show_rows([dict(fact) for fact in facts], fact_columns(), shown, "facts", as_json, out)

@@ -1,0 +1,1 @@
+"""The chunk-centred graph, written once for every store."""

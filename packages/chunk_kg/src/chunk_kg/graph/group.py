@@ -1,0 +1,71 @@
+"""A group's own record: its format version, encoder and ontology."""
+
+import secrets
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from chunk_kg.store import Store
+from chunk_kg.store.base import T
+from chunk_kg.store.schema import GROUP, STORE_FORMAT, Node
+from evigraph_common.errors import InputError
+
+if TYPE_CHECKING:
+    from chunk_kg.ontology import Ontology
+
+
+def read_group(store: Store, *fields: str) -> Node:
+    """The record's small properties and `fields`; all are None for a group that was never written."""
+    names = (*GROUP.fields(), *fields)
+    found = store.read(lambda: store.nodes(GROUP, [store.group_uuid], fields=names))
+    record = found[0] if found else dict.fromkeys(names)
+    if record["format_version"] is not None:
+        STORE_FORMAT.check(STORE_FORMAT.stamp | {"format_version": record["format_version"]}, store.location)
+    return record
+
+
+def set_group(store: Store, **properties: object) -> None:
+    store.put_nodes(GROUP, [{"uuid": store.group_uuid, **properties}])
+
+
+def change(store: Store, work: Callable[[], T]) -> T:
+    """Run `work` as one transaction. The new revision tells readers that what they cached is stale."""
+
+    def stamped() -> T:
+        read_group(store)
+        set_group(store, format_version=STORE_FORMAT.version, revision=secrets.token_hex(8))
+        return work()
+
+    return store.write(stamped)
+
+
+def check_encoder(store: Store, encoder: str | None) -> None:
+    """Refuse vectors that could not be compared with the group's."""
+    record = read_group(store)
+    if record["next_encoder"]:
+        raise InputError(
+            f"group {store.group!r} is partly embedded with {record['next_encoder']!r}; "
+            "run `chunk-kg reembed` again to finish"
+        )
+    if encoder and record["encoder"] not in (None, encoder):
+        raise InputError(
+            f"group {store.group!r} is embedded with {record['encoder']!r}, not {encoder!r}; "
+            "`chunk-kg reembed --encoder NAME` changes that"
+        )
+
+
+class OntologyRecord:
+    """An ontology as a group stores it. A group with the built-in one follows it from release to release."""
+
+    def __init__(self, ontology: "Ontology", *, is_own: bool | None = None) -> None:
+        from chunk_kg.ontology import load_ontology
+
+        self.passives = {relation.name: relation.passive for relation in ontology.types}
+        self._properties = {
+            "own_ontology": int(ontology != load_ontology() if is_own is None else is_own),
+            "ontology_fingerprint": ontology.fingerprint,
+            "ontology": ontology.model_dump_json(exclude_defaults=True),
+        }
+
+    def put(self, store: Store) -> None:
+        if read_group(store)["ontology_fingerprint"] != self._properties["ontology_fingerprint"]:
+            set_group(store, **self._properties)

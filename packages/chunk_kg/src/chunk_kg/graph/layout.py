@@ -1,0 +1,236 @@
+"""A document laid out as nodes and edges, and read back from them."""
+
+import json
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from chunk_kg.document_records import ChunkRecord, DocumentRecord, FactRecord
+from chunk_kg.extraction_records import STATEMENT, CausalLink
+from chunk_kg.graph.facts import facts_of_chunks
+from chunk_kg.records import LinkKind
+from chunk_kg.resolution.definitions import find_definitions
+from chunk_kg.resolution.keys import qualify
+from chunk_kg.store import Store
+from chunk_kg.store.schema import (
+    ABOUT,
+    CAUSAL,
+    CHUNK,
+    DOCUMENT,
+    FACT,
+    HAS_CHUNK,
+    NAME_CHARACTERS,
+    TOPIC,
+    Edge,
+    Node,
+)
+from evigraph_common.errors import InputError
+from evigraph_common.provenance import Citation, ProvenanceError, Violation, find_violations
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_TYPE_NAME = re.compile(r"[A-Z][A-Z0-9_]*")
+_AS_STORED = (
+    "subject",
+    "object",
+    "subject_kind",
+    "object_kind",
+    "amount",
+    "confidence",
+    "quote",
+    "start",
+    "end",
+    "v1",
+    "embedding",
+)
+
+
+@dataclass
+class Layout:
+    document: Node
+    chunks: list[Node] = field(default_factory=list)
+    facts: list[Node] = field(default_factory=list)
+    causal: list[Edge] = field(default_factory=list)
+    topics: list[tuple[str, str]] = field(default_factory=list)
+    """Each topic's name with a chunk's uuid."""
+
+
+def document_uuid(store: Store, name: str) -> str:
+    return store.uuid("document", name)
+
+
+def causal_edge(
+    cause: str, effect: str, kind: LinkKind, confidence: float, reasoning: str | None = None
+) -> Edge:
+    """Prevention has its own type, so that a search for causes never returns it."""
+    edge_type = "PREVENTED" if kind == "PREVENTED" else "CAUSES"
+    return Edge(cause, effect, edge_type, confidence=confidence, kind=kind, reasoning=reasoning)
+
+
+def lay_out(
+    store: Store, document: DocumentRecord, passives: Mapping[str, str | None], encoder: str
+) -> Layout:
+    """The document's own nodes and edges. One that would break a rule of the graph is refused."""
+    date = document.document_date.isoformat() if document.document_date else None
+    layout = Layout(_document_node(store, document, date, encoder))
+    spellings = qualify(
+        mention for chunk in document.chunks for fact in chunk.facts for mention in _mentions(fact)
+    )
+    occurrences: Counter[tuple[str, str]] = Counter()
+    for order, chunk in enumerate(document.chunks):
+        content = document.content_of(chunk)
+        occurrences[chunk.header_path, content] += 1
+        uuid = store.uuid(document.name, chunk.header_path, content, occurrences[chunk.header_path, content])
+        layout.chunks.append(
+            chunk.model_dump(include={"start", "end", "header_path", "page"})
+            | {"uuid": uuid, "source": document.name, "order": order, "valid_at": date, "content": content}
+            | {"search_vector": chunk.embedding}
+        )
+        uuids = [
+            store.uuid(uuid, f.type, f.start, f.end, f.subject, f.object, f.paraphrase) for f in chunk.facts
+        ]
+        distinct: dict[str, FactRecord] = {}
+        for fact_uuid, fact in zip(uuids, chunk.facts, strict=True):
+            distinct.setdefault(fact_uuid, fact)
+        layout.facts += [
+            {name: getattr(fact, name) for name in _AS_STORED}
+            | {
+                "uuid": fact_uuid,
+                "chunk": uuid,
+                "position": position,
+                "fact_type": fact.type,
+                "passive": passives.get(fact.type) if fact.object else None,
+                "subject_name": spellings.get((fact.subject or "", fact.subject_kind)),
+                "object_name": spellings.get((fact.object or "", fact.object_kind)),
+                "page": bisect_right(document.page_starts, chunk.start + fact.start) or chunk.page,
+                "valid_at": date,
+                "paraphrased": int(fact.paraphrase is not None),
+                "content": fact.content,
+            }
+            for position, (fact_uuid, fact) in enumerate(distinct.items())
+        ]
+        layout.causal += _causal_edges(chunk.links, uuids)
+        layout.topics += [(topic, uuid) for topic in dict.fromkeys(chunk.topics)]
+    if violation := next(check_document(layout.document, layout.chunks, layout.facts), None):
+        raise ProvenanceError(str(violation))
+    return layout
+
+
+def _mentions(fact: FactRecord) -> list[tuple[str, str | None]]:
+    roles = (fact.subject, fact.subject_kind), (fact.object, fact.object_kind)
+    return [(mention, kind) for mention, kind in roles if mention and mention.strip()]
+
+
+def _document_node(store: Store, document: DocumentRecord, date: str | None, encoder: str) -> Node:
+    if not 0 < len(document.name) <= NAME_CHARACTERS:
+        raise InputError(f"a document's name has 1 to {NAME_CHARACTERS:,} characters")
+    return {
+        "uuid": document_uuid(store, document.name),
+        "name": document.name,
+        "source": document.source,
+        "file_type": document.file_type,
+        "document_date": date,
+        "metadata": document.metadata_json,
+        "page_starts": json.dumps(document.page_starts),
+        "extractor": document.extractor,
+        "encoder": encoder,
+        "text_digest": document.text_digest,
+        "fingerprint": document.fingerprint,
+        "definitions": json.dumps(sorted(find_definitions(document.text))),
+        "text": document.text,
+    }
+
+
+def _causal_edges(links: Sequence[CausalLink], uuids: Sequence[str]) -> list[Edge]:
+    edges: dict[tuple[str, ...], Edge] = {}
+    for link in links:
+        if not (0 <= link.cause < len(uuids) and 0 <= link.effect < len(uuids)):
+            raise ProvenanceError("a causal link names a fact that its chunk does not have")
+        edge = causal_edge(uuids[link.cause], uuids[link.effect], link.kind, link.confidence)
+        if edge.source != edge.target:
+            edges.setdefault(edge[:3], edge)
+    return list(edges.values())
+
+
+def check_document(document: Node, chunks: Sequence[Node], facts: Sequence[Node]) -> Iterator[Violation]:
+    """The rules that a write must keep, and that `verify` checks again."""
+    source = repr(document["name"])
+    slices = [Citation(f"chunk {c['uuid']}", source, c["content"], c["start"], c["end"]) for c in chunks]
+    yield from find_violations(slices, {source: document["text"]})
+    quotes = [Citation(f"fact {f['uuid']}", f["chunk"], f["quote"], f["start"], f["end"]) for f in facts]
+    yield from find_violations(quotes, {chunk["uuid"]: chunk["content"] for chunk in chunks})
+    for fact in facts:
+        if problem := _problem(fact):
+            yield Violation(owner=f"fact {fact['uuid']}", problem=problem)
+
+
+def _problem(fact: Node) -> str | None:
+    subject, target = fact["subject_name"], fact["object_name"]
+    if not fact["paraphrased"] and _BLANK_LINE.search(fact["quote"]):
+        return "has a quote that crosses a blank line"
+    if not fact["paraphrased"] and fact["content"].split() != fact["quote"].split():
+        return "has a content that is not its quote"
+    if fact["fact_type"] == STATEMENT:
+        return "is a STATEMENT, which has no subject or object" if subject or target else None
+    if not subject:
+        return "has no subject"
+    if max(len(subject), len(target or "")) > NAME_CHARACTERS:
+        return f"has a name of more than {NAME_CHARACTERS:,} characters"
+    if not _TYPE_NAME.fullmatch(fact["fact_type"]):
+        return f"has the type {fact['fact_type']!r}, which is not in capitals, digits and underscores"
+    if target and not _TYPE_NAME.fullmatch(fact["passive"] or ""):
+        return f"has an object, and its type {fact['fact_type']} has no passive name"
+    return None
+
+
+def read_back(store: Store, uuid: str) -> tuple[Node, list[Node], list[Node]]:
+    """A stored document with its chunks and its facts, in order and with all their properties."""
+    (document,) = store.nodes(DOCUMENT, [uuid], fields=["uuid", *DOCUMENT.properties])
+    uuids = [edge.target for edge in store.edges(HAS_CHUNK, [uuid])]
+    chunks = store.nodes(CHUNK, uuids, fields=["uuid", *CHUNK.properties])
+    facts = facts_of_chunks(store, uuids, ["uuid", *FACT.properties])
+    return document, sorted(chunks, key=lambda c: c["order"]), sorted(facts, key=lambda f: f["position"])
+
+
+def as_record(store: Store, uuid: str) -> tuple[DocumentRecord, list[Edge]]:
+    """A stored document, and those causal edges from its facts that its chunks' links cannot express."""
+    document, chunks, facts = read_back(store, uuid)
+    by_uuid = {fact["uuid"]: fact for fact in facts}
+    records, links, topics, others = defaultdict(list), defaultdict(list), defaultdict(list), []
+    for fact in facts:
+        paraphrase = fact["content"] if fact["paraphrased"] else None
+        stored = {name: fact[name] for name in _AS_STORED}
+        records[fact["chunk"]].append(FactRecord(type=fact["fact_type"], paraphrase=paraphrase, **stored))
+    for edge in store.edges(CAUSAL, by_uuid):
+        cause, effect = by_uuid[edge.source], by_uuid.get(edge.target)
+        if effect and effect["chunk"] == cause["chunk"] and edge.reasoning is None:
+            link = {"cause": cause["position"], "effect": effect["position"], "kind": edge.kind}
+            links[cause["chunk"]].append(CausalLink(**link, confidence=edge.confidence))
+        else:
+            others.append(edge)
+    about = store.edges(ABOUT, [chunk["uuid"] for chunk in chunks], at="target")
+    names = {node["uuid"]: node["name"] for node in store.nodes(TOPIC, {edge.source for edge in about})}
+    for edge in about:
+        topics[edge.target].append(names[edge.source])
+    record = DocumentRecord(
+        **{
+            name: document[name]
+            for name in ("name", "text", "file_type", "source", "document_date", "extractor")
+        },
+        metadata=json.loads(document["metadata"]),
+        page_starts=json.loads(document["page_starts"]),
+        chunks=tuple(
+            ChunkRecord(
+                **{name: chunk[name] for name in ("start", "end", "header_path", "page")},
+                embedding=chunk["search_vector"],
+                facts=tuple(records[chunk["uuid"]]),
+                links=tuple(
+                    sorted(links[chunk["uuid"]], key=lambda link: (link.cause, link.effect, link.kind))
+                ),
+                topics=tuple(sorted(topics[chunk["uuid"]])),
+            )
+            for chunk in chunks
+        ),
+    )
+    return record, others

@@ -1,0 +1,110 @@
+"""Putting documents into a graph and taking them out. Each call runs inside one `change`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from chunk_kg.document_records import TopicRecord
+from chunk_kg.graph.entities import as_link, link_uuid, put_links, update_entities
+from chunk_kg.graph.facts import facts_of_chunks
+from chunk_kg.graph.group import check_encoder, set_group
+from chunk_kg.graph.layout import Layout
+from chunk_kg.resolution.clusters import Bond, NameLink
+from chunk_kg.store import Store
+from chunk_kg.store.schema import (
+    ABOUT,
+    CAUSAL,
+    CHUNK,
+    DOCUMENT,
+    FACT,
+    HAS_CHUNK,
+    MENTIONED_IN,
+    NAME_LINK,
+    TOPIC,
+    Edge,
+    Node,
+)
+
+
+@dataclass
+class _Shared:
+    """How a write changes what documents have in common: entities, topics and defined aliases."""
+
+    removed_facts: list[Node] = field(default_factory=list)
+    topics: Counter[str] = field(default_factory=Counter)
+    definitions: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+
+def put_document(
+    store: Store, layout: Layout, topics: Mapping[str, TopicRecord], replacing: Iterable[str] = ()
+) -> None:
+    """Store a document in place of any of its name, and of those whose uuids are in `replacing`."""
+    document = layout.document
+    check_encoder(store, document["encoder"])
+    set_group(store, encoder=document["encoder"])
+    shared = _take_out(store, {document["uuid"], *replacing})
+    store.put_nodes(DOCUMENT, [document])
+    store.put_nodes(CHUNK, layout.chunks)
+    store.put_nodes(FACT, layout.facts)
+    store.put_edges(HAS_CHUNK, [Edge(document["uuid"], c["uuid"], "HAS_CHUNK") for c in layout.chunks])
+    store.put_edges(MENTIONED_IN, [Edge(f["uuid"], f["chunk"], "MENTIONED_IN") for f in layout.facts])
+    store.put_edges(CAUSAL, layout.causal)
+
+    uuids = {name: store.uuid("topic", name) for name, _ in layout.topics}
+    shared.topics.update(uuids[name] for name, _ in layout.topics)
+    shared.definitions.update(map(tuple, json.loads(document["definitions"])))
+    _settle(store, shared, layout.facts, {uuid: topics[name] for name, uuid in uuids.items()})
+    store.put_edges(ABOUT, [Edge(uuids[name], chunk, "ABOUT") for name, chunk in layout.topics])
+
+
+def delete_documents(store: Store, uuids: set[str]) -> None:
+    _settle(store, _take_out(store, uuids), [], {})
+
+
+def put_causal_edges(store: Store, edges: Sequence[Edge]) -> None:
+    """Add the edges that are not there yet. These may join facts of different documents."""
+    present = {edge[:3] for edge in store.edges(CAUSAL, {edge.source for edge in edges})}
+    store.put_edges(CAUSAL, list({e[:3]: e for e in edges if e[:3] not in present}.values()))
+
+
+def _take_out(store: Store, uuids: set[str]) -> _Shared:
+    shared = _Shared()
+    if not (documents := store.nodes(DOCUMENT, uuids, fields=["definitions"])):
+        return shared
+    for document in documents:
+        shared.definitions.subtract(map(tuple, json.loads(document["definitions"])))
+    chunks = [edge.target for edge in store.edges(HAS_CHUNK, uuids)]
+    shared.topics.subtract(edge.source for edge in store.edges(ABOUT, chunks, at="target"))
+    shared.removed_facts = facts_of_chunks(store, chunks, ["uuid", "subject_name", "object_name"])
+    store.delete_nodes(FACT, [fact["uuid"] for fact in shared.removed_facts])
+    store.delete_nodes(CHUNK, chunks)
+    store.delete_nodes(DOCUMENT, uuids)
+    return shared
+
+
+def _settle(store: Store, shared: _Shared, added: Sequence[Node], topics: Mapping[str, TopicRecord]) -> None:
+    _count_topics(store, shared.topics, topics)
+    relinked = _count_definitions(store, shared.definitions)
+    update_entities(store, added=added, removed=shared.removed_facts, relinked=relinked)
+
+
+def _count_topics(store: Store, changes: Counter[str], topics: Mapping[str, TopicRecord]) -> None:
+    stored = {node["uuid"]: node for node in store.nodes(TOPIC, changes)}
+    counts = {uuid: stored.get(uuid, {}).get("chunks", 0) + change for uuid, change in changes.items()}
+    fresh = {u: t for u, t in topics.items() if u not in stored or stored[u]["fibo_id"] != t.fibo_id}
+    store.put_nodes(TOPIC, [{"uuid": uuid, **topic.model_dump()} for uuid, topic in fresh.items()])
+    store.put_nodes(TOPIC, [{"uuid": uuid, "chunks": count} for uuid, count in counts.items() if count])
+    store.delete_nodes(TOPIC, [uuid for uuid, count in counts.items() if not count])
+
+
+def _count_definitions(store: Store, changes: Counter[tuple[str, str]]) -> set[str]:
+    """Count the documents that define each alias. Returns the spellings that gained or lost a link."""
+    changed = [NameLink(Bond.DEFINED, *pair, change) for pair, change in changes.items() if change]
+    nodes = store.nodes(NAME_LINK, [link_uuid(store, link) for link in changed])
+    stored = {link[:3]: link.weight for link in map(as_link, nodes)}
+    links = [link._replace(weight=stored.get(link[:3], 0) + link.weight) for link in changed]
+    put_links(store, [link for link in links if link.weight])
+    store.delete_nodes(NAME_LINK, [link_uuid(store, link) for link in links if not link.weight])
+    flipped = (link for link in links if not link.weight or link[:3] not in stored)
+    return {end for link in flipped for end in (link.first, link.second)}

@@ -1,0 +1,108 @@
+"""Names reduced to what tells one from another."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_APOSTROPHES = str.maketrans("’‘`ʼ", "''''")
+_TRAILING_BRACKETS = re.compile(r"(.*\S)\s*\(([^()]+)\)")
+_SEPARATORS = re.compile(r"""[\s,;:!?"“”()\[\]/\\*_®©\-‐‑–—]+""")
+_MINOR_WORDS = {"and", "of", "the", "for", "de", "in", "on"}
+_MORE_LEGAL_FORMS = ("tbk", "pjsc", "ojsc", "jsc", "public company", "aktiengesellschaft", "berhad")
+# Most short forms of cleanco's list are more often part of a name: Vodafone UK is not Vodafone.
+_SHORT_LEGAL_FORMS = frozenset("ab ag as bv co dd hf kg kk lp nl nv oy pt sa se".split())  # noqa: SIM905
+_NOT_LEGAL_FORMS = {"private", "unlimited", "cio", "ent", "etat", "sas", "sep", "ses", "vat", "zoo"}
+_KINDS_BY_CLAIM = ("organization", "person", "place")
+
+
+def _split(text: str) -> list[str]:
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("™", ""))).casefold()
+    # A full stop between digits tells "Fund 1.5" from "Fund 15".
+    plain = re.sub(r"(?<!\d)\.|\.(?!\d)", "", plain.translate(_APOSTROPHES).replace("&", " and "))
+    return [word for word in _SEPARATORS.split(plain) if word]
+
+
+def name_words(name: str) -> list[str]:
+    """Without case, accents, punctuation, a leading article or a closing possessive."""
+    words = _split(name) or [name.strip().casefold()]
+    if len(words) > 1 and words[0] == "the":
+        del words[0]
+    words[-1] = words[-1].removesuffix("'s") or words[-1]
+    return words
+
+
+@cache
+def _legal_forms() -> frozenset[tuple[str, ...]]:
+    from cleanco.clean import get_unique_terms
+
+    forms = {tuple(_split(term)) for term in (*get_unique_terms(), *_MORE_LEGAL_FORMS)}
+    return frozenset(
+        form
+        for form in forms
+        if (letters := "".join(form)) not in _NOT_LEGAL_FORMS
+        and (len(letters) > 2 or letters in _SHORT_LEGAL_FORMS or form == ("a", "s"))
+    )
+
+
+def core_words(name: str) -> list[str]:
+    """The name's words without its legal form."""
+    words = name_words(name)
+    if len(words) > 2 and words[0] == "pt":  # Indonesian companies carry their form in front.
+        del words[0]
+    while size := next(
+        (n for n in (4, 3, 2, 1) if n < len(words) and tuple(words[-n:]) in _legal_forms()), 0
+    ):
+        del words[-size:]
+    words[-1] = words[-1].removesuffix("'s") or words[-1]
+    return words
+
+
+def initialisms(name: str) -> set[str]:
+    """The name's initials, with and without its minor words and its legal form."""
+    readings = [name_words(name), core_words(name)]
+    readings += [[word for word in words if word not in _MINOR_WORDS] for words in readings]
+    return {"".join(word[0] for word in words) for words in readings if len(words) > 1}
+
+
+def _joined(words: Iterable[str]) -> str:
+    return "".join(words).replace("'", "")
+
+
+def name_form(name: str) -> str:
+    """Equal for spellings that nothing can part: "Apple Inc." and "APPLE INC"."""
+    return _joined(name_words(name))
+
+
+@lru_cache(maxsize=65_536)
+def name_key(name: str) -> str:
+    """Equal for spellings of one entity, unless a user split them: "Apple Inc." and "Apple's"."""
+    if not (brackets := _TRAILING_BRACKETS.fullmatch(name.strip())):
+        return _joined(core_words(name))
+    head, qualifier = brackets[1], name_form(brackets[2])
+    key = _joined(core_words(head))
+    return key if qualifier in initialisms(head) else f"{key} ({qualifier})"
+
+
+def qualify(mentions: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | None], str]:
+    """The spelling of each `(mention, kind)` of one document.
+
+    Where the document uses a name for things of two kinds, all but one carry their kind: "Apple (fruit)".
+    """
+    spellings = {(mention, kind): " ".join(mention.split()) for mention, kind in mentions}
+    kinds = defaultdict(set)
+    for (_, kind), spelling in spellings.items():
+        if kind:
+            kinds[name_key(spelling)].add(kind)
+
+    def claim(kind: str) -> tuple[int, str]:
+        return (_KINDS_BY_CLAIM.index(kind) if kind in _KINDS_BY_CLAIM else len(_KINDS_BY_CLAIM)), kind
+
+    return {
+        (mention, kind): f"{spelling} ({kind})"
+        if kind and kind != min(kinds[name_key(spelling)], key=claim)
+        else spelling
+        for (mention, kind), spelling in spellings.items()
+    }

@@ -1,0 +1,27 @@
+"""Where a graph is kept: a SQLite file or a Neo4j server, behind one interface."""
+
+import os
+from pathlib import Path
+
+from chunk_kg.store.base import Store
+from chunk_kg.store.schema import NAME_CHARACTERS
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+
+__all__ = ["DEFAULT_GROUP", "Store", "open_store"]
+
+DEFAULT_GROUP = "default"
+_DEFAULT_FILE = "chunk_kg.db"
+
+
+def open_store(location: StrPath | None, group: str, *, create: bool) -> Store:
+    if not group.strip() or len(group) > NAME_CHARACTERS or not group.isprintable():
+        raise InputError(f"a group's name is 1 to {NAME_CHARACTERS:,} printable characters")
+    address = os.fspath(location or os.environ.get("CHUNK_KG_STORE") or _DEFAULT_FILE)
+    if "://" in address:
+        from chunk_kg.store.neo4j import Neo4jStore
+
+        return Neo4jStore(address, group)
+    from chunk_kg.store.sqlite import SqliteStore
+
+    return SqliteStore(str(Path(address).expanduser()), group, create=create)

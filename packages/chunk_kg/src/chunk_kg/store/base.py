@@ -1,0 +1,92 @@
+"""The narrow interface that every store implements. All else is written once, above it."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+from typing import Literal, TypeVar
+
+from chunk_kg.document_records import digest
+from chunk_kg.store.schema import ALWAYS, Edge, Label, Node, Period, Route
+
+T = TypeVar("T")
+End = Literal["source", "target"]
+
+
+def batches(items: Collection[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+class Store(ABC):
+    """A property graph, bound to one group: no call reads or writes another's nodes.
+
+    Every other method is called inside `read` or `write`. Those two nest, and threads take turns.
+    """
+
+    def __init__(self, location: str, group: str) -> None:
+        self.location = location
+        self.group = group
+        self._turn = threading.RLock()
+
+    def uuid(self, *parts: object) -> str:
+        """The id, in this group, of what `parts` describe."""
+        digits = digest(self.group, *parts)
+        return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+
+    @property
+    def group_uuid(self) -> str:
+        return self.uuid("group")
+
+    @abstractmethod
+    def read(self, work: Callable[[], T]) -> T:
+        """Run `work` on one state of the group. It may be run more than once."""
+
+    @abstractmethod
+    def write(self, work: Callable[[], T]) -> T:
+        """Run `work` with the group locked, and keep all of it or none. It may be run more than once."""
+
+    @abstractmethod
+    def put_nodes(self, label: Label, nodes: Sequence[Node]) -> None:
+        """Create nodes, or set these properties on the ones that exist. All have the same keys."""
+
+    @abstractmethod
+    def delete_nodes(self, label: Label, uuids: Collection[str]) -> None:
+        """Delete nodes with their edges."""
+
+    @abstractmethod
+    def put_edges(self, route: Route, edges: Sequence[Edge]) -> None:
+        """Create edges that do not exist, between nodes that do."""
+
+    @abstractmethod
+    def delete_edges(self, route: Route, edges: Sequence[Edge]) -> None: ...
+
+    @abstractmethod
+    def nodes(
+        self,
+        label: Label,
+        values: Collection[str] | None = None,
+        *,
+        by: str = "uuid",
+        fields: Sequence[str] | None = None,
+        period: Period = ALWAYS,
+    ) -> list[Node]:
+        """The nodes whose indexed property `by` is among `values`, or all of them, in any order."""
+
+    @abstractmethod
+    def edges(self, route: Route, uuids: Collection[str] | None = None, *, at: End = "source") -> list[Edge]:
+        """The edges whose end `at` is among `uuids`, or all of them, in any order."""
+
+    @abstractmethod
+    def count(self, kind: Label | Route) -> int: ...
+
+    @abstractmethod
+    def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
+        """`(uuid, BM25 score)` of the best chunks for any of `words`, which hold no quotes or operators."""
+
+    def refuse_v1(self) -> None:  # noqa: B027 - only Neo4j can hold a V1 graph.
+        """Raise if the group holds a graph that `migrate-v1` has yet to convert."""
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,319 @@
+"""The server store: Neo4j 5 or later, through the official driver."""
+
+import logging
+import os
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
+
+import neo4j
+from chunk_kg.document_records import digest
+from chunk_kg.store.base import End, Store, T, batches
+from chunk_kg.store.schema import (
+    ALWAYS,
+    CHUNK,
+    DOCUMENT,
+    ENTITY,
+    GROUP,
+    LABELS,
+    TOPIC,
+    Edge,
+    Label,
+    Node,
+    Period,
+    Route,
+)
+from evigraph_common.errors import InputError, ServiceError
+
+# The driver logs each retry; a failure reaches the user as one line instead.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+RETRY_SECONDS = 60
+
+_CONNECT_SECONDS = 10
+_ROWS_PER_QUERY = 2000
+_WORD_INDEX = "chunk_kg_words"
+_EDGE_PROPERTIES = Edge._fields[3:]
+
+
+def _schema() -> Iterator[tuple[str, str, tuple[str, ...], bool]]:
+    """Each index as `(name, label, properties, unique)`."""
+    for label in LABELS:
+        for name in ("uuid", *label.indexed):
+            unique = name == "uuid" or (name == "name" and label in (DOCUMENT, ENTITY, TOPIC))
+            yield f"chunk_kg_{label.name}_{name}", label.name, ("group_id", name), unique
+    # Users' own queries name a chunk by its uuid alone.
+    yield "chunk_kg_chunk_by_uuid", CHUNK.name, ("uuid",), False
+
+
+def _safe_type(name: str) -> str:
+    if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
+        raise InputError(f"{name!r} cannot be an edge's type")
+    return name
+
+
+def _node(variable: str, label: Label, uuid: str) -> str:
+    """A clause that finds a node by its index, whatever the planner's statistics say."""
+    return (
+        f"MATCH ({variable}:{label.name} {{group_id: $group, uuid: {uuid}}}) "
+        f"USING INDEX SEEK {variable}:{label.name}(group_id, uuid)"
+    )
+
+
+class Neo4jStore(Store):
+    def __init__(self, address: str, group: str) -> None:
+        try:
+            parts = urlsplit(address)
+        except ValueError as error:
+            raise InputError(f"the store's address is not valid ({error})") from error
+        if "@" in parts.netloc:
+            raise InputError("put Neo4j's login in NEO4J_USERNAME and NEO4J_PASSWORD, not in its address")
+        super().__init__(address, group)
+        self._transaction: neo4j.ManagedTransaction | None = None
+        self._has_schema = False
+        # The word index is shared, so each chunk carries its group as one word that no stemmer changes.
+        self._group_word = f"g{digest(group)}0"
+        password = os.environ.get("NEO4J_PASSWORD")
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                address,
+                auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
+                connection_timeout=_CONNECT_SECONDS,
+                connection_acquisition_timeout=_CONNECT_SECONDS,
+                max_transaction_retry_time=RETRY_SECONDS,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (DriverError, ValueError) as error:
+            raise InputError("is not a Neo4j address such as bolt://localhost:7687", address) from error
+        self._session = self._driver.session(database=os.environ.get("NEO4J_DATABASE"), fetch_size=-1)
+        try:
+            with self._explained():
+                indexes = self._session.run("SHOW INDEXES YIELD name, state").values()
+            self._has_schema = [_WORD_INDEX, "ONLINE"] in indexes
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        server = f"Neo4j at {self.location}"
+        try:
+            yield
+        except AuthError as error:
+            raise ServiceError(
+                f"{server} refused the login; check NEO4J_USERNAME and NEO4J_PASSWORD"
+            ) from error
+        except Neo4jError as error:
+            raise ServiceError(f"{server}: {' '.join(str(error.message).split())[:300]}") from error
+        except DriverError as error:
+            raise ServiceError(f"{server} cannot be reached; is it running?") from error
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object[:80]!r} is not valid Unicode text") from error
+
+    def _create_schema(self) -> None:
+        """The word index comes last, and so marks a finished schema."""
+        if self._has_schema:
+            return
+        for name, label, properties, unique in _schema():
+            keys = ", ".join(f"n.{key}" for key in properties)
+            if unique:
+                # A V1 graph may have an index here, or repeated names; the lock keeps ours unique anyway.
+                with suppress(Neo4jError):
+                    self._alter(
+                        f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE ({keys}) IS UNIQUE"
+                    )
+                    continue
+            self._alter(f"CREATE INDEX {name} IF NOT EXISTS FOR (n:{label}) ON ({keys})")
+        self._alter("CALL db.awaitIndexes(3600)")
+        self._alter(
+            f"CREATE FULLTEXT INDEX {_WORD_INDEX} IF NOT EXISTS FOR (n:{CHUNK.name}) "
+            "ON EACH [n.content, n.header_path, n.group_word] "
+            "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}"
+        )
+        self._alter("CALL db.awaitIndexes(3600)")
+        self._has_schema = True
+
+    def _alter(self, statement: str) -> None:
+        try:
+            self._session.execute_write(lambda transaction: transaction.run(statement).consume())
+        except ClientError as error:
+            if "EquivalentSchemaRule" not in str(error.code):  # Another first writer was quicker.
+                raise
+
+    def run(self, query: str, **parameters: object) -> list[list[Any]]:
+        """The rows of a Cypher query, in which `$group` is this store's group."""
+        if self._transaction is None:
+            raise RuntimeError("a store is used inside its `read` or `write`")
+        return self._transaction.run(query, {"group": self.group, **parameters}).values()
+
+    def _transact(self, execute: Callable[..., T], work: Callable[[], T]) -> T:
+        def attempt(transaction: neo4j.ManagedTransaction) -> T:
+            self._transaction = transaction
+            try:
+                return work()
+            finally:
+                self._transaction = None
+
+        return execute(attempt)
+
+    def read(self, work: Callable[[], T]) -> T:
+        def unless_written() -> list[T]:
+            # Neo4j's readers see each commit as it lands, so a read that a write cut across is void.
+            before = self._revision()
+            try:
+                result = work()
+            except (LookupError, ValueError, ClientError):
+                if self._revision() == before:
+                    raise
+                return []
+            return [result] if self._revision() == before else []
+
+        with self._turn, self._explained():
+            if self._transaction is not None:
+                return work()
+            self._create_schema()
+            results = self._transact(self._session.execute_read, unless_written)
+            return results[0] if results else self.write(work)
+
+    def _revision(self) -> list[Node]:
+        return self.nodes(GROUP, [self.group_uuid], fields=["revision"])
+
+    def write(self, work: Callable[[], T]) -> T:
+        def locked() -> T:
+            self.run(
+                f"MERGE (n:{GROUP.name} {{group_id: $group, uuid: $uuid}}) SET n.lock = true REMOVE n.lock",
+                uuid=self.group_uuid,
+            )
+            return work()
+
+        with self._turn, self._explained():
+            if self._transaction is not None:
+                return work()
+            self._create_schema()
+            return self._transact(self._session.execute_write, locked)
+
+    def put_nodes(self, label: Label, nodes: Sequence[Node]) -> None:
+        for batch in batches(nodes, _ROWS_PER_QUERY):
+            if label == CHUNK:
+                batch = [node | {"group_word": self._group_word} for node in batch]
+            if "embedding" in batch[0]:  # As a list of floats, which a vector index can take.
+                batch = [node | {"embedding": _floats(node["embedding"])} for node in batch]
+            self.run(
+                f"UNWIND $rows AS row MERGE (n:{label.name} {{group_id: $group, uuid: row.uuid}}) "
+                "SET n += row",
+                rows=batch,
+            )
+
+    def delete_nodes(self, label: Label, uuids: Collection[str]) -> None:
+        for batch in batches(uuids, _ROWS_PER_QUERY):
+            self.run(f"UNWIND $uuids AS uuid {_node('n', label, 'uuid')} DETACH DELETE n", uuids=batch)
+
+    def put_edges(self, route: Route, edges: Sequence[Edge]) -> None:
+        by_type = defaultdict(list)
+        for edge in edges:
+            by_type[edge.type].append([*edge])
+        properties = ", ".join(f"{name}: row[{Edge._fields.index(name)}]" for name in _EDGE_PROPERTIES)
+        for name, rows in by_type.items():
+            for batch in batches(rows, _ROWS_PER_QUERY):
+                self.run(
+                    f"{self._ends(route)} CREATE (a)-[:{_safe_type(name)} {{{properties}}}]->(b)", rows=batch
+                )
+
+    def delete_edges(self, route: Route, edges: Sequence[Edge]) -> None:
+        for batch in batches(edges, _ROWS_PER_QUERY):
+            self.run(
+                f"{self._ends(route)} WITH a, b, row MATCH (a)-[r]->(b) "
+                "WHERE type(r) = row[2] AND coalesce(r.fact_uuid, '') = coalesce(row[3], '') DELETE r",
+                rows=[[*edge[:4]] for edge in batch],
+            )
+
+    @staticmethod
+    def _ends(route: Route) -> str:
+        return (
+            f"UNWIND $rows AS row {_node('a', route.source, 'row[0]')} {_node('b', route.target, 'row[1]')}"
+        )
+
+    @staticmethod
+    def _match(label: Label, by: str, values: Collection[str] | None) -> str:
+        condition = "IS NOT NULL" if values is None else "IN $values"
+        return (
+            f"MATCH (n:{label.name}) USING INDEX SEEK n:{label.name}(group_id, {by}) "
+            f"WHERE n.group_id = $group AND n.{by} {condition}"
+        )
+
+    def nodes(
+        self,
+        label: Label,
+        values: Collection[str] | None = None,
+        *,
+        by: str = "uuid",
+        fields: Sequence[str] | None = None,
+        period: Period = ALWAYS,
+    ) -> list[Node]:
+        if values is not None and not values:
+            return []
+        fields = fields or label.fields()
+        if values is None:
+            by = "valid_at" if period and "valid_at" in label.indexed else "uuid"
+        query = self._match(label, by, values)
+        if period:
+            query += " AND $period[0] <= n.valid_at <= $period[1]"
+        query += " RETURN " + ", ".join(f"n.`{name}`" for name in fields)
+        rows = self.run(query, values=list(set(values or ())), period=list(period.bounds))
+        nodes = [dict(zip(fields, row, strict=True)) for row in rows]
+        if "embedding" in fields:
+            for node in nodes:
+                node["embedding"] = struct.pack(f"<{len(node['embedding'] or ())}f", *node["embedding"] or ())
+        return nodes
+
+    def _expand(self, route: Route, uuids: Collection[str] | None, at: End) -> str:
+        near, far = (route.source, route.target) if at == "source" else (route.target, route.source)
+        arrow = "-[r]->" if at == "source" else "<-[r]-"
+        return f"{self._match(near, 'uuid', uuids)} WITH DISTINCT n MATCH (n){arrow}(m) WHERE m:{far.name}"
+
+    def edges(self, route: Route, uuids: Collection[str] | None = None, *, at: End = "source") -> list[Edge]:
+        if uuids is not None and not uuids:
+            return []
+        ends = "n.uuid, m.uuid" if at == "source" else "m.uuid, n.uuid"
+        properties = ", ".join(f"r.{name}" for name in _EDGE_PROPERTIES)
+        query = f"{self._expand(route, uuids, at)} RETURN {ends}, type(r), {properties}"
+        return [Edge(*row) for row in self.run(query, values=list(set(uuids or ())))]
+
+    def count(self, kind: Label | Route) -> int:
+        found = (
+            self._match(kind, "uuid", None) if isinstance(kind, Label) else self._expand(kind, None, "source")
+        )
+        return int(self.run(f"{found} RETURN count(*)")[0][0])
+
+    def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
+        phrases = " ".join(f'"{word}"' for word in words)
+        within = "AND $period[0] <= node.valid_at <= $period[1]" if period else ""
+        rows = self.run(
+            f"CALL db.index.fulltext.queryNodes('{_WORD_INDEX}', $words) YIELD node, score "
+            f"WHERE node.group_id = $group {within} RETURN node.uuid, score LIMIT $limit",
+            words=f"+group_word:{self._group_word}^0 +(content:({phrases}) header_path:({phrases}))",
+            period=list(period.bounds),
+            limit=limit,
+        )
+        return sorted(((uuid, score) for uuid, score in rows), key=lambda hit: (-hit[1], hit[0]))
+
+    def refuse_v1(self) -> None:
+        query = f"{self._match(DOCUMENT, 'name', None)} AND n.text IS NULL RETURN 1 LIMIT 1"
+        if self.run(query):
+            raise InputError(f"group {self.group!r} holds a V1 graph; `chunk-kg migrate-v1` converts it")
+
+    def close(self) -> None:
+        with suppress(DriverError, Neo4jError):
+            self._session.close()
+        self._driver.close()
+
+
+def _floats(packed: bytes) -> list[float]:
+    return list(struct.unpack(f"<{len(packed) // 4}f", packed))

@@ -1,0 +1,108 @@
+"""The nodes and edges that every store holds. Properties are text, numbers, bytes or null."""
+
+from typing import Any, NamedTuple
+
+from evigraph_common.saved import Format
+
+STORE_FORMAT = Format("chunk-kg store", 1)
+# Neo4j indexes values of up to 8 kB.
+NAME_CHARACTERS = 1000
+
+Node = dict[str, Any]
+
+
+class Label(NamedTuple):
+    """A kind of node. Each has `uuid` and `group_id` besides its `properties`."""
+
+    name: str
+    properties: tuple[str, ...]
+    indexed: tuple[str, ...] = ()
+
+    def fields(self) -> tuple[str, ...]:
+        """What a look-up returns unless it asks for others: all but the large properties."""
+        return ("uuid", *(name for name in self.properties if name not in _LARGE))
+
+
+_LARGE = {"text", "ontology", "embedding", "search_vector"}
+
+
+def _label(name: str, properties: str, indexed: str = "") -> Label:
+    return Label(name, tuple(properties.split()), tuple(indexed.split()))
+
+
+DOCUMENT = _label(
+    "DocumentNode",
+    "name source file_type document_date metadata page_starts extractor encoder text_digest fingerprint "
+    "definitions text",
+    "name source",
+)
+CHUNK = _label("EpisodicNode", "source header_path order start end page valid_at content search_vector")
+FACT = _label(
+    "FactNode",
+    "chunk position fact_type passive subject object subject_kind object_kind subject_name object_name "
+    "amount confidence start end page valid_at paraphrased v1 quote content embedding",
+    "fact_type passive valid_at",
+)
+ENTITY = _label("EntityNode", "name summary summary_facts embedding", "name")
+TOPIC = _label("TopicNode", "name fibo_id chunks embedding", "name")
+
+# Book-keeping, with no edges: a group's settings, each spelling of a name, and what joins or parts two.
+GROUP = _label(
+    "GroupNode", "format_version revision encoder next_encoder own_ontology ontology_fingerprint ontology"
+)
+NAME = _label("NameNode", "spelling key entity facts best_facts", "key entity")
+NAME_LINK = _label("NameLinkNode", "kind first second first_key second_key weight", "first_key second_key")
+
+LABELS = (GROUP, DOCUMENT, CHUNK, FACT, ENTITY, TOPIC, NAME, NAME_LINK)
+
+
+class Route(NamedTuple):
+    """The edges, of any type, from nodes of one label to nodes of another."""
+
+    name: str
+    source: Label
+    target: Label
+
+
+HAS_CHUNK = Route("has_chunk", DOCUMENT, CHUNK)
+ABOUT = Route("about", TOPIC, CHUNK)
+ACTIVE = Route("active", ENTITY, CHUNK)
+PASSIVE = Route("passive", CHUNK, ENTITY)
+MENTIONED_IN = Route("mentioned_in", FACT, CHUNK)
+CAUSAL = Route("causal", FACT, FACT)
+
+ROUTES = (HAS_CHUNK, ABOUT, ACTIVE, PASSIVE, MENTIONED_IN, CAUSAL)
+
+
+class Edge(NamedTuple):
+    """Its ends, its type and `fact_uuid` tell an edge from all others."""
+
+    source: str
+    target: str
+    type: str
+    fact_uuid: str | None = None
+    confidence: float | None = None
+    valid_at: str | None = None
+    kind: str | None = None
+    reasoning: str | None = None
+
+
+class Period(NamedTuple):
+    """ISO dates, both included. With either one set, what has no date lies outside."""
+
+    since: str | None = None
+    until: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.since or self.until)
+
+    @property
+    def bounds(self) -> tuple[str, str]:
+        return self.since or "0000", self.until or "9999-12-31"
+
+    def holds(self, date: str | None) -> bool:
+        first, last = self.bounds
+        return not self or (date is not None and first <= date <= last)
+
+
+ALWAYS = Period()

@@ -1,0 +1,244 @@
+"""The embedded store: one SQLite file, with a table for each label and each route."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from chunk_kg.document_records import digest
+from chunk_kg.store.base import End, Store, T, batches
+from chunk_kg.store.schema import (
+    ALWAYS,
+    CHUNK,
+    LABELS,
+    ROUTES,
+    STORE_FORMAT,
+    Edge,
+    Label,
+    Node,
+    Period,
+    Route,
+)
+from evigraph_common.errors import InputError, ServiceError
+
+IN_MEMORY = ":memory:"
+
+_APPLICATION_ID = int.from_bytes(b"ChKG")
+_LOCK_SECONDS = 600
+_CACHE_KIB = 128 * 1024
+_VALUES_PER_QUERY = 900
+_EDGE_COLUMNS = "source, target, type, nullif(fact_uuid, ''), confidence, valid_at, kind, reasoning"
+
+
+def _columns(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _marks(count: int) -> str:
+    return ", ".join("?" * count)
+
+
+def _schema() -> Iterator[str]:
+    # Columns have no type, so that SQLite never turns a name such as 007 into a number.
+    for label in LABELS:
+        yield (
+            f"CREATE TABLE {label.name} (id INTEGER PRIMARY KEY, uuid NOT NULL UNIQUE, group_id NOT NULL, "
+            f"{_columns(label.properties)})"
+        )
+        yield f"CREATE INDEX {label.name}_group ON {label.name} (group_id)"
+        for name in label.indexed:
+            yield f"CREATE INDEX {label.name}_{name} ON {label.name} (group_id, `{name}`)"
+    for route in ROUTES:
+        yield (
+            f"CREATE TABLE {route.name} ("
+            f"source REFERENCES {route.source.name} (uuid) ON DELETE CASCADE, "
+            f"target REFERENCES {route.target.name} (uuid) ON DELETE CASCADE, "
+            "type, fact_uuid, confidence, valid_at, kind, reasoning, group_id NOT NULL, "
+            "PRIMARY KEY (source, target, type, fact_uuid)) WITHOUT ROWID"
+        )
+        yield f"CREATE INDEX {route.name}_target ON {route.name} (target)"
+    yield f"PRAGMA application_id = {_APPLICATION_ID}"
+    yield f"PRAGMA user_version = {STORE_FORMAT.version}"
+
+
+class SqliteStore(Store):
+    def __init__(self, path: str, group: str, *, create: bool) -> None:
+        super().__init__(path, group)
+        # A word index for each group keeps one tenant's words out of another's scores.
+        self._words = f"words_{digest(group)}"
+        if path != IN_MEMORY and not Path(path).is_file():
+            if Path(path).exists():
+                raise InputError("is a folder, and a store is a file", path)
+            if not create:
+                raise InputError("no such store; `chunk-kg ingest` makes one", path)
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            self._connection = sqlite3.connect(
+                path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
+
+    def _prepare(self) -> None:
+        self._connection.execute("PRAGMA foreign_keys = ON")
+        self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        if self._is_blank():
+            self._use_write_ahead_log()
+            self.write(self._create_tables)
+        if self._value("PRAGMA application_id") != _APPLICATION_ID:
+            raise InputError("is another program's SQLite database, not a chunk-kg store", self.location)
+        STORE_FORMAT.check(
+            STORE_FORMAT.stamp | {"format_version": self._value("PRAGMA user_version")}, self.location
+        )
+
+    def _use_write_ahead_log(self) -> None:
+        # SQLite does not wait for this lock, which two first writers can want at once.
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _is_blank(self) -> bool:
+        return not self._value("SELECT count(*) FROM sqlite_schema")
+
+    def _create_tables(self) -> None:
+        if self._is_blank():
+            for statement in _schema():
+                self._connection.execute(statement)
+
+    def _value(self, query: str, parameters: Sequence[object] = ()) -> Any:
+        return self._connection.execute(query, parameters).fetchone()[0]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object[:80]!r} is not valid Unicode text") from error
+        except sqlite3.OperationalError as error:
+            raise ServiceError(f"{self.location}: {error}") from error
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:
+                raise
+            raise InputError(f"is damaged, or not a chunk-kg store ({error})", self.location) from error
+
+    def _transact(self, begin: str, work: Callable[[], T]) -> T:
+        with self._turn, self._explained():
+            if self._connection.in_transaction:
+                return work()
+            with self._connection:
+                self._connection.execute(begin)
+                return work()
+
+    def read(self, work: Callable[[], T]) -> T:
+        return self._transact("BEGIN", work)
+
+    def write(self, work: Callable[[], T]) -> T:
+        return self._transact("BEGIN IMMEDIATE", work)
+
+    def put_nodes(self, label: Label, nodes: Sequence[Node]) -> None:
+        if not nodes:
+            return
+        names = list(nodes[0])
+        changes = ", ".join(f"`{name}` = excluded.`{name}`" for name in names if name != "uuid")
+        searchable = [node["uuid"] for node in nodes] if label == CHUNK and "content" in names else []
+        self._index_words(searchable, "delete")
+        self._connection.executemany(
+            f"INSERT INTO {label.name} (group_id, {_columns(names)}) VALUES ({_marks(len(names) + 1)}) "
+            f"ON CONFLICT (uuid) DO UPDATE SET {changes} WHERE group_id = excluded.group_id",
+            ([self.group, *(node[name] for name in names)] for node in nodes),
+        )
+        self._index_words(searchable, None)
+
+    def delete_nodes(self, label: Label, uuids: Collection[str]) -> None:
+        if label == CHUNK:
+            self._index_words(uuids, "delete")
+        self._connection.executemany(
+            f"DELETE FROM {label.name} WHERE uuid = ? AND group_id = ?",
+            ((uuid, self.group) for uuid in uuids),
+        )
+
+    def _index_words(self, uuids: Collection[str], command: str | None) -> None:
+        for batch in batches(uuids, _VALUES_PER_QUERY):
+            self._connection.execute(
+                f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._words} USING "
+                "fts5 (header_path, content, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
+            )
+            self._connection.execute(
+                f"INSERT INTO {self._words} ({self._words}, rowid, header_path, content) "
+                f"SELECT ?, id, header_path, content FROM {CHUNK.name} "
+                f"WHERE +group_id = ? AND uuid IN ({_marks(len(batch))}) ORDER BY id",
+                [command, self.group, *batch],
+            )
+
+    def put_edges(self, route: Route, edges: Sequence[Edge]) -> None:
+        self._connection.executemany(
+            f"INSERT INTO {route.name} VALUES (?, ?, ?, coalesce(?, ''), ?, ?, ?, ?, ?)",
+            ((*edge, self.group) for edge in edges),
+        )
+
+    def delete_edges(self, route: Route, edges: Sequence[Edge]) -> None:
+        self._connection.executemany(
+            f"DELETE FROM {route.name} "
+            "WHERE source = ? AND target = ? AND type = ? AND fact_uuid = coalesce(?, '') AND group_id = ?",
+            ((*edge[:4], self.group) for edge in edges),
+        )
+
+    def _rows(
+        self, query: str, parameters: Sequence[object], column: str, values: Collection[str] | None
+    ) -> Iterator[tuple[Any, ...]]:
+        if values is None:
+            yield from self._connection.execute(query, parameters)
+            return
+        for batch in batches(set(values), _VALUES_PER_QUERY):
+            narrowed = f"{query} AND `{column}` IN ({_marks(len(batch))})"
+            yield from self._connection.execute(narrowed, [*parameters, *batch])
+
+    def nodes(
+        self,
+        label: Label,
+        values: Collection[str] | None = None,
+        *,
+        by: str = "uuid",
+        fields: Sequence[str] | None = None,
+        period: Period = ALWAYS,
+    ) -> list[Node]:
+        fields = fields or label.fields()
+        # A leading + keeps the planner, which has no statistics, from choosing that column's index.
+        group = "+group_id" if values is not None and by == "uuid" else "group_id"
+        query = f"SELECT {_columns(fields)} FROM {label.name} WHERE {group} = ?"
+        if period:
+            query += f" AND {'' if values is None else '+'}valid_at BETWEEN ? AND ?"
+        rows = self._rows(query, [self.group, *(period.bounds if period else ())], by, values)
+        return [dict(zip(fields, row, strict=True)) for row in rows]
+
+    def edges(self, route: Route, uuids: Collection[str] | None = None, *, at: End = "source") -> list[Edge]:
+        query = f"SELECT {_EDGE_COLUMNS} FROM {route.name} WHERE group_id = ?"
+        return [Edge(*row) for row in self._rows(query, [self.group], at, uuids)]
+
+    def count(self, kind: Label | Route) -> int:
+        return int(self._value(f"SELECT count(*) FROM {kind.name} WHERE group_id = ?", [self.group]))
+
+    def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
+        if not self._value("SELECT count(*) FROM sqlite_schema WHERE name = ?", [self._words]):
+            return []
+        phrases = " OR ".join(f'"{word}"' for word in words)
+        return self._connection.execute(
+            f"SELECT uuid, -bm25({self._words}) AS score FROM {self._words} "
+            f"CROSS JOIN {CHUNK.name} ON id = {self._words}.rowid WHERE {self._words} MATCH ? "
+            f"{'AND valid_at BETWEEN ? AND ?' if period else ''} ORDER BY score DESC, uuid LIMIT ?",
+            [phrases, *(period.bounds if period else ()), limit],
+        ).fetchall()
+
+    def close(self) -> None:
+        self._connection.close()

@@ -1,0 +1,139 @@
+"""Checking a stored graph against its documents, by working out again what each write should have left."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from chunk_kg.document_records import digest
+from chunk_kg.graph.entities import as_link, entity_edges
+from chunk_kg.graph.facts import entity_uuid, spellings_of
+from chunk_kg.graph.group import read_group
+from chunk_kg.graph.layout import check_document, read_back
+from chunk_kg.graph.reading import Graph
+from chunk_kg.resolution.clusters import Bond, resolve
+from chunk_kg.store import Store
+from chunk_kg.store.schema import (
+    ABOUT,
+    ACTIVE,
+    CAUSAL,
+    CHUNK,
+    DOCUMENT,
+    ENTITY,
+    FACT,
+    HAS_CHUNK,
+    MENTIONED_IN,
+    NAME,
+    NAME_LINK,
+    PASSIVE,
+    TOPIC,
+    Edge,
+    Label,
+    Node,
+)
+from evigraph_common.progress import track
+from evigraph_common.provenance import Violation
+
+_CAUSAL_KINDS = {("CAUSES", "CAUSED"), ("CAUSES", "CONTRIBUTED_TO"), ("PREVENTED", "PREVENTED")}
+
+
+def verify(graph: Graph) -> list[Violation]:
+    """Every breach of the graph's rules: none means that each edge has its quote and each quote its place."""
+    return graph.store.read(lambda: list(_Audit(graph.store).violations()))
+
+
+def _breach(owner: str, problem: str) -> Violation:
+    return Violation(owner=owner, problem=problem)
+
+
+class _Audit:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._names = store.nodes(NAME)
+        self._owners = {node["spelling"]: node["entity"] for node in self._names}
+        self._seen: dict[Label, set[str]] = {CHUNK: set(), FACT: set()}
+        self._mentions: Counter[str] = Counter()
+        self._definitions: Counter[tuple[str, str]] = Counter()
+        self._vector_sizes: set[int] = set()
+
+    def violations(self) -> Iterator[Violation]:
+        for node in track(self._store.nodes(DOCUMENT, fields=["uuid"]), "Verifying"):
+            try:
+                yield from self._document(*read_back(self._store, node["uuid"]))
+            except (TypeError, ValueError, AttributeError) as error:
+                yield _breach(f"document {node['uuid']}", f"has a missing or damaged property ({error})")
+        for label, problem in ((CHUNK, "belongs to no document"), (FACT, "is mentioned in no chunk")):
+            uuids = {node["uuid"] for node in self._store.nodes(label, fields=["uuid"])}
+            yield from (
+                _breach(f"{label.name} {uuid}", problem) for uuid in sorted(uuids - self._seen[label])
+            )
+        yield from self._entities()
+        yield from self._topics()
+        for edge in self._store.edges(CAUSAL):
+            if (edge.type, edge.kind) not in _CAUSAL_KINDS or edge.target not in self._seen[FACT]:
+                yield _breach(f"edge {edge.type} from {edge.source}", "is no causal link of this group")
+        sizes = self._vector_sizes
+        if 0 in sizes or (len(sizes) > 1 and not read_group(self._store)["next_encoder"]):
+            yield _breach(f"group {self._store.group!r}", "has missing vectors, or vectors of two sizes")
+
+    def _document(self, document: Node, chunks: list[Node], facts: list[Node]) -> Iterator[Violation]:
+        store, uuids = self._store, [chunk["uuid"] for chunk in chunks]
+        self._seen[CHUNK].update(uuids)
+        self._seen[FACT].update(fact["uuid"] for fact in facts)
+        self._mentions.update(spelling for fact in facts for spelling in spellings_of([fact]))
+        self._definitions.update(map(tuple, json.loads(document["definitions"])))
+        self._vector_sizes |= {len(c["search_vector"]) for c in chunks} | {len(f["embedding"]) for f in facts}
+
+        yield from check_document(document, chunks, facts)
+        owner = f"document {document['name']!r}"
+        if digest(document["text"]) != document["text_digest"]:
+            yield _breach(owner, "has a text that was changed after it was stored")
+        if [(c["order"], c["source"]) for c in chunks] != [(n, document["name"]) for n in range(len(chunks))]:
+            yield _breach(owner, "lacks a chunk, or has another document's")
+        if any(node["valid_at"] != document["document_date"] for node in (*chunks, *facts)):
+            yield _breach(owner, "has a chunk or a fact with another date")
+
+        active, passive = entity_edges(store, facts, self._owners)
+        yield from _differences(active, store.edges(ACTIVE, uuids, at="target"))
+        yield from _differences(passive, store.edges(PASSIVE, uuids))
+        yield from _differences(
+            [Edge(fact["uuid"], fact["chunk"], "MENTIONED_IN") for fact in facts],
+            store.edges(MENTIONED_IN, uuids, at="target"),
+        )
+        yield from _differences(
+            [Edge(document["uuid"], uuid, "HAS_CHUNK") for uuid in uuids],
+            store.edges(HAS_CHUNK, uuids, at="target"),
+        )
+
+    def _entities(self) -> Iterator[Violation]:
+        links = list(map(as_link, self._store.nodes(NAME_LINK)))
+        defined = {(link.first, link.second): link.weight for link in links if link.kind == Bond.DEFINED}
+        for (alias, _), _ in sorted(defined.items() ^ self._definitions.items()):
+            yield _breach(f"alias {alias!r}", "is not defined as the documents define it")
+        clusters = resolve(self._mentions, links)
+        expected = {(s, cluster.name, self._mentions[s]) for cluster in clusters for s in cluster.spellings}
+        stored = {(node["spelling"], node["entity"], node["facts"]) for node in self._names}
+        for spelling in sorted({row[0] for row in expected ^ stored}):
+            yield _breach(f"name {spelling!r}", "is not resolved or counted as the facts require")
+        entities = self._store.nodes(ENTITY)
+        wanted = {(entity_uuid(self._store, cluster.name), cluster.name) for cluster in clusters}
+        found = {(node["uuid"], str(node["name"])) for node in entities}
+        yield from (_breach(f"entity {name!r}", "is missing") for _, name in sorted(wanted - found))
+        yield from (
+            _breach(f"entity {name!r}", "is mentioned by no fact") for _, name in sorted(found - wanted)
+        )
+        for node in entities:
+            if not node["summary"] or not self._seen[FACT].issuperset((node["summary_facts"] or "").split()):
+                yield _breach(f"entity {node['name']!r}", "has a summary that does not rest on stored facts")
+
+    def _topics(self) -> Iterator[Violation]:
+        about = self._store.edges(ABOUT)
+        counts = Counter(edge.source for edge in about if edge.target in self._seen[CHUNK])
+        for node in self._store.nodes(TOPIC):
+            if counts[node["uuid"]] != node["chunks"]:
+                yield _breach(f"topic {node['name']!r}", "is not about the number of chunks that it records")
+
+
+def _differences(expected: Iterable[Edge], stored: Iterable[Edge]) -> Iterator[Violation]:
+    wanted, found = Counter(expected), Counter(stored)
+    for edges, problem in ((wanted - found, "is missing"), (found - wanted, "is backed by no stored record")):
+        yield from (_breach(f"edge {e.type} from {e.source} to {e.target}", problem) for e in edges)
