@@ -37,6 +37,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(body.encode())
 
+    def do_GET(self):
+        self.send_error(404)
+
+    do_HEAD = do_GET
+
     def log_message(self, *arguments):
         pass
 

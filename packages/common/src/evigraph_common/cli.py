@@ -1,5 +1,6 @@
 """What the three CLIs have in common: errors, `--json`, model options and safe printing."""
 
+import gc
 import logging
 import re
 import sys
@@ -20,6 +21,8 @@ PATH = click.Path(path_type=Path)
 _LOGGERS = ("evigraph_common", "evidence_gnn", "kgqa_gnn", "chunk_kg")
 _FAILURE_STATUS = 2
 _WIDTH_WHEN_PIPED = 160
+# At Python's default of 700, a quarter of the time to import torch and transformers goes to the collector.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # Control characters and direction overrides would let a document redraw the terminal.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -42,6 +45,7 @@ class CommandGroup(click.Group):
     """Shows progress and our log on standard error, and ends a known failure with one line and status 2."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         handler = _StderrHandler()
         loggers = [logging.getLogger(name) for name in _LOGGERS]
         for logger in loggers:

@@ -39,13 +39,17 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedIOBase]:
         raise InputError(error.strerror or str(error), path) from error
 
 
-def _size_limit(path: StrPath, limit: int) -> int:
-    on_disk = Path(path).stat().st_size
+def _check_size(path: StrPath, limit: int) -> None:
+    """A gzipped file is expanded once into nothing, so that a refusal costs no memory and comes first."""
+    size = Path(path).stat().st_size
     if is_gzipped(path):
-        return min(limit, max(limits.LINE_BYTES, on_disk * limits.EXPANSION_RATIO))
-    if on_disk > limit:
+        with Path(path).open("rb") as packed, gzip.open(packed) as stream:
+            while stream.read(limits.MIB) and (size := stream.tell()) <= limit:
+                if size > max(limits.LINE_BYTES, packed.tell() * limits.EXPANSION_RATIO):
+                    cause = f"expands past the limit of {limits.EXPANSION_RATIO} times its size"
+                    raise InputError(f"{cause}; unpack it first if that is right", path)
+    if size > limit:
         raise _too_large(path, limit)
-    return limit
 
 
 def _too_large(path: StrPath, limit: int) -> InputError:
@@ -55,11 +59,11 @@ def _too_large(path: StrPath, limit: int) -> InputError:
 
 def read_bytes(path: StrPath, limit: int = limits.TABLE_BYTES) -> bytes:
     with open_bytes(path) as stream:
-        limit = _size_limit(path, limit)
+        _check_size(path, limit)
         content = io.BytesIO()
         while block := stream.read(limits.MIB):
             content.write(block)
-            if content.tell() > limit:
+            if content.tell() > limit:  # A pipe has no size to check beforehand.
                 raise _too_large(path, limit)
         return content.getvalue()
 
@@ -95,15 +99,12 @@ def read_text(path: StrPath, limit: int = limits.TABLE_BYTES) -> str:
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Stream `(line number, text)` for every line, blank ones too, counting from 1."""
     with open_bytes(path) as stream:
-        limit = _size_limit(path, limits.STREAM_BYTES)
-        number = size = 0
+        _check_size(path, limits.STREAM_BYTES)
+        number = 0
         while raw := stream.readline(limits.LINE_BYTES + 1):
-            size += len(raw)
             if len(raw) > limits.LINE_BYTES:
                 cause = f"is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB a line"
                 raise InputError(cause, path, number + 1)
-            if size > limit:
-                raise _too_large(path, limit)
             for line in _decode(raw, path, number + 1).removesuffix("\n").split("\n"):
                 number += 1
                 yield number, line

@@ -6,7 +6,8 @@ import warnings
 from contextlib import suppress
 from typing import NamedTuple
 
-from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString
 
 from evigraph_common import limits
 from evigraph_common.documents.document import (
@@ -39,8 +40,8 @@ _HIDDEN = re.compile(r"(?i)display\s*:\s*none")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS, "address", "article", "aside", "blockquote", "caption", "center", "dd", "div", "dl", "dt",
-    "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "pre", "section", "table",
-    "tr", "ul",
+    "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "pre", "section",
+    "table", "tr", "ul",
 }  # fmt: skip
 _DATE_FIELDS = re.compile(r"(?i)^(article:published_time|date|dc\.date|dcterms\.(date|created))$")
 

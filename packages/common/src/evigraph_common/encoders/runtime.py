@@ -1,6 +1,7 @@
 """Where and how a pretrained model runs: device, precision, loading and batching."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +23,8 @@ RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 _TEXTS_PER_STEP = 1024
+_SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
+_PLACEHOLDER_TOKENS = 2
 
 
 def choose_device(name: str | None = None) -> "torch.device":
@@ -55,19 +58,30 @@ def fast_dtype(device: "torch.device") -> "torch.dtype":
 
 def load_pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
     """Call `load(name, **options)`, going to the hub only for a model that is not on this machine."""
+    from huggingface_hub import snapshot_download
     from transformers.utils import logging
+
+    def attempt(*, offline: bool) -> T:
+        # Missing weights are an error, but a missing vocabulary or pooling setting silently gets a default.
+        if not Path(name).is_dir():
+            snapshot_download(name, allow_patterns=_SETTINGS_FILES, local_files_only=offline)
+        return load(name, local_files_only=offline, **options)
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    with suppress(OSError, ValueError):
+        return attempt(offline=True)
     try:
-        return load(name, local_files_only=True, **options)
-    except (OSError, ValueError):
-        pass
-    try:
-        return load(name, **options)
+        return attempt(offline=False)
     except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().partition("\n")[0]
         raise ServiceError(f"the model {name!r} cannot be loaded or downloaded: {cause}") from error
+
+
+def check_vocabulary(tokenizer: Any, name: str) -> None:
+    """Without its files a tokenizer still loads, and reads every word as unknown."""
+    if len(tokenizer) <= len(tokenizer.all_special_tokens) + _PLACEHOLDER_TOKENS:
+        raise ServiceError(f"the model {name!r} lacks its tokenizer's files; download it again")
 
 
 @cache
@@ -77,6 +91,7 @@ def load_transformer(name: str, head: str, device: "torch.device", dtype: "torch
 
     model = load_pretrained(getattr(transformers, head).from_pretrained, name, dtype=dtype)
     tokenizer = load_pretrained(transformers.AutoTokenizer.from_pretrained, name)
+    check_vocabulary(tokenizer, name)
     return tokenizer, model.to(device).eval().requires_grad_(False)
 
 

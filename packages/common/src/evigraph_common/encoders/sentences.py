@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders.runtime import (
     SENTENCE_MODEL,
+    check_vocabulary,
     choose_device,
     compute_once,
     fast_dtype,
@@ -28,7 +29,9 @@ def _load(name: str, device: "torch.device") -> Any:
     from sentence_transformers import SentenceTransformer
 
     precision = {"dtype": fast_dtype(device)}
-    return load_pretrained(SentenceTransformer, name, device=str(device), model_kwargs=precision)
+    model = load_pretrained(SentenceTransformer, name, device=str(device), model_kwargs=precision)
+    check_vocabulary(model.tokenizer, name)
+    return model
 
 
 class SentenceEncoder:

@@ -5,6 +5,8 @@ import datetime as dt
 import io
 import json
 import re
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -25,6 +27,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}
 _ROWS_SEARCHED_FOR_HEADER = 20
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]{0,200}>')
 
 _Row = tuple[int, list[str]]
 
@@ -199,12 +202,28 @@ def _text(value: object) -> str:
     return str(value)
 
 
+def _check_sheet_areas(content: io.BytesIO, path: StrPath) -> None:
+    """A sheet is loaded as one rectangle, so a single stray cell far away would take all memory."""
+    with zipfile.ZipFile(content) as archive:
+        for part in archive.namelist():
+            rows = columns = 0
+            for cell in _FILLED_CELL.finditer(archive.read(part) if "worksheets/" in part else b""):
+                column = sum((letter - 64) * 26**power for power, letter in enumerate(cell[1][::-1]))
+                rows, columns = max(rows, int(cell[2])), max(columns, column)
+                if rows * columns > limits.TABLE_CELLS:
+                    name = (cell[1] + cell[2]).decode()
+                    raise InputError(f"cell {name} is past the limit of {limits.TABLE_CELLS:,} cells", path)
+    content.seek(0)
+
+
 def _open_workbook(path: StrPath) -> "CalamineWorkbook":
     from python_calamine import CalamineError, CalamineWorkbook
 
+    content = read_archive(path, limits.TABLE_BYTES)
     try:
-        return CalamineWorkbook.from_filelike(read_archive(path, limits.TABLE_BYTES))
-    except CalamineError as error:
+        _check_sheet_areas(content, path)
+        return CalamineWorkbook.from_filelike(content)
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"is not a readable workbook ({error})", path) from error
 
 
