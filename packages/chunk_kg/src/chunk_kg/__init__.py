@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from chunk_kg.upkeep.reembedding import reembed
     from chunk_kg.upkeep.removal import remove
     from chunk_kg.upkeep.verification import verify
+    from chunk_kg.views.explorer import explore
+    from chunk_kg.views.timelines import Timeline, timeline
 
 __all__ = [
     "Causation",
@@ -26,6 +28,8 @@ __all__ = [
     "Ontology",
     "Stats",
     "Suggestion",
+    "Timeline",
+    "explore",
     "ingest",
     "load_ontology",
     "merge",
@@ -34,6 +38,7 @@ __all__ = [
     "remove",
     "split",
     "suggest_merges",
+    "timeline",
     "verify",
 ]
 
@@ -57,5 +62,7 @@ __getattr__ = lazy_exports(
         "upkeep.reembedding": ["reembed"],
         "upkeep.removal": ["remove"],
         "upkeep.verification": ["verify"],
+        "views.explorer": ["explore"],
+        "views.timelines": ["Timeline", "timeline"],
     },
 )

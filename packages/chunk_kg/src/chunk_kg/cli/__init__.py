@@ -2,7 +2,7 @@
 
 import click
 
-from chunk_kg.cli import ingest, reading, upkeep
+from chunk_kg.cli import ingest, reading, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
@@ -17,6 +17,8 @@ _COMMANDS = [
     upkeep.remove,
     upkeep.verify,
     upkeep.reembed,
+    views.explore,
+    views.timeline,
 ]
 
 

@@ -1,0 +1,94 @@
+"""How often a type of fact was stated over time, and by whom or of whom."""
+
+import datetime as dt
+import logging
+from collections import Counter
+from typing import Literal
+
+from chunk_kg.dates import DateLike, parse_bound
+from chunk_kg.graph.reading import Graph
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath, format_suffix
+from evigraph_common.outputs import write_blocks
+from evigraph_common.schemas import Schema
+
+logger = logging.getLogger(__name__)
+
+Step = Literal["day", "month", "quarter", "year"]
+
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+class TimelinePoint(Schema):
+    period: dt.date
+    """The period's first day."""
+    entity: str | None
+    facts: int
+
+
+class Timeline(Schema):
+    """`points` has the counts above zero. `periods` has every period with a document, with facts or not."""
+
+    type: str
+    every: Step
+    periods: tuple[dt.date, ...]
+    points: tuple[TimelinePoint, ...]
+
+    def save(self, out: StrPath) -> None:
+        """Write a picture (PNG, SVG or PDF) or a table, by the suffix."""
+        if format_suffix(out) in _PICTURE_SUFFIXES:
+            from chunk_kg.views.timeline_plot import plot_counts
+
+            title = f"{self.type}: facts per {self.every}"
+            counts = {(point.period, point.entity): point.facts for point in self.points}
+            write_blocks(out, [plot_counts(title, self.periods, counts, format_suffix(out)[1:])])
+            return
+        import polars as pl
+
+        from evigraph_common.tables import is_table, write_table
+
+        if not is_table(out):
+            raise InputError(f"must be a table's name, or end in {', '.join(_PICTURE_SUFFIXES)}", out)
+        columns = {"period": pl.Date, "entity": pl.String, "facts": pl.Int64}
+        write_table(out, pl.DataFrame(list(map(dict, self.points)), schema=columns))
+
+
+def timeline(
+    graph: Graph,
+    type: str,
+    *,
+    by: Literal["subject", "object"] = "subject",
+    every: Step = "month",
+    entity: str | None = None,
+    since: DateLike | None = None,
+    until: DateLike | None = None,
+) -> Timeline:
+    """Count the facts of `type` for each period and each subject or object. A District is a subject."""
+    if by not in ("subject", "object") or every not in ("day", *_MONTHS):
+        raise InputError(f"a timeline is by subject or object, and every day, {', '.join(_MONTHS)}")
+    facts = graph.facts(type=type, entity=entity, since=since, until=until)
+    counts = Counter((_period(fact.valid_at, every), getattr(fact, by)) for fact in facts if fact.valid_at)
+    if not facts:
+        raise InputError(f"there is no fact of type {type} to count")
+    if not counts:
+        raise InputError(f"no fact of type {type} has a date; ingest with --date or --metadata")
+    if undated := len(facts) - counts.total():
+        logger.warning("Left out because they have no date: %d of %d facts", undated, len(facts))
+    first = str(parse_bound(since, last=False) or dt.date.min)
+    last = str(parse_bound(until, last=True) or dt.date.max)
+    dates = (document.document_date for document in graph.documents())
+    periods = {_period(date, every) for date in dates if date and first <= str(date) <= last}
+    points = [TimelinePoint(period=period, entity=name, facts=n) for (period, name), n in counts.items()]
+    return Timeline(
+        type=facts[0].type,
+        every=every,
+        periods=tuple(sorted(periods | {period for period, _ in counts})),
+        points=tuple(sorted(points, key=lambda point: (point.period, point.entity or ""))),
+    )
+
+
+def _period(date: dt.date, every: Step) -> dt.date:
+    if every == "day":
+        return date
+    return date.replace(month=date.month - (date.month - 1) % _MONTHS[every], day=1)
