@@ -14,3 +14,8 @@ LINE_BYTES = 64 * MIB
 STREAM_BYTES = 64 * 1024 * MIB
 # Text compresses about 3 to 30 times; gzip's ceiling, which only filler reaches, is near 1,000.
 EXPANSION_RATIO = 200
+
+# kgqa_gnn
+KGQA_HOPS = 6
+KGQA_QUESTION_CHARACTERS = 2_000
+KGQA_TOPIC_ENTITIES = 16
