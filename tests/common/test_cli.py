@@ -2,6 +2,7 @@ import errno
 import logging
 
 import click
+from click.testing import CliRunner
 
 from evigraph_common.cli import CommandGroup, json_option, print_json, print_table
 from evigraph_common.errors import InputError
@@ -19,6 +20,12 @@ def main():
 def show(as_json):
     logging.getLogger("chunk_kg.ingest").warning(HOSTILE)
     print_json([HOSTILE]) if as_json else print_table(["text"], [[HOSTILE]])
+
+
+@main.command()
+@json_option
+def greet(as_json):
+    print_json("é東") if as_json else print_table(["text"], [["é東"]])
 
 
 @main.command()
@@ -47,3 +54,9 @@ def test_json_is_exact_and_alone_on_standard_output(run_cli):
 def test_failures_are_one_line_with_status_2(run_cli):
     assert run_cli(main, "refuse", status=2).stderr == "Error: a.csv, line 3: unknown id 'x'\n"
     assert run_cli(main, "overflow", status=2).stderr == "Error: out.csv: No space left on device\n"
+
+
+def test_a_narrow_output_encoding_loses_nothing():
+    runner = CliRunner(charset="latin-1")
+    assert r"é\u6771" in runner.invoke(main, ["greet"], catch_exceptions=False).stdout
+    assert runner.invoke(main, ["greet", "--json"]).stdout_bytes.decode() == '"é東"\n'

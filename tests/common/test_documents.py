@@ -144,3 +144,9 @@ def test_beige_book_pdf_has_the_sentences_of_its_markdown(data_dir):
 
     markdown = sentences("beigebook_20251015.md")
     assert len(markdown & sentences("BeigeBook_20251015.pdf")) >= 0.98 * len(markdown)
+
+
+def test_a_heading_pasted_with_no_break_spaces_is_a_heading():
+    document = parse_markdown("#\xa0Court\xa0Digest\n\nA\xa0b.")
+    assert document.title == "Court Digest"
+    assert document.text.endswith("A\xa0b.")

@@ -119,3 +119,17 @@ def test_a_stray_cell_far_away_is_named_before_it_takes_all_memory(tmp_path):
     workbook.save(tmp_path / "t.xlsx")
     with pytest.raises(InputError, match="XFD1048576 is past the limit"):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_a_spreadsheet_error_is_not_an_empty_cell_in_silence(tmp_path, caplog):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["post_id", "text"])
+    workbook.active.append(["007", "#REF!"])
+    workbook.save(tmp_path / "t.xlsx")
+    assert rows(tmp_path / "t.xlsx") == [("007", None)]
+    assert "'B2' holds a spreadsheet error" in caplog.text
+
+
+def test_nan_is_an_empty_cell(tmp_path):
+    (tmp_path / "t.jsonl").write_text('{"post_id": "NaN", "text": NaN}')
+    assert rows(tmp_path / "t.jsonl") == [("NaN", None)]

@@ -1,6 +1,7 @@
 """What the three CLIs have in common: errors, `--json`, model options and safe printing."""
 
 import gc
+import io
 import logging
 import re
 import sys
@@ -46,6 +47,8 @@ class CommandGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         handler = _StderrHandler()
         loggers = [logging.getLogger(name) for name in _LOGGERS]
         for logger in loggers:
@@ -87,7 +90,7 @@ def print_json(value: object) -> None:
     from evigraph_common.outputs import json_bytes
 
     text = json_bytes(value, indent=2 if sys.stdout.isatty() else None).decode()
-    click.echo(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    click.echo(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
 
 
 def print_text(text: object = "") -> None:

@@ -30,7 +30,7 @@ def parse_markdown(text: str) -> Document:
     front = _FRONT_MATTER.match(text)
     position = front.end() if front else 0
     blocks = _paragraphs(text, 0, position)
-    body = text[position:]
+    body = text[position:].replace("\xa0", " ")  # Pasted text has no-break spaces, after a # too.
     line_starts = list(accumulate((len(line) + 1 for line in body.split("\n")), initial=position))
     parser = MarkdownIt()
     tokens = MarkdownIt().disable("inline").parse(body)

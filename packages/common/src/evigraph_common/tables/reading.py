@@ -4,30 +4,25 @@ import csv
 import datetime as dt
 import io
 import json
+import math
 import re
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from evigraph_common import limits
 from evigraph_common.errors import InputError, preview
-from evigraph_common.files import StrPath, format_suffix, read_archive, read_bytes, read_jsonl, read_text
+from evigraph_common.files import StrPath, format_suffix, read_bytes, read_jsonl, read_text
 from evigraph_common.tables.formulas import unguard
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
+from evigraph_common.tables.workbooks import open_workbook
 
 LINE = "_line"
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}
 _ROWS_SEARCHED_FOR_HEADER = 20
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]{0,200}>')
 
 _Row = tuple[int, list[str]]
 
@@ -79,7 +74,7 @@ def read_table(
 
 
 def sheet_names(path: StrPath) -> list[str]:
-    return _open_workbook(path).sheet_names
+    return open_workbook(path).sheet_names
 
 
 def _key(name: str) -> str:
@@ -189,6 +184,8 @@ def _text(value: object) -> str:
     match value:
         case None:
             return ""
+        case float() if math.isnan(value):  # As pandas writes an empty cell.
+            return ""
         case bool():
             return str(value).lower()
         case float() if value.is_integer():
@@ -202,35 +199,10 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _check_sheet_areas(content: io.BytesIO, path: StrPath) -> None:
-    """A sheet is loaded as one rectangle, so a single stray cell far away would take all memory."""
-    with zipfile.ZipFile(content) as archive:
-        for part in archive.namelist():
-            rows = columns = 0
-            for cell in _FILLED_CELL.finditer(archive.read(part) if "worksheets/" in part else b""):
-                column = sum((letter - 64) * 26**power for power, letter in enumerate(cell[1][::-1]))
-                rows, columns = max(rows, int(cell[2])), max(columns, column)
-                if rows * columns > limits.TABLE_CELLS:
-                    name = (cell[1] + cell[2]).decode()
-                    raise InputError(f"cell {name} is past the limit of {limits.TABLE_CELLS:,} cells", path)
-    content.seek(0)
-
-
-def _open_workbook(path: StrPath) -> "CalamineWorkbook":
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    content = read_archive(path, limits.TABLE_BYTES)
-    try:
-        _check_sheet_areas(content, path)
-        return CalamineWorkbook.from_filelike(content)
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"is not a readable workbook ({error})", path) from error
-
-
 def _read_workbook(
     path: StrPath, required: Sequence[str], optional: Sequence[str], sheet: str | None
 ) -> pl.DataFrame:
-    workbook = _open_workbook(path)
+    workbook = open_workbook(path)
 
     def rows(name: str) -> Iterator[_Row]:
         cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
