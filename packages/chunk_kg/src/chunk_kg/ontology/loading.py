@@ -43,10 +43,11 @@ def _with_file(path: StrPath) -> Ontology:
     merged = base | given
     for key in ("types", "topics"):
         merged[key] = _overlay(given.get(key, []), base.get(key, ()), key, path)
-    if isinstance(merged.get("reporters"), dict):
-        merged["reporters"] = base.get("reporters", {}) | merged["reporters"]
+    for key in ("reporters", "implied_subjects"):
+        if isinstance(merged.get(key), dict):
+            merged[key] = base.get(key, {}) | merged[key]
     checked = validate(_OntologyFile, merged, path)
-    return Ontology(types=checked.types, topics=checked.topics, reporters=checked.reporters)
+    return Ontology(**{field: getattr(checked, field) for field in Ontology.model_fields})
 
 
 def _overlay(own: object, built_in: list[dict[str, Any]], key: str, path: StrPath) -> list[dict[str, Any]]:

@@ -105,6 +105,8 @@ class Ontology(Schema):
     topics: tuple[Topic, ...] = Field((), max_length=MOST_TOPICS)
     reporters: dict[str, tuple[Phrase, ...]] = Field(default_factory=dict)
     """The subjects of signals and categories, each with the headings of its sections."""
+    implied_subjects: dict[str, tuple[Phrase, ...]] = Field(default_factory=dict)
+    """Who acts, where a sentence has one of these phrases and says only "the Committee" or "we"."""
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

@@ -1,0 +1,96 @@
+"""The part of a sentence that a trigger belongs to, found from punctuation and a few function words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from chunk_kg.extract.names import Mention
+from chunk_kg.extract.phrases import Trigger
+from chunk_kg.extract.text import Sentence
+
+_ASIDE_OPENERS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "its",
+        "one",
+        "which",
+        "who",
+        "whose",
+        "formerly",
+        "previously",
+        "once",
+        "based",
+        "now",
+    ]
+)
+_CONJUNCTIONS = frozenset({"and", "but", "while", "whereas"})
+_DASHES = frozenset("—–")
+
+
+@dataclass(frozen=True)
+class Clause:
+    positions: Sequence[int]
+    lists: Sequence[Sequence[Mention]]
+    """The clause's mentions in order. Those of a list such as "A, B and C" stand together."""
+
+
+def find_clause(
+    sentence: Sentence, mentions: Sequence[Mention], trigger: Trigger, triggers: Sequence[Trigger]
+) -> Clause:
+    """Without the asides, whose names are not the trigger's arguments; or the aside that holds the trigger."""
+    kept = set(range(len(sentence.words)))
+    for head, aside in _asides(sentence, mentions):
+        if trigger.first not in aside:
+            kept -= set(aside) - set(trigger.positions)
+        elif head is not None:
+            kept &= {*head.positions, *aside}
+    for cut in _clause_starts(sentence, mentions, triggers):
+        if cut in kept and not trigger.first < cut <= trigger.last:
+            kept = {at for at in kept if (at < cut) == (trigger.first < cut)}
+    return Clause(sorted(kept), _lists(sentence, [m for m in mentions if kept.issuperset(m.positions)]))
+
+
+def _asides(sentence: Sentence, mentions: Sequence[Mention]) -> Iterator[tuple[Mention | None, range]]:
+    """What stands in brackets, or is set off after a name, with that name."""
+    ending_at = {mention.last: mention for mention in mentions}
+    inside = {at for mention in mentions for at in mention.positions}
+    for at, word in enumerate(sentence.folded):
+        head = ending_at.get(at - 1)
+        following = sentence.at(at + 1)
+        if word == "(":
+            closer = ")"
+        elif head and word in _DASHES:
+            closer = word
+        elif head and word == "," and at + 1 not in inside and following in _ASIDE_OPENERS:
+            closer = ","
+        else:
+            continue
+        ends = (end for end in range(at + 1, len(sentence.words)) if sentence.folded[end] == closer)
+        yield head, range(at, next((end + 1 for end in ends if end not in inside), len(sentence.words)))
+
+
+def _clause_starts(
+    sentence: Sentence, mentions: Sequence[Mention], triggers: Sequence[Trigger]
+) -> Iterator[int]:
+    """Semicolons, and conjunctions that bring a new name with a trigger of its own."""
+    yield from (at for at, word in enumerate(sentence.folded) if word == ";")
+    for mention in mentions:
+        cut = mention.first - 1
+        if sentence.at(cut) in _CONJUNCTIONS and any(trigger.first < cut for trigger in triggers):
+            acts = any(0 < trigger.first - mention.last <= 3 for trigger in triggers)
+            if acts and sentence.at(mention.last + 1) not in (",", "and"):
+                yield cut
+
+
+def _lists(sentence: Sentence, mentions: Sequence[Mention]) -> list[list[Mention]]:
+    lists = [[mention] for mention in mentions[-1:]]
+    for later, mention in pairwise(reversed(mentions)):
+        between = sentence.folded[mention.last + 1 : later.first]
+        between = tuple(word for word in between if word != "the")
+        if between in (("and",), (",", "and")) or (between == (",",) and len(lists[0]) > 1):
+            lists[0].insert(0, mention)
+        else:
+            lists.insert(0, [mention])
+    return lists

@@ -1,0 +1,153 @@
+"""Names in a sentence. A tagger says where they are and of what kind; capitals mend their edges."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chunk_kg.extract.phrases import Trigger
+from chunk_kg.extract.text import Sentence
+from chunk_kg.ontology import Kind
+from chunk_kg.resolution.keys import core_words
+from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_transformer
+from evigraph_common.errors import InputError
+
+Kinds = Mapping[Kind, float]
+
+_KIND_OF_LABEL: dict[str, Kind] = {"ORG": "organization", "PER": "person", "LOC": "place", "MISC": "other"}
+_TOKENS_PER_BATCH = 1536
+_LEAST_FOR_FIRST_WORD = 0.2
+_LINKS = frozenset({"of", "for", "the", "de", "van", "von", "der", "la", "-", "'s"})
+# Elsewhere "and" parts two names, whatever the tagger says: "Securities and Exchange Commission" is one.
+_PUBLIC_BODIES = frozenset({"commission", "administration", "authority", "agency", "office", "board"})
+_NEVER_IN_A_NAME = re.compile(
+    r"""(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|july|september|october|november
+    |december|c[efoti]o|chief|executive|officer|president|chair(?:man|woman)?|director|vice|mrs?\.?|ms\.?|dr\.?
+    |the|an?|i|on|in|as|to|by|at|we|its?|our|.+-(?:based|listed|owned|backed|led)""",
+    re.VERBOSE,
+)
+_NATIONALITY = re.compile(r"\w+(?:ish|ese|[ie]an|can|man|ch|ss|li)|[A-Z]{2}")
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """The words `first` to `last` of a sentence. `name` is None for a pronoun that nothing explains."""
+
+    first: int
+    last: int
+    name: str | None
+    kinds: Kinds
+
+    @property
+    def kind(self) -> Kind:
+        return max(self.kinds, key=self.kinds.__getitem__)
+
+    @property
+    def positions(self) -> range:
+        return range(self.first, self.last + 1)
+
+    def fit(self, kinds: Collection[Kind]) -> float:
+        """The probability that it is of one of `kinds`."""
+        return sum(self.kinds.get(kind, 0.0) for kind in kinds)
+
+
+def is_legal_form(word: str) -> bool:
+    return (word[:1].isupper() or word == "plc") and core_words(f"x {word}") == ["x"]
+
+
+class NameFinder:
+    def __init__(self, model: str, device: str | None) -> None:
+        self._model = model
+        self._device = device
+
+    def find(self, sentences: Mapping[Sentence, Sequence[Trigger]]) -> dict[Sentence, list[Mention]]:
+        """The names of each sentence. Its triggers, such as "Chapter 11", are none."""
+        texts = [_uncapitalised(sentence, [t.first for t in found]) for sentence, found in sentences.items()]
+        tags = self._tag(texts) if texts else []
+        return {
+            sentence: [
+                mention
+                for mention in _mentions(sentence, words, kinds)
+                if not any(set(mention.positions) <= set(t.positions) for t in sentences[sentence])
+            ]
+            for sentence, words, kinds in zip(sentences, texts, tags, strict=True)
+        }
+
+    def _tag(self, texts: list[list[str]]) -> list[NDArray[np.float32]]:
+        """For each text, the probability `[word, kind]`. What is missing from 1 is that of no name."""
+        import torch
+
+        device = choose_device(self._device)
+        tokenizer, model = load_transformer(
+            self._model, "AutoModelForTokenClassification", device, fast_dtype(device)
+        )
+        labels = [label.rpartition("-")[2] for _, label in sorted(model.config.id2label.items())]
+        to_kinds = np.array([[label == kind for kind in _KIND_OF_LABEL] for label in labels], np.float32)
+        if not to_kinds.any():
+            raise InputError(f"the model {self._model!r} has none of the labels {', '.join(_KIND_OF_LABEL)}")
+        encoded = tokenizer(texts, is_split_into_words=True, truncation=True, max_length=512)
+        tags = [np.zeros((len(words), len(_KIND_OF_LABEL)), np.float32) for words in texts]
+        for rows in length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH):
+            batch = tokenizer.pad({"input_ids": [encoded["input_ids"][row] for row in rows]})
+            with torch.inference_mode():
+                logits = model(**{key: torch.tensor(ids, device=device) for key, ids in batch.items()}).logits
+            for row, kinds in zip(rows, logits.float().softmax(-1).cpu().numpy() @ to_kinds, strict=True):
+                for token, word in reversed(list(enumerate(encoded.word_ids(row)))):
+                    if word is not None:  # A word's first piece is written last, and stays.
+                        tags[row][word] = kinds[token]
+        return tags
+
+
+def _uncapitalised(sentence: Sentence, triggers: Collection[int]) -> list[str]:
+    """The words, with a headline's verbs in lower case so that they part its names."""
+    words = [word.text for word in sentence.words]
+    is_headline = not any(word.islower() and len(word) > 4 and word[1:] != "illion" for word in words)
+    is_headline &= not any(words[at].islower() for at in triggers)
+    return [word.lower() if is_headline and at in triggers else word for at, word in enumerate(words)]
+
+
+def _mentions(sentence: Sentence, words: Sequence[str], tags: NDArray[np.float32]) -> Iterator[Mention]:
+    named = tags.sum(axis=1)
+
+    def is_part(at: int) -> bool:
+        if at >= len(words) or _NEVER_IN_A_NAME.fullmatch(sentence.folded[at]):
+            return False
+        is_capital = words[at][0].isupper() and (at > 0 or named[at] > _LEAST_FOR_FIRST_WORD)
+        return bool(is_capital or (named[at] > 0.5 and any(map(str.isupper, words[at]))))
+
+    def next_part(last: int) -> int | None:
+        following, after = [*words[last + 1 : last + 3], "", ""][:2]
+        if is_legal_form(following):
+            return last + 1
+        if following == "," and is_legal_form(after):
+            return last + 2
+        if is_legal_form(words[last]) and words[last].endswith("."):
+            return None
+        if is_part(last + 1):
+            return last + 1
+        joins_body = following == "and" and sentence.at(last + 3) in _PUBLIC_BODIES
+        is_link = following == "&" or ((following in _LINKS or joins_body) and named[last + 1] > 0.5)
+        return last + 2 if is_link and is_part(last + 2) else None
+
+    first = 0
+    while first < len(words):
+        last = first
+        if is_part(first):
+            while (part := next_part(last)) is not None:
+                last = part
+            if (mention := _mention(sentence, first, last, tags[first : last + 1])) is not None:
+                yield mention
+        first = last + 1
+
+
+def _mention(sentence: Sentence, first: int, last: int, tags: NDArray[np.float32]) -> Mention | None:
+    name = sentence.render(range(first, last + 1))
+    if last > first and is_legal_form(sentence.words[last].text):
+        return Mention(first, last, name, {"organization": 1.0})
+    if tags.sum(axis=1).max() < _LEAST_FOR_FIRST_WORD or is_legal_form(name):
+        return None
+    shares = (tags.sum(axis=0) / tags.sum()).tolist()
+    mention = Mention(first, last, name, dict(zip(_KIND_OF_LABEL.values(), shares, strict=True)))
+    return None if mention.kind == "other" and _NATIONALITY.fullmatch(name) else mention

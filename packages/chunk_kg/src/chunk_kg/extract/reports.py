@@ -1,0 +1,76 @@
+"""What a survey's sentences report: the category of each, and the signals that it gives."""
+
+from collections.abc import Iterator, Sequence
+
+from chunk_kg.extract.amounts import find_amount
+from chunk_kg.extract.claims import Claim, Verifier, closest_first
+from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
+from chunk_kg.extract.text import Sentence
+from chunk_kg.extraction_records import HEADING_SEPARATOR, ExtractedFact
+from chunk_kg.ontology import Ontology, RelationType
+
+# No model checks a category, so its confidence only ranks the evidence.
+_BY_HEADING_AND_WORDS, _BY_ONE_OF_THEM = 0.9, 0.7
+_FEWEST_WORDS = 4
+
+
+class ReportFinder:
+    def __init__(self, ontology: Ontology, verifier: Verifier) -> None:
+        categories = [type_ for type_ in ontology.types if type_.family == "category"]
+        self._signals = Triggers(type_ for type_ in ontology.types if type_.family == "signal")
+        self._categories = Triggers(categories)
+        self._sections = PhraseIndex((type_, type_.headings) for type_ in categories)
+        self._reporters = PhraseIndex(ontology.reporters.items())
+        self._verifier = verifier
+
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, ExtractedFact]]:
+        """The reports in those of one document's sentences that have a reporter."""
+        signals: list[tuple[Sentence, str, Trigger]] = []
+        for sentence, reporter in self._with_reporters(sentences):
+            for type_, confidence in self._categories_of(sentence).items():
+                yield sentence, _fact(sentence, reporter, type_, confidence)
+            signals += [(sentence, reporter, trigger) for trigger in self._signals.find(sentence.folded)]
+        support = self._verifier.support([_claim(sentence, trigger) for sentence, _, trigger in signals])
+        for (sentence, reporter, trigger), confidence in zip(signals, support, strict=True):
+            if confidence >= self._verifier.min_confidence:
+                yield sentence, _fact(sentence, reporter, trigger.type, confidence)
+
+    def _with_reporters(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, str]]:
+        """The innermost heading that names a reporter decides. Without any, the opening sentence does."""
+        paths = dict.fromkeys(sentence.passage.header_path for sentence in sentences)
+        reporters = {path: self._reporters.keys_in(path)[-1:] for path in paths}
+        if sentences and not any(reporters.values()):
+            reporters = dict.fromkeys(paths, self._reporters.keys_in(sentences[0].text)[:1])
+        for sentence in sentences:
+            if len(sentence.words) >= _FEWEST_WORDS:
+                yield from ((sentence, name) for name in reporters[sentence.passage.header_path])
+
+    def _categories_of(self, sentence: Sentence) -> dict[RelationType, float]:
+        heading = sentence.passage.header_path.rpartition(HEADING_SEPARATOR)[2]
+        by_heading = self._sections.keys_in(heading)
+        by_words = [trigger.type for trigger in self._categories.find(sentence.folded)]
+        return {
+            type_: _BY_HEADING_AND_WORDS if type_ in by_heading and by_words else _BY_ONE_OF_THEM
+            for type_ in by_words or by_heading
+        }
+
+
+def _claim(sentence: Sentence, trigger: Trigger) -> Claim:
+    cue = (sentence.folded[at] for at in trigger.positions)
+    premise = sentence.render(range(len(sentence.words)))
+    return Claim(premise, closest_first(trigger.type.claims, cue, sentence.folded))
+
+
+def _fact(sentence: Sentence, reporter: str, type_: RelationType, confidence: float) -> ExtractedFact:
+    return ExtractedFact(
+        type=type_.name,
+        subject=reporter,
+        object=type_.object_topics[0],
+        amount=find_amount(sentence, 0, 0, len(sentence.words) - 1),
+        confidence=round(confidence, 3),
+        quote=sentence.text,
+        start=sentence.start,
+        end=sentence.end,
+        subject_kind="organization",
+        object_kind="topic",
+    )

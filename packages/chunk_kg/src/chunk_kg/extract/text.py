@@ -1,0 +1,85 @@
+"""A passage as sentences of words, each with its offsets."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chunk_kg.extraction_records import Passage
+from evigraph_common.sentences import split_sentences
+
+_MOST_WORDS = 150
+_WORD = re.compile(
+    r"""(?:[^\W\d]\.){2,} | \b[A-Z]\.(?=\s) | (?i:inc|corp|co|ltd|bros|st|jr|mrs?|ms|dr)\.(?!\w)
+    | ['’]s\b
+    | [^\W_]+ (?: (?: [-&.\u0300-\u036f]+ | ['’](?!s\b) | (?<=\d)[,/](?=\d) ) [^\W_]+ )*
+    | [^\s*_`\[\]]  # Markdown's emphasis and link marks are no words.""",
+    re.VERBOSE,
+)
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def split_words(text: str) -> list[Word]:
+    """Words and punctuation marks. A possessive ending is a word of its own."""
+    return [Word(match[0], *match.span()) for match in _WORD.finditer(text)]
+
+
+def fold(word: str) -> str:
+    return word.casefold().replace("’", "'")
+
+
+def folded_words(text: str) -> list[str]:
+    return [fold(word.text) for word in split_words(text)]
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """`start`, `end` and the words' offsets count within the passage."""
+
+    passage: Passage
+    start: int
+    end: int
+    words: tuple[Word, ...]
+    folded: tuple[str, ...]
+
+    @classmethod
+    def of(cls, passage: Passage, start: int, end: int) -> "Sentence":
+        found = split_words(passage.content[start:end])
+        words = tuple(Word(word.text, start + word.start, start + word.end) for word in found)
+        return cls(passage, start, end, words, tuple(fold(word.text) for word in words))
+
+    @property
+    def text(self) -> str:
+        return self.passage.content[self.start : self.end]
+
+    def at(self, position: int) -> str:
+        """The folded word at `position`, and nothing beyond the sentence's ends."""
+        return self.folded[position] if 0 <= position < len(self.folded) else ""
+
+    def render(self, positions: Iterable[int], replaced: Mapping[int, str] | None = None) -> str:
+        """The words at `positions` on one line, without markup."""
+        pieces = []
+        for position in positions:
+            word = self.words[position]
+            gap = self.passage.content[self.words[position - 1].end : word.start] if position else " "
+            if text := (replaced or {}).get(position, word.text):
+                pieces.append(f" {text}" if any(map(str.isspace, gap)) else text)
+        return "".join(pieces).strip()
+
+
+def read_sentences(passage: Passage) -> list[Sentence]:
+    """The passage's sentences. A run-on, such as a table, is cut up so that the work stays linear."""
+    sentences = []
+    for span in split_sentences(passage.content):
+        whole = Sentence.of(passage, *span)
+        if len(whole.words) > _MOST_WORDS:
+            parts = (whole.words[at : at + _MOST_WORDS] for at in range(0, len(whole.words), _MOST_WORDS))
+            sentences += [Sentence.of(passage, part[0].start, part[-1].end) for part in parts]
+        elif whole.words:
+            sentences.append(whole)
+    return sentences
