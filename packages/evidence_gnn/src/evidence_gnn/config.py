@@ -1,0 +1,127 @@
+"""Every setting. A `--config` file holds the fields of `Config`, with one TOML table for each part."""
+
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from evigraph_common import limits
+from evigraph_common.encoders import ENTAILMENT_MODEL, RERANKER_MODEL, SENTENCE_MODEL
+from evigraph_common.leakage import assert_no_leakage
+from evigraph_common.schemas import Schema, validate
+
+EdgeType = Literal["semantic_knn", "adjacency", "full", "previous", "next", "lead_in", "item", "sibling"]
+FeatureGroup = Literal["embedding", "relative", "absolute", "context"]
+
+
+class FirstStageConfig(Schema):
+    encoder: str = SENTENCE_MODEL
+    reranker: str = RERANKER_MODEL
+    learn: bool = True
+    """Without it, the cross-encoder as published scores every criterion."""
+    min_posts: int = Field(3, ge=2)
+    """A criterion with evidence in this many posts gets a scorer of its own."""
+    min_other_queries: int = Field(50, ge=0)
+    """With fewer queries that have evidence, the other criteria are left to the general model."""
+    landmarks: int = Field(2200, ge=10)
+    ridge: float = Field(0.5, gt=0)
+    shortlist: int = Field(20, ge=1)
+    """How many sentences of a query the cross-encoder reads."""
+
+
+class GraphConfig(Schema):
+    top_k: int = Field(20, ge=1, le=limits.EVIDENCE_CANDIDATES)
+    features: tuple[FeatureGroup, ...] = Field(("relative", "absolute", "context"), min_length=1)
+    edge_types: tuple[EdgeType, ...] = ("previous", "next", "lead_in", "item", "sibling")
+    pull_neighbours: bool = True
+    """Let a strong sentence bring its neighbours, its lead-in and its list items into the graph."""
+    knn_k: int = Field(5, ge=0)
+    knn_threshold: float = Field(0.5, ge=-1, le=1)
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _refuse_labels(cls, names: Any) -> Any:
+        if isinstance(names, list | tuple):
+            assert_no_leakage(map(str, names))
+        return names
+
+
+class GraphConstructionConfig(GraphConfig):
+    """The similarity graph: embeddings and eight score features, with kNN and adjacency edges."""
+
+    features: tuple[Literal["embedding", "relative"], ...] = Field(("embedding", "relative"), min_length=1)
+    edge_types: tuple[Literal["semantic_knn", "adjacency", "full"], ...] = ("semantic_knn", "adjacency")
+    pull_neighbours: bool = False
+    embedding_path: Path | None = None
+    """`dense.npy`, with `uid_to_idx.json` beside it."""
+
+
+class NetworkConfig(Schema):
+    width: int = Field(32, ge=1, le=4096)
+    layers: int = Field(2, ge=0, le=32)
+    dropout: float = Field(0.1, ge=0, lt=1)
+    conditioned: bool = True
+    """Know the criterion, and correct the first stage's logit instead of replacing it."""
+    epochs: int = Field(10, ge=1)
+    """The most; the inner split picks the best."""
+    batch_size: int = Field(32, ge=1)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+    weight_decay: float = Field(0.05, ge=0)
+    members: int = Field(3, ge=1)
+    """Networks in the ensemble, each with its own seed and inner split."""
+    tuning_share: float = Field(0.3, gt=0, lt=1)
+
+
+_SOURCE_PRESET: dict[str, dict[str, Any]] = {
+    "first_stage": {"learn": False},
+    "graph": GraphConstructionConfig().model_dump(include={"features", "edge_types", "pull_neighbours"}),
+    "network": {"conditioned": False},
+}
+
+
+class Config(Schema):
+    preset: Literal["default", "source"] = "default"
+    """`source` is the similarity graph on the cross-encoder's scores. Other settings override a preset."""
+    seed: int = Field(42, ge=0)
+    device: str | None = None
+    folds: int = Field(5, ge=2)
+    calibration_share: float = Field(0.0, ge=0, lt=1)
+    """Posts kept from all training, for the recall promise alone. At 0 the promise is cross-fitted."""
+    entailment_model: str = ENTAILMENT_MODEL
+    first_stage: FirstStageConfig = FirstStageConfig()
+    graph: GraphConfig = GraphConfig()
+    network: NetworkConfig = NetworkConfig()
+    grid: dict[str, list[int | float]] = Field(default_factory=dict)
+    """Values to try for settings of `network`. The inner split picks one combination."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("preset") != "source":
+            return given
+        return given | {
+            part: settings | given.get(part, {})
+            for part, settings in _SOURCE_PRESET.items()
+            if isinstance(given.get(part, {}), dict)
+        }
+
+    @model_validator(mode="after")
+    def _check_grid(self) -> Self:
+        if not self.networks():
+            raise ValueError("grid: every setting needs at least one value")
+        return self
+
+    def networks(self) -> list[NetworkConfig]:
+        """One for each combination in `grid`."""
+        return [
+            validate(NetworkConfig, self.network.model_dump() | dict(zip(self.grid, values, strict=True)))
+            for values in product(*self.grid.values())
+        ]
+
+    def source_graph(self) -> GraphConstructionConfig:
+        """The similarity graph at this configuration's size."""
+        fields = {"top_k", "knn_k", "knn_threshold"}
+        if self.preset == "source":
+            fields |= {"features", "edge_types"}
+        return validate(GraphConstructionConfig, self.graph.model_dump(include=fields))

@@ -1,0 +1,1 @@
+"""Data sets: their tables, labels, folds and importers."""

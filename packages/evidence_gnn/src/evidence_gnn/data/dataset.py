@@ -1,0 +1,203 @@
+"""A data set in memory. A *pair* is a query with one sentence of its post; pairs lie in one flat array."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Self
+
+import numpy as np
+
+from evidence_gnn.arrays import PAD, Bools, Floats, Ints, members, owners, starts_of
+from evidence_gnn.data.structure import find_lead_ins
+from evigraph_common import limits
+from evigraph_common.errors import InputError
+
+NO_STANCE, SUPPORTS, CONTRADICTS = 0, 1, -1
+
+
+@dataclass(frozen=True)
+class Posts:
+    """The sentences of all posts, one after another. Post `i` has the rows `starts[i]:starts[i + 1]`."""
+
+    ids: list[str]
+    starts: Ints
+    sentences: list[str]
+    offsets: Ints
+    """Where each sentence starts in its document, or `PAD`."""
+    pages: Ints
+    """Each sentence's page, or `PAD`."""
+    uids: list[str] | None = None
+    embeddings: Floats | None = None
+    """The user's own, in place of the encoder's."""
+
+    @classmethod
+    def from_sentences(cls, ids: Iterable[str], posts: Sequence[Sequence[str]]) -> Self:
+        sentences = list(chain.from_iterable(posts))
+        unknown = np.full(len(sentences), PAD)
+        return cls(list(ids), starts_of([len(post) for post in posts]), sentences, unknown, unknown)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, post: int) -> list[str]:
+        return self.sentences[self.starts[post] : self.starts[post + 1]]
+
+    def select(self, posts: Ints) -> Self:
+        rows = members(self.starts, posts)
+        return type(self)(
+            [self.ids[post] for post in posts],
+            starts_of(np.diff(self.starts)[posts]),
+            [self.sentences[row] for row in rows],
+            self.offsets[rows],
+            self.pages[rows],
+            None if self.uids is None else [self.uids[row] for row in rows],
+            None if self.embeddings is None else self.embeddings[rows],
+        )
+
+    @cached_property
+    def owner(self) -> Ints:
+        """Each sentence's post."""
+        return owners(self.starts)
+
+    @cached_property
+    def sids(self) -> Ints:
+        return np.arange(len(self.sentences)) - self.starts[self.owner]
+
+    @cached_property
+    def lead_ins(self) -> Ints:
+        """For each list item, the sid of its lead-in; `PAD` for other sentences."""
+        found = (find_lead_ins(self.sentences[start:end]) for start, end in pairwise(self.starts))
+        return np.fromiter(chain.from_iterable(found), np.int64)
+
+    @cached_property
+    def groups(self) -> Ints:
+        """One number for posts with the same text, which no split may separate."""
+        seen: dict[str, int] = {}
+        texts = ("".join("".join(self[post]).casefold().split()) for post in range(len(self)))
+        return np.array([seen.setdefault(text, len(seen)) for text in texts], np.int64)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Posts, criteria, the queries that join them, and what is known about each query."""
+
+    posts: Posts
+    criterion_ids: list[str]
+    criteria: list[str]
+    post: Ints
+    criterion: Ints
+    reviewed: Bools
+    stance: Ints
+    gold: Bools
+    """By pair; the four arrays above are by query."""
+    given_scores: Floats | None = None
+    """By pair: the user's own first stage, minus infinity where the sentence is no candidate."""
+
+    @classmethod
+    def unlabelled(cls, posts: Posts, criteria: dict[str, str], queries: Ints | None = None) -> Self:
+        """`criteria` maps ids to texts. `queries` has rows of (post, criterion); by default, all of them."""
+        lengths = np.diff(posts.starts)
+        sizes = np.maximum(lengths, 1)
+        pairs = sizes.sum() * len(criteria) if queries is None else sizes[queries[:, 0]].sum()
+        if pairs > limits.EVIDENCE_PAIRS:
+            cause = f"the queries cover {pairs:,} sentences, past the limit of {limits.EVIDENCE_PAIRS:,}"
+            raise InputError(f"{cause}; split the posts, or list fewer queries")
+        post, criterion = np.indices((len(posts), len(criteria))).reshape(2, -1) if queries is None else queries.T
+        return cls(
+            posts,
+            list(criteria),
+            list(criteria.values()),
+            post,
+            criterion,
+            reviewed=np.zeros(len(post), bool),
+            stance=np.full(len(post), NO_STANCE),
+            gold=np.zeros(lengths[post].sum(), bool),
+        )
+
+    def __len__(self) -> int:
+        return len(self.post)
+
+    def select(self, chosen: Bools | Ints) -> Self:
+        """The chosen queries with their posts alone, so that nothing fitted on them can see the others."""
+        queries = np.arange(len(self))[chosen]
+        posts, post = np.unique(self.post[queries], return_inverse=True)
+        pairs = members(self.pair_starts, queries)
+        return replace(
+            self,
+            posts=self.posts.select(posts),
+            post=post,
+            criterion=self.criterion[queries],
+            reviewed=self.reviewed[queries],
+            stance=self.stance[queries],
+            gold=self.gold[pairs],
+            given_scores=None if self.given_scores is None else self.given_scores[pairs],
+        )
+
+    @cached_property
+    def pair_starts(self) -> Ints:
+        return starts_of(np.diff(self.posts.starts)[self.post])
+
+    @cached_property
+    def pair_query(self) -> Ints:
+        return owners(self.pair_starts)
+
+    @cached_property
+    def pair_sentence(self) -> Ints:
+        return members(self.posts.starts, self.post)
+
+    @cached_property
+    def gold_counts(self) -> Ints:
+        return np.bincount(self.pair_query[self.gold], minlength=len(self))
+
+    @property
+    def has_evidence(self) -> Bools:
+        return self.gold_counts > 0
+
+    @property
+    def groups(self) -> Ints:
+        """By query: see `Posts.groups`."""
+        return self.posts.groups[self.post]
+
+    def keys(self) -> list[tuple[str, str]]:
+        """Each query's `post_id` and `criterion_id`."""
+        return [
+            (self.posts.ids[post], self.criterion_ids[criterion])
+            for post, criterion in zip(self.post, self.criterion, strict=True)
+        ]
+
+    def pairs_of(self, sids: Ints) -> Ints:
+        """The pair of each sid in a `[queries, k]` matrix, keeping `PAD`."""
+        return np.where(sids == PAD, PAD, self.pair_starts[:-1, None] + sids)
+
+    def sids_of(self, pairs: Ints) -> Ints:
+        return np.where(pairs == PAD, PAD, pairs - self.pair_starts[:-1, None])
+
+    def gold_sids(self) -> list[list[int]]:
+        return [np.flatnonzero(self.gold[start:end]).tolist() for start, end in pairwise(self.pair_starts)]
+
+    def index_in(self, known: Sequence[str]) -> Ints:
+        """For each query, the place of its criterion among the texts `known`, or `PAD`."""
+        places = {criterion_key(text): place for place, text in enumerate(known)}
+        by_criterion = [places.get(criterion_key(text), PAD) for text in self.criteria]
+        return np.array(by_criterion, np.int64)[self.criterion]
+
+    def counts(self) -> dict[str, int]:
+        reviewed_posts = len(np.unique(self.post[self.reviewed]))
+        return {
+            "posts": len(self.posts),
+            "reviewed_posts": reviewed_posts,
+            "unreviewed_posts": len(self.posts) - reviewed_posts,
+            "sentences": len(self.posts.sentences),
+            "criteria": len(self.criteria),
+            "queries": len(self),
+            "reviewed_queries": int(self.reviewed.sum()),
+            "unreviewed_queries": int((~self.reviewed).sum()),
+            "queries_with_evidence": int(self.has_evidence.sum()),
+            "evidence_sentences": int(self.gold.sum()),
+        }
+
+
+def criterion_key(text: str) -> str:
+    """A model knows a criterion by its words: ids recur across data sets, and typing varies."""
+    return " ".join(text.casefold().replace("’", "'").split()).rstrip(".")

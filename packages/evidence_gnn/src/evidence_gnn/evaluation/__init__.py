@@ -1,0 +1,1 @@
+"""Measuring predictions, alone and against baselines."""

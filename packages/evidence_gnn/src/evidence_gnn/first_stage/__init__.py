@@ -1,0 +1,1 @@
+"""A score for each sentence of each query, from which the graphs take their nodes."""

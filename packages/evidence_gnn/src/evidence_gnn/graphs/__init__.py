@@ -1,0 +1,1 @@
+"""One graph for each query, built for all queries at once."""

@@ -1,0 +1,1 @@
+"""The network, and what turns its logits into a verdict."""
