@@ -48,15 +48,8 @@ def _classpath() -> str:
         print("Resolving Neo4j with Maven; the first time downloads about 150 MB", file=sys.stderr)
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
         with atomic_file(saved) as partial:
-            command = [
-                str(shutil.which("mvn")),
-                "-B",
-                "-q",
-                "-f",
-                str(POM),
-                goal,
-                f"-Dmdep.outputFile={partial}",
-            ]
+            options = ["--batch-mode", "--quiet", "--file", str(POM), f"-Dmdep.outputFile={partial}"]
+            command = [str(shutil.which("mvn")), *options, goal]
             maven = subprocess.run(command, capture_output=True, text=True, check=False)
             if maven.returncode:
                 raise ServiceError(
@@ -84,7 +77,7 @@ class Neo4jServer:
         )
         opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES]
         self._command = ["java", *tuning, *opens, "org.neo4j.server.CommunityEntryPoint"]
-        self._command += [f"--home-dir={home}", f"--config-dir={home}"]
+        self._command += [f"--home-dir={home}", f"--config-dir={home}", "--console-mode"]
         (home / "neo4j.conf").write_text(
             f"{_SETTINGS}server.bolt.listen_address={_HOST}:{self._port}\n"
             f"server.bolt.advertised_address={_HOST}:{self._port}\n"

@@ -6,9 +6,23 @@ from evigraph_common.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from chunk_kg.graph.reading import Graph, open_graph
-    from chunk_kg.ingestion import IngestReport, ingest
+    from chunk_kg.ingestion import ingest
     from chunk_kg.ontology import Ontology, load_ontology
-    from chunk_kg.records import Causation, Chunk, ChunkView, DocumentInfo, Entity, Fact, Stats, Suggestion
+    from chunk_kg.records import (
+        Causation,
+        Chunk,
+        ChunkView,
+        DocumentInfo,
+        Entity,
+        Fact,
+        IngestReport,
+        MigrationReport,
+        Stats,
+        Suggestion,
+    )
+    from chunk_kg.transfer.exporting import export_graph
+    from chunk_kg.transfer.importing import import_graph
+    from chunk_kg.transfer.migration import migrate_v1
     from chunk_kg.upkeep.identity import merge, split, suggest_merges
     from chunk_kg.upkeep.reembedding import reembed
     from chunk_kg.upkeep.removal import remove
@@ -25,14 +39,18 @@ __all__ = [
     "Fact",
     "Graph",
     "IngestReport",
+    "MigrationReport",
     "Ontology",
     "Stats",
     "Suggestion",
     "Timeline",
     "explore",
+    "export_graph",
+    "import_graph",
     "ingest",
     "load_ontology",
     "merge",
+    "migrate_v1",
     "open_graph",
     "reembed",
     "remove",
@@ -46,7 +64,7 @@ __getattr__ = lazy_exports(
     __name__,
     {
         "graph.reading": ["Graph", "open_graph"],
-        "ingestion": ["IngestReport", "ingest"],
+        "ingestion": ["ingest"],
         "ontology": ["Ontology", "load_ontology"],
         "records": [
             "Causation",
@@ -55,9 +73,14 @@ __getattr__ = lazy_exports(
             "DocumentInfo",
             "Entity",
             "Fact",
+            "IngestReport",
+            "MigrationReport",
             "Stats",
             "Suggestion",
         ],
+        "transfer.exporting": ["export_graph"],
+        "transfer.importing": ["import_graph"],
+        "transfer.migration": ["migrate_v1"],
         "upkeep.identity": ["merge", "split", "suggest_merges"],
         "upkeep.reembedding": ["reembed"],
         "upkeep.removal": ["remove"],

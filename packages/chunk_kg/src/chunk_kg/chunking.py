@@ -1,30 +1,34 @@
 """Cutting a document into chunks: a paragraph each, under the path of its headings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from chunk_kg.document_records import ChunkRecord
 from chunk_kg.extraction_records import HEADING_SEPARATOR
-from evigraph_common.documents import Block, Document
+from evigraph_common.documents import Block, Document, parse_text
 from evigraph_common.sentences import split_sentences
 
 CHUNK_CHARACTERS = 2400
 
+_CHUNK_SEPARATOR = "\n\n"
 _LONGEST_HEADING = 300
 _FRAGMENT_CHARACTERS = 200
 _SENTENCE_END = re.compile(r"[.!?…。][\"'”’)\]*_]*\Z")
 _WORD = re.compile(r"\S+")
 
 
-def chunk_document(document: Document, most: int = CHUNK_CHARACTERS) -> tuple[ChunkRecord, ...]:
+def chunk_document(
+    document: Document, most: int = CHUNK_CHARACTERS, under: str = ""
+) -> tuple[ChunkRecord, ...]:
     """Exact slices of at most `most` characters, none of which crosses a heading.
 
     A longer paragraph is cut between sentences. A short line that ends no sentence, as in a form or before
-    a list, stays with what follows it.
+    a list, stays with what follows it. `under` is a path of headings above the document's own.
     """
     text = document.text
     chunks = []
-    for header_path, blocks in _sections(document):
+    for own_path, blocks in _sections(document):
+        header_path = HEADING_SEPARATOR.join(filter(None, (under, own_path)))
         spans: list[tuple[int, int]] = []
         is_open = False
         for block in blocks:
@@ -37,6 +41,16 @@ def chunk_document(document: Document, most: int = CHUNK_CHARACTERS) -> tuple[Ch
             for start, end in spans
         ]
     return tuple(chunks)
+
+
+def join_chunks(contents: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
+    """One text for chunks that came without one, and the place of each in it."""
+    texts = [parse_text(content).text for content in contents]
+    spans, start = [], 0
+    for text in texts:
+        spans.append((start, start + len(text)))
+        start += len(text) + len(_CHUNK_SEPARATOR)
+    return _CHUNK_SEPARATOR.join(texts), spans
 
 
 def _sections(document: Document) -> Iterator[tuple[str, list[Block]]]:

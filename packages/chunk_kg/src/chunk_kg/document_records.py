@@ -1,4 +1,4 @@
-"""A document on its way into a graph. The same records, one a line, make an export."""
+"""A document on its way into a graph. The same records make the lines of an export."""
 
 import datetime as dt
 import hashlib
@@ -9,8 +9,6 @@ from pydantic import ConfigDict
 
 from chunk_kg.extraction_records import CausalLink, ExtractedFact
 from evigraph_common.schemas import Schema
-
-CHUNK_SEPARATOR = "\n\n"
 
 
 def digest(*parts: object) -> str:
@@ -31,6 +29,8 @@ class TopicRecord(_Embedded):
 
 
 class FactRecord(ExtractedFact, _Embedded):
+    passive: str | None = None
+    """The type of the edge to its object, as the ontology named it when the fact was found."""
     paraphrase: str | None = None
     """A V1 fact's wording. Its quote is then its whole chunk."""
     v1: str | None = None
@@ -54,7 +54,7 @@ class ChunkRecord(_Embedded):
 class DocumentRecord(Schema):
     name: str
     text: str
-    chunks: tuple[ChunkRecord, ...]
+    chunks: tuple[ChunkRecord, ...] = ()
     file_type: str = "txt"
     source: str | None = None
     """The file that it was read from; None for a document known by its `doc_id`."""

@@ -39,6 +39,10 @@ class Embedder:
         self.encoder = encoder
         self._ontology = ontology
 
+    def load(self) -> None:
+        """Load the model now, so that one that cannot be had fails before anything changes."""
+        self.vectors(["ready"])
+
     def vectors(self, texts: Sequence[str]) -> list[bytes]:
         return [row.astype("<f4").tobytes() for row in self.encoder.encode(texts)] if texts else []
 

@@ -13,13 +13,14 @@ from chunk_kg.chunking import CHUNK_CHARACTERS
 from chunk_kg.dates import DateLike, parse_date
 from chunk_kg.document_records import DocumentRecord, FactRecord
 from chunk_kg.embedding import Embedder, Encoder, choose_encoder
-from chunk_kg.extraction_records import Extractor, Passage
+from chunk_kg.extraction_records import ExtractedFact, Extractor, Passage
 from chunk_kg.graph.group import OntologyRecord, change, check_encoder
 from chunk_kg.graph.layout import document_uuid, lay_out
 from chunk_kg.graph.reading import Graph
-from chunk_kg.graph.writing import put_document
+from chunk_kg.graph.writing import delete_documents, put_document
 from chunk_kg.ontology import Ontology, load_ontology
-from chunk_kg.sources import MetadataTable, Reading, SourceReader, find_sources
+from chunk_kg.records import Failure, IngestReport
+from chunk_kg.sources import MetadataTable, Reading, SourceReader, find_sources, is_json_lines
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, Node
 from chunk_kg.upkeep.identity import judge_suggestions
@@ -28,29 +29,13 @@ from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.llm import BadReplyError, ChatModel
 from evigraph_common.progress import track
-from evigraph_common.schemas import Schema
 
 if TYPE_CHECKING:
     from chunk_kg.extract import ExtractionConfig
 
 logger = logging.getLogger(__name__)
 
-Outcome = Literal["added", "replaced", "unchanged"]
-
-
-class Failure(Schema):
-    file: str
-    cause: str
-
-
-class IngestReport(Schema):
-    """Counts of documents; `failed` counts `failures`, each a file or one document of a file."""
-
-    added: int = 0
-    replaced: int = 0
-    unchanged: int = 0
-    failed: int = 0
-    failures: tuple[Failure, ...] = ()
+Outcome = Literal["added", "replaced", "unchanged", "removed"]
 
 
 def ingest(
@@ -63,6 +48,7 @@ def ingest(
     llm: ChatModel | str | None = None,
     prefix: str = "",
     replace: bool = False,
+    prune: bool = False,
     config: "ExtractionConfig | None" = None,
     extractor: Extractor | None = None,
     encoder: Encoder | str | None = None,
@@ -74,8 +60,9 @@ def ingest(
     cannot be read is reported and stops nothing else.
 
     `metadata` is a table with a `document` column, an optional `date` and any others. `prefix` goes before
-    every name; `replace` lets a file take the place of another file's document of that name. `ontology` and
-    `encoder` default to the group's. `extractor` stands in for the one that `config` and `llm` describe.
+    every name; `replace` lets a file take the place of another file's document of that name. `prune` removes
+    the group's other documents, but not those of a file that failed. `ontology` and `encoder`
+    default to the group's. `extractor` stands in for the one that `config` and `llm` describe.
     """
     files = find_sources([paths] if isinstance(paths, str | PathLike) else paths)
     table = None if metadata is None else MetadataTable(metadata)
@@ -94,6 +81,8 @@ def ingest(
 
     run = _Run(graph.store, extractor, embedder, OntologyRecord(ontology), prefix, replace)
     run.take(files, reader)
+    if prune:
+        run.prune()
     if table is not None:
         table.warn_of_unused_rows()
     if llm is not None:
@@ -112,6 +101,7 @@ class _Run:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
     _names: set[str] = field(default_factory=set)
+    _failed_files: set[FoundFile] = field(default_factory=set)
 
     def take(self, files: list[FoundFile], reader: SourceReader) -> None:
         counts = {}
@@ -119,12 +109,26 @@ class _Run:
             try:
                 counts[file] = reader.count(file)
             except InputError as error:
+                if len(files) == 1:  # With nothing else to do, it is plain bad input.
+                    raise
                 self._fail(file, error)
         for file, reading in track(self._readings(counts, reader), "Documents", sum(counts.values())):
             try:
                 self.outcomes[self._take_document(reading)] += 1
             except (InputError, BadReplyError) as error:
                 self._fail(file, error, reading.document.name)
+
+    def prune(self) -> None:
+        sources = {str(file.path.resolve()) for file in self._failed_files}
+        if any(map(is_json_lines, self._failed_files)):
+            logger.warning("Nothing is pruned, because a JSON Lines file that failed may hold any document")
+            return
+        stored = self.store.read(lambda: self.store.nodes(DOCUMENT, fields=["uuid", "name", "source"]))
+        if stale := {
+            n["uuid"] for n in stored if n["name"] not in self._names and n["source"] not in sources
+        }:
+            change(self.store, lambda: delete_documents(self.store, stale))
+            self.outcomes["removed"] = len(stale)
 
     def _readings(
         self, files: Iterable[FoundFile], reader: SourceReader
@@ -143,6 +147,7 @@ class _Run:
         if document not in (None, file.name):
             cause = f"document {document!r}: {cause}"
         name = str(file.path).encode(errors="backslashreplace").decode()
+        self._failed_files.add(file)
         self.failures.append(Failure(file=name, cause=cause))
         logger.warning("Not ingested: %s: %s", name, cause)
 
@@ -157,6 +162,8 @@ class _Run:
             outcome = self._refresh(document, stored[0])
         else:
             outcome = self._store(reading, self.embedder.embed(self._extracted(document)))
+        if outcome == "replaced" and document.name in self._names:
+            logger.warning("Two files hold the document %r; the later one stands", document.name)
         self._names.add(document.name)
         return outcome
 
@@ -204,15 +211,18 @@ class _Run:
             Passage(content=document.content_of(c), header_path=c.header_path) for c in document.chunks
         ]
         chunks = (
-            chunk.model_copy(
-                update=dict(found) | {"facts": tuple(FactRecord(**dict(f)) for f in found.facts)}
-            )
+            chunk.model_copy(update=dict(found) | {"facts": tuple(map(self._fact_record, found.facts))})
             for chunk, found in zip(document.chunks, self.extractor.extract(passages), strict=True)
         )
         return document.model_copy(update={"chunks": tuple(chunks)})
 
+    def _fact_record(self, fact: ExtractedFact) -> FactRecord:
+        return FactRecord(
+            **dict(fact), passive=self.ontology.passives.get(fact.type) if fact.object else None
+        )
+
     def _store(self, reading: Reading, document: DocumentRecord) -> Outcome:
-        layout = lay_out(self.store, document, self.ontology.passives, self.embedder.encoder.name)
+        layout = lay_out(self.store, document, self.embedder.encoder.name)
         topics = self.embedder.topics_of(document)
 
         def write() -> Outcome:

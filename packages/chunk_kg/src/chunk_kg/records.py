@@ -1,4 +1,4 @@
-"""What reading a graph returns."""
+"""What the public functions return."""
 
 import datetime as dt
 from typing import Any, Literal
@@ -96,3 +96,32 @@ class Stats(Schema):
     facts: int
     topics: int
     edges: int
+
+
+class Failure(Schema):
+    file: str
+    cause: str
+
+
+class IngestReport(Schema):
+    """Counts of documents; `failed` counts `failures`, each a file or one document of a file."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    failed: int = 0
+    failures: tuple[Failure, ...] = ()
+
+
+class MigrationReport(Schema):
+    """Counts of V1's nodes and links; all are 0 where the group had nothing to convert."""
+
+    documents: int = 0
+    chunks: int = 0
+    facts: int = 0
+    causal_links: int = 0
+    statements: int = 0
+    """Facts that became a `STATEMENT`, for want of a subject or a type of the ontology."""
+    facts_without_chunk: int = 0
+    """Facts with no evidence, which stay outside the graph under the label `V1FactNode`."""

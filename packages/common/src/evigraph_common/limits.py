@@ -25,3 +25,11 @@ EVIDENCE_PAIRS = 30_000_000
 """Sentences summed over a data set's queries."""
 EVIDENCE_CANDIDATES = 200
 QUOTE_CHARACTERS = 20_000
+
+# chunk_kg: a name of a group, document or entity. Neo4j indexes values of up to 8 kB.
+GRAPH_NAME_CHARACTERS = 1000
+READY_CHUNK_CHARACTERS = 100_000
+# The regular expression of `chunk-kg query causes`: its length, the product of its {counts}, and its time.
+PATTERN_CHARACTERS = 1000
+PATTERN_REPEATS = 100_000
+PATTERN_SECONDS = 2.0

@@ -2,7 +2,7 @@
 
 import click
 
-from chunk_kg.cli import ingest, reading, upkeep, views
+from chunk_kg.cli import ingest, reading, transfer, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
@@ -17,6 +17,9 @@ _COMMANDS = [
     upkeep.remove,
     upkeep.verify,
     upkeep.reembed,
+    transfer.export,
+    transfer.import_,
+    transfer.migrate_v1,
     views.explore,
     views.timeline,
 ]

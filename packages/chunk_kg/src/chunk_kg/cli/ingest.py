@@ -5,35 +5,41 @@ from typing import TYPE_CHECKING
 
 import click
 
-from chunk_kg.cli.options import store_options
-from evigraph_common.cli import PATH, model_options, print_json, print_text
+from chunk_kg.cli.options import graph_for, show, store_options
+from evigraph_common.cli import PATH, Command, model_options
 
 if TYPE_CHECKING:
-    from chunk_kg.ingestion import IngestReport
+    from chunk_kg.records import IngestReport
 
 
 def show_report(report: "IngestReport", as_json: bool) -> None:
     """Print the counts, and end with status 1 if anything failed."""
-    if as_json:
-        print_json(report)
-    else:
-        counts = (
-            f"{getattr(report, name):,} {name}" for name in ("added", "replaced", "unchanged", "failed")
-        )
-        print_text(f"Documents: {', '.join(counts)}")
+    names = ["added", "replaced", "unchanged", *["removed"] * bool(report.removed), "failed"]
+    show(report, "Documents: " + ", ".join(f"{getattr(report, name):,} {name}" for name in names), as_json)
     if report.failed:
         raise click.exceptions.Exit(1)
 
 
+def document_options(command: Command) -> Command:
+    """Add `--date`, `--metadata`, `--ontology` and `--encoder`."""
+    options = (
+        click.option("--encoder", metavar="MODEL", help="The sentence model of a new group."),
+        click.option("--ontology", type=PATH, metavar="FILE", help="Your own types.  [default: the group's]"),
+        click.option("--metadata", type=PATH, metavar="TABLE", help="Columns: document, date and others."),
+        click.option("--date", help="The date of the documents for which you give no other."),
+    )
+    for option in options:
+        command = option(command)
+    return command
+
+
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
-@click.option("--date", help="The date of the documents for which you give no other.")
-@click.option("--metadata", type=PATH, metavar="TABLE", help="Columns: document, date and any others.")
+@document_options
 @click.option("--llm", metavar="MODEL_NAME", help="Also use this model at $OPENAI_BASE_URL.")
-@click.option("--ontology", type=PATH, metavar="FILE", help="Your own types.  [default: the group's]")
 @click.option("--prefix", default="", help="Put this before each document's name.")
 @click.option("--replace", is_flag=True, help="Replace a document of the same name from another file.")
-@click.option("--encoder", metavar="MODEL", help="The sentence model of a new group.")
+@click.option("--prune", is_flag=True, help="Remove the group's documents that PATHS do not hold.")
 @model_options
 @store_options
 def ingest(
@@ -44,6 +50,7 @@ def ingest(
     ontology: Path | None,
     prefix: str,
     replace: bool,
+    prune: bool,
     encoder: str | None,
     seed: int | None,
     device: str | None,
@@ -55,15 +62,10 @@ def ingest(
     """Add documents, folders or JSON Lines to the graph, and replace those that changed."""
     from chunk_kg import ingestion
     from chunk_kg.extract import ExtractionConfig
-    from chunk_kg.graph.reading import open_graph
-    from evigraph_common.errors import InputError
     from evigraph_common.schemas import load_config
 
     config = load_config(ExtractionConfig, config_path, seed=seed, device=device)
-    for path in paths:  # Before the store is made.
-        if not path.exists():
-            raise InputError("No such file or directory", path)
-    with open_graph(store, group) as graph:
+    with graph_for(paths, store, group) as graph:
         report = ingestion.ingest(
             graph,
             paths,
@@ -73,6 +75,7 @@ def ingest(
             llm=llm,
             prefix=prefix,
             replace=replace,
+            prune=prune,
             config=config,
             encoder=encoder,
         )

@@ -1,12 +1,13 @@
 """Options and printing that the graph's commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from evigraph_common.cli import PATH, Command, json_option, print_json, print_table, print_text
+from evigraph_common.errors import InputError
 
 if TYPE_CHECKING:
     from chunk_kg.graph.reading import Graph
@@ -37,6 +38,18 @@ table_option = click.option(
 )
 
 
+device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best present]")
+
+
+def graph_for(inputs: Iterable[Path], store: str | None, group: str) -> "Graph":
+    """For commands that may make a store, which a mistyped input should not leave behind."""
+    from chunk_kg.graph.reading import open_graph
+
+    if missing := next((path for path in inputs if not path.exists()), None):
+        raise InputError("No such file or directory", missing)
+    return open_graph(store, group)
+
+
 def existing_graph(store: str | None, group: str) -> "Graph":
     """For commands that only make sense on a store that is there, so that a mistyped path makes none."""
     from chunk_kg.graph.reading import open_graph
@@ -46,6 +59,13 @@ def existing_graph(store: str | None, group: str) -> "Graph":
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def show(value: object, text: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        print_text(text)
 
 
 def write_rows(out: Path, rows: Sequence[dict[str, object]], columns: dict[str, type]) -> None:

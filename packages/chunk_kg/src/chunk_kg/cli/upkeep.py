@@ -4,20 +4,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from chunk_kg.cli.options import counted, existing_graph, store_options
-from evigraph_common.cli import print_json, print_text
+from chunk_kg.cli.options import counted, device_option, existing_graph, show, store_options
 
 if TYPE_CHECKING:
     from chunk_kg.records import Entity
 
 _VIOLATIONS_SHOWN = 50
-
-
-def _show(value: object, text: str, as_json: bool) -> None:
-    if as_json:
-        print_json(value)
-    else:
-        print_text(text)
 
 
 def _describe(entity: "Entity") -> str:
@@ -35,7 +27,7 @@ def merge(keep: str, other: str, store: str | None, group: str, as_json: bool) -
 
     with existing_graph(store, group) as graph:
         entity = identity.merge(graph, keep, other)
-    _show(entity, _describe(entity), as_json)
+    show(entity, _describe(entity), as_json)
 
 
 @click.command()
@@ -48,7 +40,7 @@ def split(entity: str, alias: str, store: str | None, group: str, as_json: bool)
 
     with existing_graph(store, group) as graph:
         entities = identity.split(graph, entity, alias)
-    _show(entities, "\n".join(map(_describe, entities)), as_json)
+    show(entities, "\n".join(map(_describe, entities)), as_json)
 
 
 @click.command()
@@ -60,7 +52,7 @@ def remove(documents: tuple[str, ...], store: str | None, group: str, as_json: b
 
     with existing_graph(store, group) as graph:
         names = removal.remove(graph, *documents)
-    _show({"removed": names}, "\n".join(f"Removed {name}" for name in names), as_json)
+    show({"removed": names}, "\n".join(f"Removed {name}" for name in names), as_json)
 
 
 @click.command()
@@ -76,14 +68,14 @@ def verify(store: str | None, group: str, as_json: bool) -> None:
         *map(str, violations[:_VIOLATIONS_SHOWN]),
         f"{counted(len(violations), 'violation')} in {checked}",
     ]
-    _show({"ok": not violations, "violations": violations}, "\n".join(lines), as_json)
+    show({"ok": not violations, "violations": violations}, "\n".join(lines), as_json)
     if violations:
         raise click.exceptions.Exit(1)
 
 
 @click.command()
 @click.option("--encoder", metavar="MODEL", help="A sentence model's name or folder.  [default: the group's]")
-@click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best present]")
+@device_option
 @store_options
 def reembed(encoder: str | None, device: str | None, store: str | None, group: str, as_json: bool) -> None:
     """Compute the group's vectors again, as a change of encoder needs."""
@@ -91,4 +83,4 @@ def reembed(encoder: str | None, device: str | None, store: str | None, group: s
 
     with existing_graph(store, group) as graph:
         done = {"documents": reembedding.reembed(graph, encoder, device=device), "encoder": graph.encoder}
-    _show(done, f"Documents embedded with {done['encoder']}: {done['documents']:,}", as_json)
+    show(done, f"Documents embedded with {done['encoder']}: {done['documents']:,}", as_json)

@@ -36,6 +36,8 @@ def _candidate(fact: Node) -> _Candidate:
     content = fact["content"]
     if len(content) > _SUMMARY_FACT_CHARACTERS:
         content = content[:_SUMMARY_FACT_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    elif content[-1].isalnum():  # A clause, which would run into the next fact.
+        content += "."
     return _Candidate(fact["valid_at"] or "", fact["confidence"], content, fact["uuid"])
 
 
@@ -68,6 +70,13 @@ def put_links(store: Store, links: Iterable[NameLink]) -> None:
         for link in links
     ]
     store.put_nodes(NAME_LINK, nodes)
+
+
+def decide(store: Store, links: Collection[NameLink], revoked: Collection[NameLink] = ()) -> None:
+    """Store merges, splits or verdicts, and bring the entities in line."""
+    store.delete_nodes(NAME_LINK, [link_uuid(store, link) for link in revoked])
+    put_links(store, links)
+    update_entities(store, relinked=[end for link in (*links, *revoked) for end in (link.first, link.second)])
 
 
 def neighbourhood(store: Store, spellings: Iterable[str]) -> tuple[set[str], set[NameLink]]:

@@ -56,12 +56,12 @@ def check_encoder(store: Store, encoder: str | None) -> None:
 class OntologyRecord:
     """An ontology as a group stores it. A group with the built-in one follows it from release to release."""
 
-    def __init__(self, ontology: "Ontology", *, is_own: bool | None = None) -> None:
+    def __init__(self, ontology: "Ontology") -> None:
         from chunk_kg.ontology import load_ontology
 
         self.passives = {relation.name: relation.passive for relation in ontology.types}
         self._properties = {
-            "own_ontology": int(ontology != load_ontology() if is_own is None else is_own),
+            "own_ontology": int(ontology != load_ontology()),
             "ontology_fingerprint": ontology.fingerprint,
             "ontology": ontology.model_dump_json(exclude_defaults=True),
         }

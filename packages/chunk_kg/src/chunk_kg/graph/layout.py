@@ -1,49 +1,30 @@
-"""A document laid out as nodes and edges, and read back from them."""
+"""A document laid out as nodes and edges."""
 
 import json
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from chunk_kg.document_records import ChunkRecord, DocumentRecord, FactRecord
+from chunk_kg.document_records import DocumentRecord, FactRecord
 from chunk_kg.extraction_records import STATEMENT, CausalLink
-from chunk_kg.graph.facts import facts_of_chunks
 from chunk_kg.records import LinkKind
 from chunk_kg.resolution.definitions import find_definitions
 from chunk_kg.resolution.keys import qualify
 from chunk_kg.store import Store
 from chunk_kg.store.schema import (
-    ABOUT,
-    CAUSAL,
-    CHUNK,
-    DOCUMENT,
-    FACT,
-    HAS_CHUNK,
-    NAME_CHARACTERS,
-    TOPIC,
     Edge,
     Node,
 )
 from evigraph_common.errors import InputError
+from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 from evigraph_common.provenance import Citation, ProvenanceError, Violation, find_violations
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _TYPE_NAME = re.compile(r"[A-Z][A-Z0-9_]*")
-_AS_STORED = (
-    "subject",
-    "object",
-    "subject_kind",
-    "object_kind",
-    "amount",
-    "confidence",
-    "quote",
-    "start",
-    "end",
-    "v1",
-    "embedding",
-)
+AS_STORED = FactRecord.model_fields.keys() - {"type", "paraphrase"}
+"""The fields of a fact that its node has under the same names."""
 
 
 @dataclass
@@ -68,9 +49,11 @@ def causal_edge(
     return Edge(cause, effect, edge_type, confidence=confidence, kind=kind, reasoning=reasoning)
 
 
-def lay_out(
-    store: Store, document: DocumentRecord, passives: Mapping[str, str | None], encoder: str
-) -> Layout:
+def fact_uuid(store: Store, chunk: str, fact: FactRecord) -> str:
+    return store.uuid(chunk, fact.type, fact.start, fact.end, fact.subject, fact.object, fact.paraphrase)
+
+
+def lay_out(store: Store, document: DocumentRecord, encoder: str) -> Layout:
     """The document's own nodes and edges. One that would break a rule of the graph is refused."""
     date = document.document_date.isoformat() if document.document_date else None
     layout = Layout(_document_node(store, document, date, encoder))
@@ -87,20 +70,14 @@ def lay_out(
             | {"uuid": uuid, "source": document.name, "order": order, "valid_at": date, "content": content}
             | {"search_vector": chunk.embedding}
         )
-        uuids = [
-            store.uuid(uuid, f.type, f.start, f.end, f.subject, f.object, f.paraphrase) for f in chunk.facts
-        ]
-        distinct: dict[str, FactRecord] = {}
-        for fact_uuid, fact in zip(uuids, chunk.facts, strict=True):
-            distinct.setdefault(fact_uuid, fact)
+        uuids = [fact_uuid(store, uuid, fact) for fact in chunk.facts]
         layout.facts += [
-            {name: getattr(fact, name) for name in _AS_STORED}
+            fact.model_dump(include=AS_STORED)
             | {
-                "uuid": fact_uuid,
+                "uuid": own_uuid,
                 "chunk": uuid,
                 "position": position,
                 "fact_type": fact.type,
-                "passive": passives.get(fact.type) if fact.object else None,
                 "subject_name": spellings.get((fact.subject or "", fact.subject_kind)),
                 "object_name": spellings.get((fact.object or "", fact.object_kind)),
                 "page": bisect_right(document.page_starts, chunk.start + fact.start) or chunk.page,
@@ -108,7 +85,7 @@ def lay_out(
                 "paraphrased": int(fact.paraphrase is not None),
                 "content": fact.content,
             }
-            for position, (fact_uuid, fact) in enumerate(distinct.items())
+            for position, (own_uuid, fact) in enumerate(dict(zip(uuids, chunk.facts, strict=True)).items())
         ]
         layout.causal += _causal_edges(chunk.links, uuids)
         layout.topics += [(topic, uuid) for topic in dict.fromkeys(chunk.topics)]
@@ -123,8 +100,8 @@ def _mentions(fact: FactRecord) -> list[tuple[str, str | None]]:
 
 
 def _document_node(store: Store, document: DocumentRecord, date: str | None, encoder: str) -> Node:
-    if not 0 < len(document.name) <= NAME_CHARACTERS:
-        raise InputError(f"a document's name has 1 to {NAME_CHARACTERS:,} characters")
+    if not 0 < len(document.name) <= GRAPH_NAME_CHARACTERS:
+        raise InputError(f"a document's name has 1 to {GRAPH_NAME_CHARACTERS:,} characters")
     return {
         "uuid": document_uuid(store, document.name),
         "name": document.name,
@@ -137,6 +114,7 @@ def _document_node(store: Store, document: DocumentRecord, date: str | None, enc
         "encoder": encoder,
         "text_digest": document.text_digest,
         "fingerprint": document.fingerprint,
+        "chunks": len(document.chunks),
         "definitions": json.dumps(sorted(find_definitions(document.text))),
         "text": document.text,
     }
@@ -175,62 +153,10 @@ def _problem(fact: Node) -> str | None:
         return "is a STATEMENT, which has no subject or object" if subject or target else None
     if not subject:
         return "has no subject"
-    if max(len(subject), len(target or "")) > NAME_CHARACTERS:
-        return f"has a name of more than {NAME_CHARACTERS:,} characters"
+    if max(len(subject), len(target or "")) > GRAPH_NAME_CHARACTERS:
+        return f"has a name of more than {GRAPH_NAME_CHARACTERS:,} characters"
     if not _TYPE_NAME.fullmatch(fact["fact_type"]):
         return f"has the type {fact['fact_type']!r}, which is not in capitals, digits and underscores"
     if target and not _TYPE_NAME.fullmatch(fact["passive"] or ""):
         return f"has an object, and its type {fact['fact_type']} has no passive name"
     return None
-
-
-def read_back(store: Store, uuid: str) -> tuple[Node, list[Node], list[Node]]:
-    """A stored document with its chunks and its facts, in order and with all their properties."""
-    (document,) = store.nodes(DOCUMENT, [uuid], fields=["uuid", *DOCUMENT.properties])
-    uuids = [edge.target for edge in store.edges(HAS_CHUNK, [uuid])]
-    chunks = store.nodes(CHUNK, uuids, fields=["uuid", *CHUNK.properties])
-    facts = facts_of_chunks(store, uuids, ["uuid", *FACT.properties])
-    return document, sorted(chunks, key=lambda c: c["order"]), sorted(facts, key=lambda f: f["position"])
-
-
-def as_record(store: Store, uuid: str) -> tuple[DocumentRecord, list[Edge]]:
-    """A stored document, and those causal edges from its facts that its chunks' links cannot express."""
-    document, chunks, facts = read_back(store, uuid)
-    by_uuid = {fact["uuid"]: fact for fact in facts}
-    records, links, topics, others = defaultdict(list), defaultdict(list), defaultdict(list), []
-    for fact in facts:
-        paraphrase = fact["content"] if fact["paraphrased"] else None
-        stored = {name: fact[name] for name in _AS_STORED}
-        records[fact["chunk"]].append(FactRecord(type=fact["fact_type"], paraphrase=paraphrase, **stored))
-    for edge in store.edges(CAUSAL, by_uuid):
-        cause, effect = by_uuid[edge.source], by_uuid.get(edge.target)
-        if effect and effect["chunk"] == cause["chunk"] and edge.reasoning is None:
-            link = {"cause": cause["position"], "effect": effect["position"], "kind": edge.kind}
-            links[cause["chunk"]].append(CausalLink(**link, confidence=edge.confidence))
-        else:
-            others.append(edge)
-    about = store.edges(ABOUT, [chunk["uuid"] for chunk in chunks], at="target")
-    names = {node["uuid"]: node["name"] for node in store.nodes(TOPIC, {edge.source for edge in about})}
-    for edge in about:
-        topics[edge.target].append(names[edge.source])
-    record = DocumentRecord(
-        **{
-            name: document[name]
-            for name in ("name", "text", "file_type", "source", "document_date", "extractor")
-        },
-        metadata=json.loads(document["metadata"]),
-        page_starts=json.loads(document["page_starts"]),
-        chunks=tuple(
-            ChunkRecord(
-                **{name: chunk[name] for name in ("start", "end", "header_path", "page")},
-                embedding=chunk["search_vector"],
-                facts=tuple(records[chunk["uuid"]]),
-                links=tuple(
-                    sorted(links[chunk["uuid"]], key=lambda link: (link.cause, link.effect, link.kind))
-                ),
-                topics=tuple(sorted(topics[chunk["uuid"]])),
-            )
-            for chunk in chunks
-        ),
-    )
-    return record, others

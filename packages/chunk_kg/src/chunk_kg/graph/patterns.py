@@ -6,10 +6,8 @@ import time
 from collections.abc import Mapping
 
 from evigraph_common.errors import InputError
+from evigraph_common.limits import PATTERN_CHARACTERS, PATTERN_REPEATS, PATTERN_SECONDS
 
-PATTERN_CHARACTERS = 1000
-PATTERN_REPEATS = 100_000
-PATTERN_SECONDS = 2.0
 _SECONDS_PER_TEXT = 0.0005
 
 

@@ -1,6 +1,7 @@
 """The graph of one group, and the questions that it answers without a model."""
 
 import json
+import logging
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
 
     from chunk_kg.ontology import Ontology
 
+logger = logging.getLogger(__name__)
+
 P = ParamSpec("P")
 
 
@@ -50,8 +53,11 @@ def open_graph(store: StrPath | None = None, group: str = DEFAULT_GROUP, *, crea
     """
     opened = open_store(store, group, create=create)
     try:
-        if read_group(opened)["format_version"] is None:
-            opened.read(opened.refuse_v1)
+        record = read_group(opened)
+        if record["format_version"] is None and opened.read(opened.holds_v1):
+            raise InputError(f"group {group!r} holds a V1 graph; `chunk-kg migrate-v1` converts it")
+        if record["migration"]:
+            logger.warning("Group %r is partly migrated; run `chunk-kg migrate-v1` again to finish", group)
     except BaseException:
         opened.close()
         raise

@@ -1,17 +1,19 @@
-"""Putting documents into a graph and taking them out. Each call runs inside one `change`."""
+"""Putting documents into a graph and taking them out."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from chunk_kg.document_records import TopicRecord
 from chunk_kg.graph.entities import as_link, link_uuid, put_links, update_entities
 from chunk_kg.graph.facts import facts_of_chunks
-from chunk_kg.graph.group import check_encoder, set_group
+from chunk_kg.graph.group import change, check_encoder, set_group
 from chunk_kg.graph.layout import Layout
 from chunk_kg.resolution.clusters import Bond, NameLink
 from chunk_kg.store import Store
+from chunk_kg.store.base import batches
 from chunk_kg.store.schema import (
     ABOUT,
     CAUSAL,
@@ -26,6 +28,8 @@ from chunk_kg.store.schema import (
     Node,
 )
 
+_EDGES_PER_CHANGE = 10_000
+
 
 @dataclass
 class _Shared:
@@ -39,7 +43,7 @@ class _Shared:
 def put_document(
     store: Store, layout: Layout, topics: Mapping[str, TopicRecord], replacing: Iterable[str] = ()
 ) -> None:
-    """Store a document in place of any of its name, and of those whose uuids are in `replacing`."""
+    """Store a document in place of any of its name, and of those in `replacing`. Call it in a `change`."""
     document = layout.document
     check_encoder(store, document["encoder"])
     set_group(store, encoder=document["encoder"])
@@ -59,13 +63,32 @@ def put_document(
 
 
 def delete_documents(store: Store, uuids: set[str]) -> None:
+    """Delete documents and all that rests on them alone. Call it in a `change`."""
     _settle(store, _take_out(store, uuids), [], {})
 
 
+def is_stored(store: Store, layout: Layout) -> bool:
+    """Whether the group has this very document, with the same date, metadata and models."""
+    fields = ["fingerprint", "metadata"]
+    stored = store.read(lambda: store.nodes(DOCUMENT, [layout.document["uuid"]], fields=fields))
+    return stored == [{name: layout.document[name] for name in fields}]
+
+
 def put_causal_edges(store: Store, edges: Sequence[Edge]) -> None:
-    """Add the edges that are not there yet. These may join facts of different documents."""
-    present = {edge[:3] for edge in store.edges(CAUSAL, {edge.source for edge in edges})}
-    store.put_edges(CAUSAL, list({e[:3]: e for e in edges if e[:3] not in present}.values()))
+    """Add those that are missing, in changes of their own. They may join facts of different documents."""
+
+    def missing(batch: list[Edge]) -> list[Edge]:
+        ends = {end for edge in batch for end in (edge.source, edge.target)}
+        facts = {node["uuid"] for node in store.nodes(FACT, ends, fields=["uuid"])}
+        present = {edge[:3] for edge in store.edges(CAUSAL, facts)}
+        return list({e[:3]: e for e in batch if e[:3] not in present and facts.issuperset(e[:2])}.values())
+
+    def write(batch: list[Edge]) -> None:
+        store.put_edges(CAUSAL, missing(batch))
+
+    for batch in batches(edges, _EDGES_PER_CHANGE):
+        if store.read(partial(missing, batch)):
+            change(store, partial(write, batch))
 
 
 def _take_out(store: Store, uuids: set[str]) -> _Shared:
@@ -91,7 +114,7 @@ def _settle(store: Store, shared: _Shared, added: Sequence[Node], topics: Mappin
 
 def _count_topics(store: Store, changes: Counter[str], topics: Mapping[str, TopicRecord]) -> None:
     stored = {node["uuid"]: node for node in store.nodes(TOPIC, changes)}
-    counts = {uuid: stored.get(uuid, {}).get("chunks", 0) + change for uuid, change in changes.items()}
+    counts = {uuid: stored.get(uuid, {}).get("chunks", 0) + step for uuid, step in changes.items()}
     fresh = {u: t for u, t in topics.items() if u not in stored or stored[u]["fibo_id"] != t.fibo_id}
     store.put_nodes(TOPIC, [{"uuid": uuid, **topic.model_dump()} for uuid, topic in fresh.items()])
     store.put_nodes(TOPIC, [{"uuid": uuid, "chunks": count} for uuid, count in counts.items() if count])
@@ -100,7 +123,7 @@ def _count_topics(store: Store, changes: Counter[str], topics: Mapping[str, Topi
 
 def _count_definitions(store: Store, changes: Counter[tuple[str, str]]) -> set[str]:
     """Count the documents that define each alias. Returns the spellings that gained or lost a link."""
-    changed = [NameLink(Bond.DEFINED, *pair, change) for pair, change in changes.items() if change]
+    changed = [NameLink(Bond.DEFINED, *pair, step) for pair, step in changes.items() if step]
     nodes = store.nodes(NAME_LINK, [link_uuid(store, link) for link in changed])
     stored = {link[:3]: link.weight for link in map(as_link, nodes)}
     links = [link._replace(weight=stored.get(link[:3], 0) + link.weight) for link in changed]

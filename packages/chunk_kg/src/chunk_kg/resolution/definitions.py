@@ -9,6 +9,7 @@ _LOOK_BACK = 160
 _MOST_WORDS = 12
 _BRACKETS = re.compile(r"\(([^()]{2,120})\)")
 _QUOTED = re.compile(r"[\"“‘]([^\"“”]{2,60}?)[,.]?[\"”’](?!\w)")
+_ROLE = re.compile(r"\b[Tt]he [\"“‘](\w+)[,.]?[\"”’]")
 _TICKER = re.compile(r"(?i:NYSE|NASDAQ|LSE|TSX|ASX|OSE|OTC|Euronext)[\w ]{0,12}:\s*([A-Z][A-Z.]{2,6})")
 _ALSO_KNOWN = re.compile(
     r",?\s\(?(?:(?:also|formerly|better|previously|now)\s(?:known\sas|called|named)|doing\sbusiness\sas|d/b/a)\s"
@@ -19,7 +20,7 @@ _NAME_AHEAD = re.compile(r"(?:the\s)?[\"“]?((?:[^\W\d_a-z][\w&'’-]*)(?:\s(?:
 
 
 def find_definitions(text: str) -> set[tuple[str, str]]:
-    """Each `(alias, name)` that `text` defines. A role such as `(the "Company")` is no alias."""
+    """Each `(alias, name)` that `text` defines. A role such as `(the "Bank")` is no alias."""
     found = {*_in_brackets(text), *_in_words(text)}
     return {(alias, name) for alias, name in found if name_key(alias) != name_key(name)}
 
@@ -69,9 +70,10 @@ def _in_brackets(text: str) -> Iterator[tuple[str, str]]:
         elif _abbreviates(words[-1], inside):
             yield words[-1], inside
         quoted = [alias.strip() for alias in _QUOTED.findall(inside) if alias.strip()]
+        short_forms = set(quoted) - set(_ROLE.findall(inside))
         for alias in quoted or [inside]:
             for name in _endings(words):
-                if _abbreviates(alias, name) or (quoted and _shortens(alias, name)):
+                if _abbreviates(alias, name) or (alias in short_forms and _shortens(alias, name)):
                     yield alias, name
                     break
 

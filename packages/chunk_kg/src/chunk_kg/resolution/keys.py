@@ -9,20 +9,35 @@ from functools import cache, lru_cache
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = str.maketrans("’‘`ʼ", "''''")
 _TRAILING_BRACKETS = re.compile(r"(.*\S)\s*\(([^()]+)\)")
-_SEPARATORS = re.compile(r"""[\s,;:!?"“”()\[\]/\\*_®©\-‐‑–—]+""")
+_SEPARATORS = re.compile(r"""[\s,;:!?"“”„«»()\[\]/\\*_®©\-‐‑–—]+""")
+_WEB_ENDING = re.compile(r"(?<=\w)\.com\b")
 _MINOR_WORDS = {"and", "of", "the", "for", "de", "in", "on"}
-_MORE_LEGAL_FORMS = ("tbk", "pjsc", "ojsc", "jsc", "public company", "aktiengesellschaft", "berhad")
+_SPELT_OUT = {"bros": "brothers", "intl": "international", "int'l": "international"}
+# Indonesian, Russian and Japanese companies may carry these in front.
+_LEADING_FORMS = (
+    *("pt", "pao", "oao", "pjsc", "ojsc", "jsc", "public joint stock company", "open joint stock company"),
+    *("kabushiki kaisha", "kabushiki gaisha"),
+)
+_MORE_LEGAL_FORMS = (
+    *("tbk", "persero", "berhad", "aktiengesellschaft", "aktiebolag", "abp", "n v", "s a", "coltd", "pty"),
+    *("public company", "public limited company", "limited partnership", "limited liability company"),
+    *("sociedad anonima", "societe anonyme", "societa per azioni", "spółka akcyjna", "s de rl de cv"),
+    *("n.a.", "national association", "et cie"),
+)
 # Most short forms of cleanco's list are more often part of a name: Vodafone UK is not Vodafone.
-_SHORT_LEGAL_FORMS = frozenset("ab ag as bv co dd hf kg kk lp nl nv oy pt sa se".split())  # noqa: SIM905
+_SHORT_LEGAL_FORMS = frozenset("ab ag as bv co dd hf kg kk lp na nl nv oy pt sa se".split())  # noqa: SIM905
 _NOT_LEGAL_FORMS = {"private", "unlimited", "cio", "ent", "etat", "sas", "sep", "ses", "vat", "zoo"}
-_KINDS_BY_CLAIM = ("organization", "person", "place")
+_LONGEST_FORM = 5
+_KINDS_BY_CLAIM = ("topic", "organization", "person", "place")
+_UNKNOWN_KINDS = (None, "", "other")
 
 
 def _split(text: str) -> list[str]:
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("™", ""))).casefold()
+    plain = _WEB_ENDING.sub("", plain)
     # A full stop between digits tells "Fund 1.5" from "Fund 15".
     plain = re.sub(r"(?<!\d)\.|\.(?!\d)", "", plain.translate(_APOSTROPHES).replace("&", " and "))
-    return [word for word in _SEPARATORS.split(plain) if word]
+    return [_SPELT_OUT.get(word, word) for word in _SEPARATORS.split(plain) if word]
 
 
 def name_words(name: str) -> list[str]:
@@ -38,23 +53,28 @@ def name_words(name: str) -> list[str]:
 def _legal_forms() -> frozenset[tuple[str, ...]]:
     from cleanco.clean import get_unique_terms
 
-    forms = {tuple(_split(term)) for term in (*get_unique_terms(), *_MORE_LEGAL_FORMS)}
+    forms = {tuple(_split(term)) for term in (*get_unique_terms(), *_LEADING_FORMS, *_MORE_LEGAL_FORMS)}
     return frozenset(
         form
         for form in forms
         if (letters := "".join(form)) not in _NOT_LEGAL_FORMS
-        and (len(letters) > 2 or letters in _SHORT_LEGAL_FORMS or form == ("a", "s"))
+        and (len(letters) > 2 or letters in _SHORT_LEGAL_FORMS)
     )
+
+
+def _legal_ending(words: list[str]) -> int:
+    """How many of the last words are a legal form. At least one word is left for the name."""
+    sizes = range(min(_LONGEST_FORM, len(words) - 1), 0, -1)
+    return next((size for size in sizes if tuple(words[-size:]) in _legal_forms()), 0)
 
 
 def core_words(name: str) -> list[str]:
     """The name's words without its legal form."""
     words = name_words(name)
-    if len(words) > 2 and words[0] == "pt":  # Indonesian companies carry their form in front.
-        del words[0]
-    while size := next(
-        (n for n in (4, 3, 2, 1) if n < len(words) and tuple(words[-n:]) in _legal_forms()), 0
-    ):
+    for form in map(str.split, _LEADING_FORMS):
+        if len(words) > len(form) and words[: len(form)] == form:
+            del words[: len(form)]
+    while size := _legal_ending(words):
         del words[-size:]
     words[-1] = words[-1].removesuffix("'s") or words[-1]
     return words
@@ -83,7 +103,9 @@ def name_key(name: str) -> str:
         return _joined(core_words(name))
     head, qualifier = brackets[1], name_form(brackets[2])
     key = _joined(core_words(head))
-    return key if qualifier in initialisms(head) else f"{key} ({qualifier})"
+    # A full legal name needs no qualifier: what follows it is a seat or a ticker.
+    is_aside = _legal_ending(name_words(head)) or tuple(name_words(brackets[2])) in _legal_forms()
+    return key if is_aside or qualifier in initialisms(head) else f"{key} ({qualifier})"
 
 
 def qualify(mentions: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | None], str]:
@@ -94,15 +116,15 @@ def qualify(mentions: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str |
     spellings = {(mention, kind): " ".join(mention.split()) for mention, kind in mentions}
     kinds = defaultdict(set)
     for (_, kind), spelling in spellings.items():
-        if kind:
-            kinds[name_key(spelling)].add(kind)
+        if kind not in _UNKNOWN_KINDS:
+            kinds[name_key(spelling)].add(str(kind))
 
     def claim(kind: str) -> tuple[int, str]:
         return (_KINDS_BY_CLAIM.index(kind) if kind in _KINDS_BY_CLAIM else len(_KINDS_BY_CLAIM)), kind
 
     return {
         (mention, kind): f"{spelling} ({kind})"
-        if kind and kind != min(kinds[name_key(spelling)], key=claim)
+        if kind not in _UNKNOWN_KINDS and kind != min(kinds[name_key(spelling)], key=claim)
         else spelling
         for (mention, kind), spelling in spellings.items()
     }

@@ -14,9 +14,10 @@ from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, find_files, 
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 
-__all__ = ["MetadataTable", "Reading", "SourceReader", "find_date", "find_sources"]
+__all__ = ["MetadataTable", "Reading", "SourceReader", "find_sources", "is_json_lines"]
 
 _JSON_LINES = (".jsonl", ".ndjson")
+_SUFFIXES = (*DOCUMENT_SUFFIXES, *_JSON_LINES)
 
 
 class Reading(NamedTuple):
@@ -26,11 +27,14 @@ class Reading(NamedTuple):
     has_row: bool
 
 
+def is_json_lines(file: FoundFile) -> bool:
+    return format_suffix(file.path) in _JSON_LINES
+
+
 def find_sources(paths: Iterable[StrPath]) -> list[FoundFile]:
     paths = list(paths)
-    suffixes = (*DOCUMENT_SUFFIXES, *_JSON_LINES)
-    if not (files := find_files(paths, suffixes)):
-        raise InputError(f"holds no document ({', '.join(suffixes)})", ", ".join(map(str, paths)))
+    if not (files := find_files(paths, _SUFFIXES)):
+        raise InputError(f"holds no document ({', '.join(_SUFFIXES)})", ", ".join(map(str, paths)))
     return files
 
 
@@ -46,11 +50,13 @@ class SourceReader:
         """The number of documents in a file. JSON Lines are checked on the way."""
         if any("\ud800" <= character <= "\udfff" for character in str(file.path.resolve())):
             raise InputError("has a name that is not UTF-8; rename it", ascii(str(file.path)))
-        return count_documents(file) if format_suffix(file.path) in _JSON_LINES else 1
+        if format_suffix(file.path) not in _SUFFIXES:
+            raise InputError(f"is not a document; its name must end in {', '.join(_SUFFIXES)}", file.path)
+        return count_documents(file) if is_json_lines(file) else 1
 
     def read(self, file: FoundFile) -> Iterator[Reading]:
-        if format_suffix(file.path) in _JSON_LINES:
-            yield from map(self._dated, read_json_lines(file, self.chunk_characters))
+        if is_json_lines(file):
+            yield from map(self.dated, read_json_lines(file, self.chunk_characters))
             return
         document = read_document(file.path)
         record = DocumentRecord(
@@ -61,9 +67,9 @@ class SourceReader:
             file_type=document.file_type,
             page_starts=document.page_starts,
         )
-        yield self._dated(record, document.created)
+        yield self.dated(record, document.created)
 
-    def _dated(self, document: DocumentRecord, created: dt.date | None = None) -> Reading:
+    def dated(self, document: DocumentRecord, created: dt.date | None = None) -> Reading:
         row = self.table.row_for(document.name, document.source) if self.table else None
         given = (row.date if row else None) or document.document_date or self.date
         update = {

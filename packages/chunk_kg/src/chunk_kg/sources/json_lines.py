@@ -1,6 +1,7 @@
 """JSON Lines of documents, or of chunks that another tool has cut."""
 
 import datetime as dt
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -8,20 +9,21 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from chunk_kg.chunking import chunk_document
+from chunk_kg.chunking import chunk_document, join_chunks
 from chunk_kg.dates import parse_date
-from chunk_kg.document_records import CHUNK_SEPARATOR, ChunkRecord, DocumentRecord, digest
+from chunk_kg.document_records import ChunkRecord, DocumentRecord, digest
 from chunk_kg.extraction_records import HEADING_SEPARATOR
-from chunk_kg.store.schema import NAME_CHARACTERS
 from evigraph_common import limits
 from evigraph_common.documents import FoundFile, parse_markdown, parse_text
 from evigraph_common.errors import InputError
 from evigraph_common.files import read_jsonl
 from evigraph_common.schemas import validate
 
-READY_CHUNK_CHARACTERS = 100_000
-
 _NO_SUBHEADING = "Body"
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"[\s_-]", "", key.lower())
 
 
 def _date(value: object) -> dt.date | None:
@@ -33,7 +35,7 @@ def _unless_null(default: object) -> BeforeValidator:
 
 
 _Date = Annotated[dt.date | None, BeforeValidator(_date)]
-_Name = Annotated[str, Field(min_length=1, max_length=NAME_CHARACTERS)]
+_Name = Annotated[str, Field(min_length=1, max_length=limits.GRAPH_NAME_CHARACTERS)]
 
 
 class _Line(BaseModel):
@@ -41,11 +43,21 @@ class _Line(BaseModel):
 
     document_date: _Date = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields_in_any_spelling(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        known = {_plain(name): name for name in cls.model_fields} | {"date": "document_date"}
+        renamed = {key: known.get(_plain(key), key) for key in value}
+        return {key if name in value else name: value[key] for key, name in renamed.items()}
+
 
 class _DocumentLine(_Line):
     doc_id: _Name | None = None
     text: str | None = Field(None, max_length=limits.DOCUMENT_CHARACTERS)
     markdown: str | None = Field(None, max_length=limits.DOCUMENT_CHARACTERS)
+    header_path: str | None = None
     metadata: Annotated[dict[str, Any], _unless_null({})] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -56,13 +68,15 @@ class _DocumentLine(_Line):
 
 
 class _ChunkMetadata(_Line):
-    page_numbers: Annotated[list[int], _unless_null([])] = Field(default_factory=list)
+    page_numbers: Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], _unless_null([])] = Field(
+        default_factory=list
+    )
     origin_filename: str | None = None
 
 
 class _ChunkLine(_Line):
     doc_id: _Name
-    body: str = Field(max_length=READY_CHUNK_CHARACTERS)
+    body: str = Field(max_length=limits.READY_CHUNK_CHARACTERS)
     header_path: str | None = None
     breadcrumbs: list[str] | None = None
     heading: str | None = None
@@ -82,7 +96,7 @@ def _lines(file: FoundFile) -> Iterator[tuple[int, _DocumentLine | _ChunkLine]]:
     for number, record in read_jsonl(file.path):
         if "format_version" in record:
             raise InputError("is an export of a graph; `chunk-kg import` reads it", file.path)
-        if "body" in record:
+        if "body" in (keys := set(map(_plain, record))) and keys.isdisjoint(("text", "markdown")):
             yield number, validate(_ChunkLine, record, file.path, number)
         else:
             yield number, validate(_DocumentLine, record, file.path, number)
@@ -95,7 +109,8 @@ def count_documents(file: FoundFile) -> int:
         content = digest(line.model_dump(mode="json")) if isinstance(line, _DocumentLine) else "chunks"
         first, first_content = seen.setdefault(line.doc_id or number, (number, content))
         if content != first_content:
-            raise InputError(f"repeats the doc_id {line.doc_id!r} of line {first}", file.path, number)
+            cause = f"repeats the doc_id {line.doc_id!r} of line {first}; only chunks (`body`) share one"
+            raise InputError(cause, file.path, number)
     if not seen:
         raise InputError("is empty", file.path)
     return len(seen)
@@ -113,7 +128,7 @@ def read_json_lines(file: FoundFile, chunk_characters: int) -> Iterator[Document
             name=line.doc_id or f"{file.name}#{number}",
             source=None if line.doc_id else f"{file.path.resolve()}#{number}",
             text=document.text,
-            chunks=chunk_document(document, chunk_characters),
+            chunks=chunk_document(document, chunk_characters, under=line.header_path or ""),
             file_type=document.file_type,
             document_date=line.document_date,
             metadata=(line.model_extra or {}) | line.metadata,
@@ -122,20 +137,11 @@ def read_json_lines(file: FoundFile, chunk_characters: int) -> Iterator[Document
         yield _from_chunks(name, lines)
 
 
-def join_chunks(contents: list[str]) -> tuple[str, list[tuple[int, int]]]:
-    """One text for chunks that came without one, and the place of each in it."""
-    spans, start = [], 0
-    for content in contents:
-        spans.append((start, start + len(content)))
-        start += len(content) + len(CHUNK_SEPARATOR)
-    return CHUNK_SEPARATOR.join(contents), spans
-
-
 def _from_chunks(name: str, lines: list[_ChunkLine]) -> DocumentRecord:
     dates = (date for line in lines for date in (line.document_date, line.metadata.document_date) if date)
     origin = next((line.metadata.origin_filename for line in lines if line.metadata.origin_filename), None)
     filled = [line for line in lines if line.body.strip()]
-    text, spans = join_chunks([parse_text(line.body).text for line in filled])
+    text, spans = join_chunks(line.body for line in filled)
     chunks = (
         ChunkRecord(
             start=start,

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from chunk_kg.store.base import Store
-from chunk_kg.store.schema import NAME_CHARACTERS
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
+from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 
 __all__ = ["DEFAULT_GROUP", "Store", "open_store"]
 
@@ -15,8 +15,8 @@ _DEFAULT_FILE = "chunk_kg.db"
 
 
 def open_store(location: StrPath | None, group: str, *, create: bool) -> Store:
-    if not group.strip() or len(group) > NAME_CHARACTERS or not group.isprintable():
-        raise InputError(f"a group's name is 1 to {NAME_CHARACTERS:,} printable characters")
+    if not group.strip() or len(group) > GRAPH_NAME_CHARACTERS or not group.isprintable():
+        raise InputError(f"a group's name is 1 to {GRAPH_NAME_CHARACTERS:,} printable characters")
     address = os.fspath(location or os.environ.get("CHUNK_KG_STORE") or _DEFAULT_FILE)
     if "://" in address:
         from chunk_kg.store.neo4j import Neo4jStore

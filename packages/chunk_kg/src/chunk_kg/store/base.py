@@ -85,8 +85,13 @@ class Store(ABC):
     def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
         """`(uuid, BM25 score)` of the best chunks for any of `words`, which hold no quotes or operators."""
 
-    def refuse_v1(self) -> None:  # noqa: B027 - only Neo4j can hold a V1 graph.
-        """Raise if the group holds a graph that `migrate-v1` has yet to convert."""
+    @abstractmethod
+    def count_stray_edges(self) -> int:
+        """The edges between the group's nodes that follow no route, which only another program can add."""
+
+    @abstractmethod
+    def holds_v1(self) -> bool:
+        """Whether the group has a graph of the fact-centred schema, for `migrate-v1` to convert."""
 
     @abstractmethod
     def close(self) -> None: ...

@@ -22,6 +22,7 @@ from chunk_kg.store.schema import (
     ENTITY,
     GROUP,
     LABELS,
+    ROUTES,
     TOPIC,
     Edge,
     Label,
@@ -35,6 +36,17 @@ from evigraph_common.errors import InputError, ServiceError
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 RETRY_SECONDS = 60
+
+V1_NODES = {
+    "DocumentNode": "n.fingerprint IS NULL",
+    "SectionNode": "true",
+    "EpisodicNode": "n.order IS NULL",
+    "FactNode": "n.position IS NULL",
+    "Entity": "n.uri IS NOT NULL",
+    "EntityNode": "n.summary_facts IS NULL",
+    "TopicNode": "n.chunks IS NULL",
+}
+"""V1's labels, most of which are also ours, each with what tells a V1 node `n` from any other."""
 
 _CONNECT_SECONDS = 10
 _ROWS_PER_QUERY = 2000
@@ -304,10 +316,21 @@ class Neo4jStore(Store):
         )
         return sorted(((uuid, score) for uuid, score in rows), key=lambda hit: (-hit[1], hit[0]))
 
-    def refuse_v1(self) -> None:
-        query = f"{self._match(DOCUMENT, 'name', None)} AND n.text IS NULL RETURN 1 LIMIT 1"
-        if self.run(query):
-            raise InputError(f"group {self.group!r} holds a V1 graph; `chunk-kg migrate-v1` converts it")
+    def count_stray_edges(self) -> int:
+        labels = {label for route in ROUTES for label in (route.source, route.target)}
+        total = 0
+        for label in labels:
+            others = labels - {route.target for route in ROUTES if route.source == label}
+            ends = "|".join(sorted(other.name for other in others))
+            query = f"{self._match(label, 'uuid', None)} MATCH (n)-->(:{ends}) RETURN count(*)"
+            total += self.run(query)[0][0]
+        return total
+
+    def holds_v1(self) -> bool:
+        return any(
+            self.run(f"MATCH (n:{label} {{group_id: $group}}) WHERE {V1_NODES[label]} RETURN 1 LIMIT 1")
+            for label in ("SectionNode", DOCUMENT.name, CHUNK.name)
+        )
 
     def close(self) -> None:
         with suppress(DriverError, Neo4jError):

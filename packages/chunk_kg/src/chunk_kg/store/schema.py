@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 from evigraph_common.saved import Format
 
 STORE_FORMAT = Format("chunk-kg store", 1)
-# Neo4j indexes values of up to 8 kB.
-NAME_CHARACTERS = 1000
 
 Node = dict[str, Any]
 
@@ -33,7 +31,7 @@ def _label(name: str, properties: str, indexed: str = "") -> Label:
 DOCUMENT = _label(
     "DocumentNode",
     "name source file_type document_date metadata page_starts extractor encoder text_digest fingerprint "
-    "definitions text",
+    "chunks definitions text",
     "name source",
 )
 CHUNK = _label("EpisodicNode", "source header_path order start end page valid_at content search_vector")
@@ -48,7 +46,8 @@ TOPIC = _label("TopicNode", "name fibo_id chunks embedding", "name")
 
 # Book-keeping, with no edges: a group's settings, each spelling of a name, and what joins or parts two.
 GROUP = _label(
-    "GroupNode", "format_version revision encoder next_encoder own_ontology ontology_fingerprint ontology"
+    "GroupNode",
+    "format_version revision encoder next_encoder migration own_ontology ontology_fingerprint ontology",
 )
 NAME = _label("NameNode", "spelling key entity facts best_facts", "key entity")
 NAME_LINK = _label("NameLinkNode", "kind first second first_key second_key weight", "first_key second_key")

@@ -240,5 +240,11 @@ class SqliteStore(Store):
             [phrases, *(period.bounds if period else ()), limit],
         ).fetchall()
 
+    def count_stray_edges(self) -> int:
+        return 0  # Only routes have tables.
+
+    def holds_v1(self) -> bool:
+        return False  # V1 knew only Neo4j.
+
     def close(self) -> None:
         self._connection.close()

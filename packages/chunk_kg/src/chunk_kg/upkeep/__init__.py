@@ -1,1 +1,1 @@
-"""Keeping a graph: removing, merging, checking, re-embedding, moving and migrating."""
+"""Keeping a graph: removing, merging, checking and re-embedding."""

@@ -2,13 +2,12 @@
 
 import json
 import logging
-from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from chunk_kg.graph.entities import as_link, link_uuid, neighbourhood, put_links, update_entities
+from chunk_kg.graph.entities import as_link, decide, neighbourhood
 from chunk_kg.graph.group import change
 from chunk_kg.graph.names import read_entities, require_name
 from chunk_kg.graph.reading import Graph
@@ -35,12 +34,6 @@ _JUDGE = (
 
 class _Verdict(BaseModel):
     same: bool
-
-
-def decide(store: Store, links: Collection[NameLink], revoked: Collection[NameLink] = ()) -> None:
-    store.delete_nodes(NAME_LINK, [link_uuid(store, link) for link in revoked])
-    put_links(store, links)
-    update_entities(store, relinked=[end for link in (*links, *revoked) for end in (link.first, link.second)])
 
 
 def _entity_of(store: Store, name: str) -> Entity:

@@ -25,7 +25,7 @@ def reembed(graph: Graph, encoder: Encoder | str | None = None, *, device: str |
     record = read_group(store)
     chosen = choose_encoder(encoder or record["next_encoder"] or record["encoder"], device)
     embedder = Embedder(chosen, graph.ontology)
-    embedder.vectors(["A model that cannot be loaded must fail before anything changes."])
+    embedder.load()
 
     def begin() -> list[str]:
         documents = store.nodes(DOCUMENT, fields=["uuid", "encoder"])

@@ -8,8 +8,9 @@ from chunk_kg.document_records import digest
 from chunk_kg.graph.entities import as_link, entity_edges
 from chunk_kg.graph.facts import entity_uuid, spellings_of
 from chunk_kg.graph.group import read_group
-from chunk_kg.graph.layout import check_document, read_back
+from chunk_kg.graph.layout import check_document
 from chunk_kg.graph.reading import Graph
+from chunk_kg.graph.stored import read_back
 from chunk_kg.resolution.clusters import Bond, resolve
 from chunk_kg.store import Store
 from chunk_kg.store.schema import (
@@ -29,6 +30,7 @@ from chunk_kg.store.schema import (
     Edge,
     Label,
     Node,
+    Route,
 )
 from evigraph_common.progress import track
 from evigraph_common.provenance import Violation
@@ -53,6 +55,7 @@ class _Audit:
         self._seen: dict[Label, set[str]] = {CHUNK: set(), FACT: set()}
         self._mentions: Counter[str] = Counter()
         self._definitions: Counter[tuple[str, str]] = Counter()
+        self._edges: Counter[Route] = Counter()
         self._vector_sizes: set[int] = set()
 
     def violations(self) -> Iterator[Violation]:
@@ -66,6 +69,7 @@ class _Audit:
             yield from (
                 _breach(f"{label.name} {uuid}", problem) for uuid in sorted(uuids - self._seen[label])
             )
+        yield from self._loose_edges()
         yield from self._entities()
         yield from self._topics()
         for edge in self._store.edges(CAUSAL):
@@ -87,22 +91,30 @@ class _Audit:
         owner = f"document {document['name']!r}"
         if digest(document["text"]) != document["text_digest"]:
             yield _breach(owner, "has a text that was changed after it was stored")
-        if [(c["order"], c["source"]) for c in chunks] != [(n, document["name"]) for n in range(len(chunks))]:
+        expected = [(order, document["name"]) for order in range(document["chunks"])]
+        if [(chunk["order"], chunk["source"]) for chunk in chunks] != expected:
             yield _breach(owner, "lacks a chunk, or has another document's")
         if any(node["valid_at"] != document["document_date"] for node in (*chunks, *facts)):
             yield _breach(owner, "has a chunk or a fact with another date")
 
         active, passive = entity_edges(store, facts, self._owners)
-        yield from _differences(active, store.edges(ACTIVE, uuids, at="target"))
-        yield from _differences(passive, store.edges(PASSIVE, uuids))
-        yield from _differences(
-            [Edge(fact["uuid"], fact["chunk"], "MENTIONED_IN") for fact in facts],
-            store.edges(MENTIONED_IN, uuids, at="target"),
-        )
-        yield from _differences(
-            [Edge(document["uuid"], uuid, "HAS_CHUNK") for uuid in uuids],
-            store.edges(HAS_CHUNK, uuids, at="target"),
-        )
+        mentions = [Edge(fact["uuid"], fact["chunk"], "MENTIONED_IN") for fact in facts]
+        parts = [Edge(document["uuid"], uuid, "HAS_CHUNK") for uuid in uuids]
+        for route, edges in {
+            ACTIVE: active,
+            PASSIVE: passive,
+            MENTIONED_IN: mentions,
+            HAS_CHUNK: parts,
+        }.items():
+            stored = store.edges(route, uuids, at="source" if route.source == CHUNK else "target")
+            self._edges[route] += len(stored)
+            yield from _differences(edges, stored)
+
+    def _loose_edges(self) -> Iterator[Violation]:
+        routes = (ACTIVE, PASSIVE, MENTIONED_IN, HAS_CHUNK)
+        loose = sum(max(self._store.count(route) - self._edges[route], 0) for route in routes)
+        if count := loose + self._store.count_stray_edges():
+            yield _breach(f"group {self._store.group!r}", f"has edges that no chunk backs ({count:,})")
 
     def _entities(self) -> Iterator[Violation]:
         links = list(map(as_link, self._store.nodes(NAME_LINK)))

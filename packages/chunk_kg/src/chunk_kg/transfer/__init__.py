@@ -1,0 +1,1 @@
+"""Whole graphs out of a store and into one: exports, imports and V1 graphs."""
