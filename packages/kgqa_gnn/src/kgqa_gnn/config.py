@@ -1,18 +1,20 @@
-"""Settings and limits."""
+"""The settings of preparing and training."""
 
 from typing import Literal, Self
 
 from pydantic import Field
 
+from evigraph_common import limits
+from evigraph_common.errors import InputError
 from evigraph_common.schemas import Schema
 
-MOST_HOPS = 6
-QUESTION_CHARACTERS = 2_000
-MOST_TOPICS = 16
+EPS = 0.95
 
 ModelKind = Literal["paths", "rearev"]
 EngineName = Literal["torch", "dgl"]
 RetrieverName = Literal["paths", "pagerank"]
+SplitName = Literal["train", "dev", "test"]
+SPLITS: tuple[SplitName, ...] = ("train", "dev", "test")
 
 
 class Settings(Schema):
@@ -22,6 +24,7 @@ class Settings(Schema):
     device: str | None = None
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
 
+    hops: int | None = Field(None, ge=1, le=limits.KGQA_HOPS)
     retriever: RetrieverName = "paths"
     subgraph_entities: int | None = Field(None, ge=1)
     generated_questions: int = Field(4_000, ge=10)
@@ -31,6 +34,7 @@ class Settings(Schema):
     patience: int | None = Field(None, ge=1)
     batch_size: int | None = Field(None, ge=1)
     learning_rate: float | None = Field(None, gt=0, allow_inf_nan=False)
+    learning_rate_decay: float | None = Field(None, gt=0, le=1)
     gradient_clip: float = Field(1.0, gt=0)
     dropout: float = Field(0.2, ge=0, le=0.95)
     dim: int | None = Field(None, ge=2, le=2048)
@@ -40,6 +44,7 @@ class Settings(Schema):
     num_ins: int | None = Field(None, ge=1, le=32)
     num_gnn: int | None = Field(None, ge=1, le=32)
     fact_dropout: float = Field(0.0, ge=0, lt=1)
+    mask_topics: bool | None = None
     question_encoder: Literal["transformer", "lstm"] = "transformer"
     entity_embeddings: bool = False
     relation_embeddings: bool = False
@@ -47,3 +52,8 @@ class Settings(Schema):
     def with_defaults(self, **defaults: object) -> Self:
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return self.model_copy(update=unset)
+
+
+def check_hops(hops: int) -> None:
+    if not 1 <= hops <= limits.KGQA_HOPS:
+        raise InputError(f"the number of hops must lie between 1 and {limits.KGQA_HOPS}, not {hops}")

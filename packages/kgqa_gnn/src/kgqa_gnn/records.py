@@ -41,7 +41,7 @@ class Answer(Schema):
 
 
 class Prediction(Schema):
-    """The predicted set, best first. `note` says why it is empty, or what was left out."""
+    """The predicted set, best first. `note` says why it is empty, or what was left out. `reply` is an LLM's."""
 
     id: str
     question: str
@@ -49,3 +49,27 @@ class Prediction(Schema):
     answers: list[Answer] = Field(default_factory=list)
     p_no_answer: float | None = None
     note: str | None = None
+    reply: str | None = None
+
+
+class Reading(Schema):
+    """A relation path. Each step is a relation, and whether it runs from head to tail."""
+
+    steps: tuple[tuple[str, bool], ...]
+    p: float
+
+
+class Epoch(Schema):
+    """`dev_score` decides early stopping: the mean of Hits@1 and F1, or the right paths' probability."""
+
+    epoch: int
+    loss: float
+    dev_hit: float
+    dev_score: float
+
+
+class TrainingSummary(Schema):
+    model: str
+    best_epoch: int
+    dev_hit: float
+    history: list[Epoch]

@@ -1,94 +1,200 @@
 """A trained model, ready for questions on any KB."""
 
-import logging
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Self
 
-import numpy as np
-
-from evigraph_common.errors import InputError, preview
+from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from kgqa_gnn.config import Settings
+from kgqa_gnn.config import EngineName, Settings
+from kgqa_gnn.data.arrays import Floats
+from kgqa_gnn.data.dataset import Dataset
 from kgqa_gnn.data.kb import KnowledgeBase
-from kgqa_gnn.data.queries import Query, UnknownTopicError, labelled, readings
-from kgqa_gnn.model.paths import Outcome, PathModel
-from kgqa_gnn.model.saved import load_model, save_model
-from kgqa_gnn.records import Answer, Prediction, Question, Topic
-from kgqa_gnn.retrieve.walks import trace
-from kgqa_gnn.train.loop import fit
-from kgqa_gnn.train.paths import PathTask
+from kgqa_gnn.data.linking import Linking, check_question, link, link_labelled
+from kgqa_gnn.data.queries import Query, mask_topics, split_brackets
+from kgqa_gnn.data.wording import Wording
+from kgqa_gnn.model.outcome import Outcome
+from kgqa_gnn.model.paths import PathModel
+from kgqa_gnn.model.rearev import ReaRevModel
+from kgqa_gnn.model.saved import Model, load_model, save_model
+from kgqa_gnn.prepare.generated import generate_queries
+from kgqa_gnn.records import Answer, Prediction, Question, Reading, Topic
+from kgqa_gnn.retrieve.routes import trace
+from kgqa_gnn.train.paths import train_path_model
 
-MOST_ANSWERS = 10_000
+_QUESTIONS_AT_ONCE = 1024
+_NAME_WEIGHT = 4.0
+_LEAST_P = 1e-9
 
 
 class Reasoner:
-    def __init__(self, model: PathModel) -> None:
-        self._model = model
+    """Make one with `load` or `train`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
 
     @classmethod
-    def load(cls, folder: StrPath, *, device: str | None = None) -> Self:
-        return cls(load_model(folder, device))
+    def load(cls, folder: StrPath, *, device: str | None = None, engine: EngineName = "torch") -> Self:
+        return cls(load_model(folder, device, engine))
 
     @classmethod
     def train(
         cls,
         kb: KnowledgeBase,
-        questions: Iterable[Question],
+        questions: Iterable[Question] | None = None,
         *,
         hops: int,
         dev: Iterable[Question] = (),
         settings: Settings | None = None,
+        start: "Reasoner | None" = None,
     ) -> Self:
-        train, held = ([labelled(kb, question) for question in part] for part in (questions, dev))
-        task = PathTask(kb.vocabulary, train, held, hops, settings or Settings())
-        fit(task, task.settings)
-        task.finish()
-        return cls(task.model)
+        """Train a path model in memory, for paths of up to `hops` steps, from the weights of `start` if given.
+
+        Without `questions` it trains on ones written from the KB's own paths.
+        """
+        settings = settings or Settings()
+        train = (
+            generate_queries(kb, hops, settings)
+            if questions is None
+            else [link_labelled(kb, question) for question in track(list(questions), "Linking")]
+        )
+        held = [link_labelled(kb, question) for question in dev]
+        first = start._path_model("to start from") if start else None
+        return cls(
+            train_path_model(kb.vocabulary, train, held, hops, settings, first, generated=questions is None)
+        )
 
     def save(self, folder: StrPath) -> None:
-        save_model(self._model, folder)
+        save_model(self.model, folder)
 
     def ask(
-        self, kb: KnowledgeBase, question: str, topics: Sequence[str] = (), *, paths_per_answer: int = 3
+        self,
+        kb: KnowledgeBase,
+        question: str,
+        topics: Sequence[str] = (),
+        *,
+        paths_per_answer: int = 3,
+        abstain: bool = True,
     ) -> Prediction:
-        return self.predict(
-            kb, [Question(text=question, topics=tuple(topics))], paths_per_answer=paths_per_answer
-        )[0]
+        """Answer one question. An empty question or an unknown topic entity raises `InputError`."""
+        asked = Question(text=question, topics=tuple(topics))
+        link(kb, asked)
+        return self.predict(kb, [asked], paths_per_answer=paths_per_answer, abstain=abstain)[0]
 
     def predict(
-        self, kb: KnowledgeBase, questions: Sequence[Question], *, paths_per_answer: int = 3
+        self,
+        kb: KnowledgeBase,
+        questions: Sequence[Question],
+        *,
+        paths_per_answer: int = 3,
+        abstain: bool = True,
     ) -> list[Prediction]:
-        queries = [readings(kb, q)[0][0] for q in questions]
-        out = []
-        for at, (q, query, outcome) in enumerate(
-            zip(questions, queries, self._model.answer(queries, kb.vocabulary.wordings))
-        ):
-            v = kb.vocabulary
-            answers = []
-            for node, entity, p in zip(
-                outcome.nodes.tolist(), v.entities.to_external(outcome.nodes), outcome.p.tolist()
-            ):
-                rows = [r for walk in outcome.walks for r in islice(trace(walk.hops, node), paths_per_answer)]
-                answers.append(
-                    Answer(
-                        entity=entity,
-                        name=v.name_of(entity),
-                        p=p,
-                        rows=rows,
-                        paths=[kb.triples(r) for r in rows],
-                    )
-                )
-            topics = [Topic(entity=e, name=v.name_of(e)) for e in v.entities.to_external(query.topics)]
-            out.append(
-                Prediction(
-                    id=q.id or str(at),
-                    question=q.text,
-                    topics=topics,
-                    answers=answers,
-                    p_no_answer=outcome.p_no_answer,
-                )
-            )
-        return out
+        """A prediction for every question, in order. One that cannot be linked to `kb` says why in `note`.
+
+        Without `abstain`, the best path's ends are given however likely it is that the KB has no answer.
+        """
+        predictions = []
+        answered = track(self._answer(kb, questions, abstain), "Answering", len(questions))
+        for at, (question, found) in enumerate(zip(questions, answered, strict=True)):
+            asked = Prediction(id=question.id or str(at), question=question.text)
+            if isinstance(found, InputError):
+                predictions.append(asked.model_copy(update={"note": str(found)}))
+            else:
+                predictions.append(_filled(asked, kb, *found, paths_per_answer))
+        return predictions
+
+    def interpret(
+        self, question: str, wordings: Mapping[str, tuple[str, str]], limit: int = 8
+    ) -> list[Reading]:
+        """The relation paths that a question with one [topic] most likely asks for, with no KB to look at.
+
+        What their `p` lack to 1 is the probability that it asks for none of them.
+        """
+        check_question(question)
+        model, relations = self._path_model("to interpret a question"), list(wordings)
+        if not relations:
+            return []
+        paths = model.interpret(
+            mask_topics(*split_brackets(question)), [Wording(*w) for w in wordings.values()], limit
+        )
+        return [
+            Reading(steps=tuple((relations[s // 2], s % 2 == 0) for s in steps.tolist()), p=p)
+            for steps, p in paths
+        ]
+
+    def distributions(self, dataset: Dataset, split: str = "test") -> list[Floats]:
+        """ReaRev's probabilities for each question of a split, by local id."""
+        if not isinstance(self.model, ReaRevModel):
+            raise InputError("only ReaRev gives a distribution over a subgraph")
+        return [found.p for found in self.model.distributions(dataset, dataset.split(split))]
+
+    def _path_model(self, purpose: str) -> PathModel:
+        if not isinstance(self.model, PathModel):
+            raise InputError(f"a path model is needed {purpose}, and this is ReaRev")
+        return self.model
+
+    def _answer(
+        self, kb: KnowledgeBase, questions: Sequence[Question], abstain: bool
+    ) -> Iterator[tuple[Query, Outcome] | InputError]:
+        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
+            block = [self._link(kb, question) for question in questions[start : start + _QUESTIONS_AT_ONCE]]
+            queries = [linking.query for links in block if isinstance(links, list) for linking in links]
+            outcomes = self.model.answer(kb, queries, abstain=abstain)
+            for links in block:
+                if isinstance(links, InputError):
+                    yield links
+                else:
+                    linking, outcome = max(zip(links, outcomes, strict=False), key=_plausibility)
+                    yield linking.query, outcome
+
+    def _link(self, kb: KnowledgeBase, question: Question) -> list[Linking] | InputError:
+        try:
+            return link(kb, question, self.model.most_topics)
+        except InputError as error:
+            return error
+
+
+def _plausibility(option: tuple[Linking, Outcome]) -> float:
+    """A longer name is the likelier topic, unless the question makes much more sense about another."""
+    linking, outcome = option
+    return _NAME_WEIGHT * math.log(linking.weight) + math.log(max(1 - outcome.p_no_answer, _LEAST_P))
+
+
+def _filled(
+    asked: Prediction, kb: KnowledgeBase, query: Query, outcome: Outcome, paths_per_answer: int
+) -> Prediction:
+    vocabulary = kb.vocabulary
+    ways = [
+        [rows for route in outcome.routes for rows in islice(trace(route, node), paths_per_answer)]
+        for node in outcome.nodes.tolist()
+    ]
+    used = list({row for paths in ways for rows in paths for row in rows})
+    triples = dict(zip(used, kb.triples(used), strict=True))
+    answers = [
+        Answer(
+            entity=entity,
+            name=vocabulary.name_of(entity),
+            p=p,
+            paths=[[triples[row] for row in rows] for rows in paths],
+            rows=paths,
+        )
+        for entity, p, paths in zip(
+            vocabulary.entities.to_external(outcome.nodes), outcome.p.tolist(), ways, strict=True
+        )
+    ]
+    notes = [] if answers else ["the KB has no answer"]
+    if not outcome.complete:
+        notes.append("too many paths leave the topic entity, so only a part of them was searched")
+    topics = [
+        Topic(entity=e, name=vocabulary.name_of(e)) for e in vocabulary.entities.to_external(query.topics)
+    ]
+    return asked.model_copy(
+        update={
+            "topics": topics,
+            "answers": answers,
+            "p_no_answer": outcome.p_no_answer,
+            "note": "; ".join(notes) or None,
+        }
+    )

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from kgqa_gnn.data.arrays import Ints, offsets_of, ranges, run_starts
+
+
+class Returns(NamedTuple):
+    """Whether a path may pass through its topic again, and whether it may end there."""
+
+    midway: bool = False
+    at_end: bool = False
 
 
 @dataclass(frozen=True)

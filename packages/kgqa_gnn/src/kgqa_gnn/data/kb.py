@@ -1,5 +1,6 @@
 """A knowledge base in memory."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
@@ -8,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from evigraph_common.errors import InputError
-from evigraph_common.ids import IdRegistry
+from evigraph_common.ids import MISSING, IdRegistry
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.graph import Graph
 from kgqa_gnn.data.names import NameIndex
@@ -52,6 +53,15 @@ class Vocabulary:
     def name_index(self) -> NameIndex:
         ids = self.entities.names
         return NameIndex(ids.replace(dict(self.names)) if self.names else ids)
+
+    @cached_property
+    def entities_digest(self) -> str:
+        return hashlib.sha256(self.entities.names.str.join("\n").item().encode()).hexdigest()
+
+    def entities_called(self, names: Sequence[str]) -> list[list[int]]:
+        """For each name the entity with that id, or else those with that name."""
+        found = zip(names, self.entities.find(names).tolist(), strict=True)
+        return [self.name_index.named(name) if entity == MISSING else [entity] for name, entity in found]
 
     def name_of(self, entity: str) -> str:
         return self.names.get(entity, entity)

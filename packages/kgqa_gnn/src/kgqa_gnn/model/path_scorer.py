@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -17,6 +18,14 @@ VIEWS = 2  # A step is read alone, and with its head's type.
 
 _SIMILARITY_SCALE = 10.0
 _NO_ANSWER_LOGIT = -4.0
+
+
+Length = TypeVar("Length", int, Tensor)
+
+
+def first_slot(length: Length) -> Length:
+    """Each hop of each path length has a slot: 0 for one hop, 1 and 2 for two hops, and so on."""
+    return length * (length - 1) // 2
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,7 @@ class PathScorer(nn.Module):
 
     def __init__(self, width: int, dim: int, hops: int, dropout: float) -> None:
         super().__init__()
-        slots = hops * (hops + 1) // 2
+        slots = first_slot(hops + 1)
         half = dim // 2
         self.drop = nn.Dropout(dropout)
         self.project = nn.Linear(width, dim)
@@ -79,24 +88,28 @@ class PathScorer(nn.Module):
         self.path_weight = nn.Parameter(torch.tensor(1.0))
         self.register_buffer("no_answer", torch.tensor(_NO_ANSWER_LOGIT))
 
-    def forward(self, batch: PathBatch) -> Tensor:
-        """Logits `[questions, most paths]`, to be set against `no_answer`."""
+    def read(self, batch: PathBatch) -> tuple[Tensor, Tensor]:
+        """Log-probabilities of each length `[questions, hops]`, and of each step at each slot being right."""
         words = functional.normalize(batch.tokens, dim=-1)
-        states = self._read(words, batch.token_mask)
+        states = self._states(words, batch.token_mask)
         attention = self.attend(states).masked_fill(~batch.token_mask[..., None], IMPOSSIBLE).softmax(dim=1)
         pooled = attention.mT @ states  # [questions, 1 + slots, dim]
         matches = self._match(batch, pooled[:, 1:], attention[..., 1:].mT @ words)
+        return self.length(pooled[:, 0]).log_softmax(dim=-1), functional.logsigmoid(matches)
 
+    def forward(self, batch: PathBatch) -> Tensor:
+        """Logits `[questions, most paths]`, to be set against `no_answer`."""
+        length_fits, step_fits = self.read(batch)
         taken, steps = batch.paths != NO_STEP, batch.paths.clamp(min=0)
         lengths = taken.sum(dim=1)
         positions = torch.arange(steps.shape[1], device=steps.device)
-        slots = (lengths * (lengths - 1) // 2)[:, None] + positions * taken
-        hops = functional.logsigmoid(matches[batch.owners[:, None], slots, steps])
-        length = self.length(pooled[:, 0]).log_softmax(dim=-1)[batch.owners, lengths - 1]
+        slots = first_slot(lengths)[:, None] + positions * taken
+        hops = step_fits[batch.owners[:, None], slots, steps]
+        length = length_fits[batch.owners, lengths - 1]
         similarity = _SIMILARITY_SCALE * self.path_weight * _path_similarity(batch, steps, taken)
         return batch.by_question(length + (hops * taken).sum(dim=1) + similarity, IMPOSSIBLE)
 
-    def _read(self, words: Tensor, mask: Tensor) -> Tensor:
+    def _states(self, words: Tensor, mask: Tensor) -> Tensor:
         inputs = self.project(self.drop(words * words.shape[-1] ** 0.5))
         packed = nn.utils.rnn.pack_padded_sequence(
             inputs, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False

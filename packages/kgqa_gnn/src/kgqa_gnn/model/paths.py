@@ -1,8 +1,10 @@
 """The path model: list a topic's relation paths, score them, and answer with the best one's ends."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -12,21 +14,27 @@ from evigraph_common.encoders import choose_device
 from evigraph_common.schemas import Schema
 from kgqa_gnn.config import Settings
 from kgqa_gnn.data.arrays import Floats, Ints, contains
+from kgqa_gnn.data.dataset import Dataset, Split
+from kgqa_gnn.data.graph import Returns
+from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.data.wording import Wording
-from kgqa_gnn.model.path_scorer import VIEWS, PathBatch, PathScorer
+from kgqa_gnn.model.outcome import Distribution, Outcome
+from kgqa_gnn.model.path_scorer import VIEWS, PathBatch, PathScorer, first_slot
 from kgqa_gnn.model.text import TokenEncoder
-from kgqa_gnn.retrieve.walks import Returns, Walk, follow, list_paths
+from kgqa_gnn.retrieve.walks import NO_STEP, Walk, follow, list_paths
 
 _QUESTIONS_PER_ENCODING = 2048
 _QUESTIONS_PER_BATCH = 64
 _COMBINATIONS = 16
+_STEPS_PER_HOP = 4
 _NEGLIGIBLE_LOGIT_GAP = 7.0
 
 
 class PathCard(Schema):
     """All that a path model holds beside its weights."""
 
+    model: Literal["paths"] = "paths"
     settings: Settings
     width: int
     dim: int
@@ -45,15 +53,12 @@ class Ranking:
     complete: bool
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The best paths' shared ends, best first, and the walk from each topic. Empty for no answer."""
+class Choice(NamedTuple):
+    """One path from each topic, the ends that they share, and its log-odds against no answer."""
 
-    nodes: Ints
-    p: Floats
+    logit: float
+    ends: Ints
     walks: Sequence[Walk]
-    p_no_answer: float
-    complete: bool = True
 
 
 class PathModel:
@@ -64,6 +69,14 @@ class PathModel:
         self.network = PathScorer(card.width, card.dim, card.hops, card.settings.dropout).to(self.device)
         self._vectors: dict[str, Tensor] = {}
 
+    @property
+    def most_topics(self) -> int:
+        return self.card.most_topics
+
+    @property
+    def topics_may_answer(self) -> bool:
+        return self.card.returns.at_end
+
     def step_vectors(self, wordings: Sequence[Wording]) -> Tensor:
         """`[2 * relations, VIEWS, width]`. Vectors are kept, so a KB built for one question costs little."""
         texts = [
@@ -73,7 +86,7 @@ class PathModel:
             for view in (text, f"{wording.context} {text}".strip())
         ]
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            vectors = torch.nn.functional.normalize(self.encoder.encode(new).means(), dim=-1)
+            vectors = torch.nn.functional.normalize(self.encoder.encode(new, cached=True).means(), dim=-1)
             self._vectors.update(zip(new, vectors, strict=True))
         if not texts:
             return torch.zeros(2, VIEWS, self.card.width)
@@ -107,44 +120,89 @@ class PathModel:
     def walks(self, query: Query, at: int, ranking: Ranking) -> Iterator[Walk]:
         return (follow(query.graph, query.topics[at], path, self.card.returns) for path in ranking.steps)
 
-    def decide(self, query: Query, rankings: Sequence[Ranking]) -> Outcome:
-        """Choose the likeliest end set, or no answer. Logits are relative to the no-answer choice."""
+    def decide(self, query: Query, rankings: Sequence[Ranking], *, abstain: bool = True) -> Outcome:
+        return self._decide(query, rankings, abstain)[0]
+
+    def answer(
+        self, kb: KnowledgeBase, queries: Sequence[Query], *, abstain: bool = True
+    ) -> Iterator[Outcome]:
+        for query, rankings in zip(queries, self.rank(queries, kb.vocabulary.wordings), strict=True):
+            yield self.decide(query, rankings, abstain=abstain)
+
+    def distributions(
+        self, dataset: Dataset, split: Split, *, explain: bool = False
+    ) -> Iterator[Distribution]:
+        """Over the predicted set, on the dataset's whole KB where it has one."""
+        for start in range(0, len(split), _QUESTIONS_PER_ENCODING):
+            samples = split.samples(start, start + _QUESTIONS_PER_ENCODING)
+            queries = [sample.query(dataset.kb) for sample in samples]
+            ranked = self.rank(queries, dataset.vocabulary.wordings)
+            for sample, query, rankings in zip(samples, queries, ranked, strict=True):
+                outcome, steps = self._decide(query, rankings, abstain=True)
+                entities = sample.subgraph.nodes[outcome.nodes] if dataset.kb is None else outcome.nodes
+                yield Distribution(entities, outcome.p / outcome.p.sum(), [step // 2 for step in steps])
+
+    def interpret(self, text: str, wordings: Sequence[Wording], limit: int) -> list[tuple[Ints, float]]:
+        """The likeliest paths for a masked question among all relations, whatever a graph holds, with p."""
+        tokens, vectors = self.encoder.encode([text]), self.step_vectors(wordings)
+
+        def batch_of(paths: Ints) -> PathBatch:
+            return PathBatch.of(tokens, np.array([0]), [paths], vectors, self.device)
+
+        self.network.eval()
+        with torch.no_grad():
+            fits = self.network.read(batch_of(np.arange(len(vectors))[:, None]))[1][0]
+            likeliest = fits.argsort(dim=1, descending=True, stable=True)[:, :_STEPS_PER_HOP].tolist()
+            paths = np.array(
+                [
+                    [*steps, *[NO_STEP] * (self.card.hops - length)]
+                    for length in range(1, self.card.hops + 1)
+                    for steps in product(*likeliest[first_slot(length) :][:length])
+                ]
+            )
+            logits = self.network(batch_of(paths))[0] - self.network.no_answer
+            p = torch.nn.functional.pad(logits, (0, 1)).softmax(dim=0)[:-1].cpu().numpy()
+        return [
+            (paths[at][paths[at] != NO_STEP], float(p[at])) for at in np.argsort(-p, kind="stable")[:limit]
+        ]
+
+    def _decide(self, query: Query, rankings: Sequence[Ranking], abstain: bool) -> tuple[Outcome, list[int]]:
+        """The likeliest end set, or no answer, and the steps that lead to it."""
         complete = all(ranking.complete for ranking in rankings)
-        options = self._options(query, rankings) if rankings else []
-        logits = np.array([0.0, *(logit for logit, _, _ in options)])
+        choices = self._choices(query, rankings) if rankings else []
+        logits = np.array([0.0, *(choice.logit for choice in choices)])
         p_no_answer, *shares = np.exp(logits - np.logaddexp.reduce(logits)).tolist()
-        if p_no_answer > 0.5:
-            return Outcome(np.zeros(0, dtype=np.int64), np.zeros(0), [], p_no_answer, complete)
+        if not choices or (abstain and p_no_answer > 0.5):
+            return Outcome(p_no_answer, complete=complete), []
 
-        pooled: dict[bytes, float] = {}
-        for share, (_, ends, _) in zip(shares, options, strict=True):
-            pooled[ends.tobytes()] = pooled.get(ends.tobytes(), 0) + share
-        _, nodes, walks = max(options, key=lambda option: (pooled[option[1].tobytes()], option[0]))
-        p = np.sum(
-            [s * contains(ends, nodes) for s, (_, ends, _) in zip(shares, options, strict=True)], axis=0
-        )
+        pooled: dict[bytes, float] = defaultdict(float)
+        for share, choice in zip(shares, choices, strict=True):
+            pooled[choice.ends.tobytes()] += share
+        _, nodes, walks = max(choices, key=lambda choice: (pooled[choice.ends.tobytes()], choice.logit))
+        p = np.sum([s * contains(c.ends, nodes) for s, c in zip(shares, choices, strict=True)], axis=0)
         order = np.lexsort((-query.graph.adjacency.degrees(nodes), -p))
-        return Outcome(nodes[order], np.minimum(p[order], 1), walks, p_no_answer, complete)
+        outcome = Outcome(
+            p_no_answer, nodes[order], np.minimum(p[order], 1), [w.route for w in walks], complete
+        )
+        return outcome, [step for walk in walks for step in walk.steps]
 
-    def _options(self, query: Query, rankings: Sequence[Ranking]) -> list[tuple[float, Ints, list[Walk]]]:
-        """Each likely choice of one path a topic whose ends overlap: its logit, those ends and its walks."""
+    def _choices(self, query: Query, rankings: Sequence[Ranking]) -> list[Choice]:
+        """Each likely choice of one path a topic whose ends overlap."""
         per_topic = max(int(_COMBINATIONS ** (1 / len(rankings))), 1)
-        choices = []
+        options = []
         for at, ranking in enumerate(rankings):
             logits = ranking.logits[:per_topic]
             likely = logits[logits > logits.max(initial=-np.inf) - _NEGLIGIBLE_LOGIT_GAP]
-            choices.append(list(zip(likely.tolist(), self.walks(query, at, ranking), strict=False)))
-        options = []
-        for chosen in product(*choices):
+            options.append(list(zip(likely.tolist(), self.walks(query, at, ranking), strict=False)))
+        choices = []
+        for chosen in product(*options):
             walks = [walk for _, walk in chosen]
             ends = walks[0].ends
             for walk in walks[1:]:
                 ends = ends[contains(walk.ends, ends)]
             if len(ends):
                 # Every topic's path must hold, so the odds of failing add up.
-                options.append((-float(np.logaddexp.reduce([-logit for logit, _ in chosen])), ends, walks))
-        return options
-
-    def answer(self, queries: Sequence[Query], wordings: Sequence[Wording]) -> Iterator[Outcome]:
-        for query, rankings in zip(queries, self.rank(queries, wordings), strict=True):
-            yield self.decide(query, rankings)
+                choices.append(
+                    Choice(-float(np.logaddexp.reduce([-logit for logit, _ in chosen])), ends, walks)
+                )
+        return choices

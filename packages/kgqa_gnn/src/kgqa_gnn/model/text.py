@@ -9,9 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import load_transformer
+from evigraph_common.encoders.runtime import model_identity
 from evigraph_common.progress import track
-from kgqa_gnn.data.arrays import Ints, offsets_of, ranges
+from kgqa_gnn.data.arrays import Floats, Ints, offsets_of, ranges
 
 MOST_TOKENS = 128
 
@@ -54,33 +56,44 @@ class TokenEncoder:
     def width(self) -> int:
         return int(self.pretrained[1].config.hidden_size)
 
-    def encode(self, texts: Sequence[str], padded_to: int | None = None) -> Tokens:
-        """With `padded_to`, texts are cut or padded to that many tokens, and the model sees the padding."""
-        tokenizer, _ = self.pretrained
+    def encode(self, texts: Sequence[str], *, padded_to: int | None = None, cached: bool = False) -> Tokens:
+        """With `padded_to`, texts are cut or padded to that many tokens, and the model sees the padding.
+
+        `cached` keeps the states on disk, for texts that every run needs.
+        """
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-        most = padded_to or MOST_TOKENS
-        ids = tokenizer(list(places), truncation=True, max_length=most)["input_ids"] if places else []
-        counts = np.array([len(row) for row in ids], dtype=np.int64)
-        if padded_to:
-            ids = [row + [tokenizer.pad_token_id] * (padded_to - len(row)) for row in ids]
-        values, starts = self._states(ids)
+        store = ContentCache("token-states", f"{model_identity(self.name)} {padded_to}") if cached else None
+        stored = store.get(places) if store else {}
+        states = {
+            text: np.frombuffer(raw, np.float32).reshape(-1, self.width) for text, raw in stored.items()
+        }
+        if new := [text for text in places if text not in states]:
+            states.update(zip(new, self._encode_new(new, padded_to), strict=True))
+            if store:
+                store.put({text: states[text].tobytes() for text in new})
+        counts = np.array([len(states[text]) for text in places], dtype=np.int64)
+        values = np.concatenate([np.zeros((0, self.width), np.float32), *map(states.__getitem__, places)])
         chosen = np.array([places[text] for text in texts], dtype=np.int64)
-        return Tokens(values, starts[chosen], counts[chosen])
+        return Tokens(torch.from_numpy(values), offsets_of(counts)[chosen], counts[chosen])
 
     def padding_state(self, length: int) -> Tensor:
         """The mean state of a text that is all padding."""
-        return self._states([[self.pretrained[0].pad_token_id] * length])[0].mean(dim=0)
+        return torch.from_numpy(self._states([[self.pretrained[0].pad_token_id] * length])[0].mean(axis=0))
 
-    @torch.no_grad()
-    def _states(self, ids: list[list[int]]) -> tuple[Tensor, Ints]:
+    def _encode_new(self, texts: list[str], padded_to: int | None) -> list[Floats]:
+        tokenizer, _ = self.pretrained
+        ids = tokenizer(texts, truncation=True, max_length=padded_to or MOST_TOKENS)["input_ids"]
+        padded = [row + [tokenizer.pad_token_id] * ((padded_to or 0) - len(row)) for row in ids]
+        return [states[: len(row)] for states, row in zip(self._states(padded), ids, strict=True)]
+
+    @torch.inference_mode()
+    def _states(self, ids: list[list[int]]) -> list[Floats]:
         _, model = self.pretrained
-        offsets = offsets_of([len(row) for row in ids])
-        values = torch.empty(int(offsets[-1]), self.width)
+        states: dict[int, Floats] = {}
         for batch in track(_batches_of_one_length(ids), "Encoding"):
             inputs = torch.tensor([ids[text] for text in batch], device=self._device)
-            rows = torch.from_numpy(offsets[batch, None] + np.arange(inputs.shape[1]))
-            values[rows] = model(input_ids=inputs).last_hidden_state.cpu()
-        return values, offsets[:-1]
+            states.update(zip(batch, model(input_ids=inputs).last_hidden_state.cpu().numpy(), strict=True))
+        return [states[text] for text in range(len(ids))]
 
 
 def _batches_of_one_length(ids: list[list[int]]) -> list[list[int]]:

@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 
 from kgqa_gnn.data.arrays import Flags, Floats, Ints, contains
+from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.retrieve.walks import Listing, Returns, list_paths
+from kgqa_gnn.retrieve.walks import Listing, list_paths
 
 _COMBINATIONS = 256
 _QUESTIONS_FOR_RETURNS = 400

@@ -1,14 +1,12 @@
 """Relation paths from a topic: listing them all within a budget, and following one exactly."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from kgqa_gnn.data.arrays import Ints, distinct, offsets_of, ranges, run_starts, stable_order
-from kgqa_gnn.data.graph import Adjacency, Graph
+from kgqa_gnn.data.graph import Adjacency, Graph, Returns
+from kgqa_gnn.retrieve.routes import Hop, Route
 
 NO_STEP = -1
 EDGES_PER_HOP = 200_000
@@ -16,13 +14,6 @@ PATHS_PER_HOP = 5_000
 
 _NODE_BITS = 32
 _NODE_MASK = 2**_NODE_BITS - 1
-
-
-class Returns(NamedTuple):
-    """Whether a path may pass through its topic again, and whether it may end there."""
-
-    midway: bool = False
-    at_end: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,38 +92,9 @@ def _within_budget(paths: Ints, counts: Ints) -> Ints:
 
 
 @dataclass(frozen=True)
-class Hop:
-    """Edges taken at one distance from the start, as parallel arrays."""
-
-    sources: Ints
-    targets: Ints
-    rows: Ints
-
-    @cached_property
-    def _by_target(self) -> tuple[Ints, Ints]:
-        order = stable_order(self.targets)
-        return order, self.targets[order]
-
-    def arrivals(self, node: int) -> Ints:
-        order, targets = self._by_target
-        return order[targets.searchsorted(node) : targets.searchsorted(node, "right")]
-
-
-def trace(hops: Sequence[Hop], node: int) -> Iterator[list[int]]:
-    """The rows of each way through `hops` that ends at `node`."""
-    if not hops:
-        yield []
-        return
-    last = hops[-1]
-    for edge in last.arrivals(node):
-        for rows in trace(hops[:-1], int(last.sources[edge])):
-            yield [*rows, int(last.rows[edge])]
-
-
-@dataclass(frozen=True)
 class Walk:
     steps: tuple[int, ...]
-    hops: list[Hop]
+    route: Route
     ends: Ints  # Sorted.
 
 

@@ -3,10 +3,9 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -14,26 +13,20 @@ from torch import Tensor, distributed, nn
 
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
-from evigraph_common.schemas import Schema
 from kgqa_gnn.config import Settings
 from kgqa_gnn.data.arrays import Ints
+from kgqa_gnn.records import Epoch
+from kgqa_gnn.train.state import TrainingState
 
 logger = logging.getLogger(__name__)
 
-_CLEAR_GAIN = 2e-4
-
-
-class Epoch(Schema):
-    """`dev_score` decides early stopping: the mean of Hits@1 and F1, or the right paths' probability."""
-
-    epoch: int
-    loss: float
-    dev_hit: float
-    dev_score: float
+T = TypeVar("T")
 
 
 class Task(Protocol):
     """What a model gives the loop."""
+
+    settings: Settings
 
     @property
     def network(self) -> nn.Module: ...
@@ -46,23 +39,21 @@ class Task(Protocol):
     def validate(self) -> tuple[float, float]:
         """Hits@1 and the score to raise, on the dev questions."""
 
+    def finish(self) -> None:
+        """Called once the network holds its best weights."""
 
-@dataclass
-class TrainingState:
-    """All that the next epoch depends on: each epoch seeds its own random numbers."""
 
-    history: list[Epoch] = field(default_factory=list)
-    weights: dict[str, Tensor] = field(default_factory=dict)
-    best_weights: dict[str, Tensor] = field(default_factory=dict)
-    optimizer: dict[int, dict[str, Tensor]] = field(default_factory=dict)
+def training_and_dev(train: Sequence[T], dev: Sequence[T], seed: int) -> tuple[Sequence[T], Sequence[T]]:
+    """With no dev questions, a tenth of the training ones is held out; of fewer than ten, all do both jobs."""
+    if dev:
+        return train, dev
+    order = np.random.default_rng(seed).permutation(len(train))
+    held, kept = (sorted(part) for part in np.split(order, [len(train) // 10]))
+    return [train[at] for at in kept], [train[at] for at in held] or train
 
-    @property
-    def best(self) -> Epoch:
-        return max(reversed(self.history), key=lambda epoch: epoch.dev_score)
 
-    def stalled(self, patience: int) -> bool:
-        scores = [epoch.dev_score for epoch in self.history]
-        return len(scores) > patience and max(scores[-patience:]) < max(scores[:-patience]) + _CLEAR_GAIN
+def process_count() -> int:
+    return int(os.environ.get("WORLD_SIZE", "1"))
 
 
 def is_main_process() -> bool:
@@ -72,7 +63,7 @@ def is_main_process() -> bool:
 @contextmanager
 def process_group(device: str | None) -> Iterator[str | None]:
     """Join the other processes of a torchrun launch, if this is one. Yields this process's device."""
-    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+    if process_count() == 1:
         yield device
         return
     on_gpus = torch.cuda.is_available() and device in (None, "cuda")
@@ -88,16 +79,16 @@ def process_group(device: str | None) -> Iterator[str | None]:
 
 def fit(
     task: Task,
-    settings: Settings,
     state: TrainingState | None = None,
     after_epoch: Callable[[TrainingState], None] | None = None,
 ) -> TrainingState:
     """Train until the dev score stalls, and leave the best weights in the task's network."""
-    assert settings.epochs and settings.patience and settings.learning_rate, "the task sets the defaults"
+    settings = task.settings
+    assert settings.epochs and settings.patience, "the task sets the defaults"
     state = state or TrainingState()
     network = task.network
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.Adam(trained, settings.learning_rate, fused=True)
+    optimizer = torch.optim.Adam(trained, fused=True)
     if state.history:
         network.load_state_dict(state.weights)
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state.optimizer})
@@ -120,13 +111,15 @@ def fit(
             after_epoch(state)
             logger.info("Epoch %d: loss %.4f, dev Hits@1 %.4f", number, loss, hit)
     network.load_state_dict(state.best_weights)
+    task.finish()
     return state
 
 
 def _run_epoch(
     task: Task, network: nn.Module, optimizer: torch.optim.Optimizer, settings: Settings, number: int
 ) -> float:
-    assert settings.batch_size
+    assert settings.batch_size and settings.learning_rate and settings.learning_rate_decay
+    optimizer.param_groups[0]["lr"] = settings.learning_rate * settings.learning_rate_decay ** (number - 1)
     rank, world = (
         (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
     )

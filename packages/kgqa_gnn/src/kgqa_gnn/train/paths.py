@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
-from kgqa_gnn.config import MOST_HOPS, Settings
+from kgqa_gnn.config import Settings, check_hops
 from kgqa_gnn.data.arrays import Flags, Ints
 from kgqa_gnn.data.kb import Vocabulary
 from kgqa_gnn.data.queries import Query
@@ -19,6 +19,7 @@ from kgqa_gnn.model.path_scorer import IMPOSSIBLE, PathBatch
 from kgqa_gnn.model.paths import PathCard, PathModel
 from kgqa_gnn.model.text import TokenEncoder
 from kgqa_gnn.retrieve.labels import label_paths, learn_returns
+from kgqa_gnn.train.loop import fit, training_and_dev
 
 logger = logging.getLogger(__name__)
 
@@ -40,16 +41,6 @@ class _Example:
     best: Flags
 
 
-def check_hops(hops: int) -> None:
-    if not 1 <= hops <= MOST_HOPS:
-        raise InputError(f"the number of hops must lie between 1 and {MOST_HOPS}, not {hops}")
-
-
-def hold_out(count: int, seed: int) -> Flags:
-    """A tenth of `count` questions, to validate on where no dev questions are given."""
-    return np.random.default_rng(seed).permutation(count) < count // 10
-
-
 class PathTask:
     """Without `dev`, a tenth of `train` is held out in its place."""
 
@@ -60,13 +51,18 @@ class PathTask:
         dev: Sequence[Query],
         hops: int,
         settings: Settings,
+        start: PathModel | None = None,
+        *,
+        generated: bool = False,
     ) -> None:
         check_hops(hops)
-        self.settings = settings.with_defaults(epochs=30, patience=4, batch_size=32, learning_rate=2e-3)
+        self.settings = settings.with_defaults(
+            epochs=30, patience=3, batch_size=32, learning_rate=2e-3, learning_rate_decay=0.85
+        )
         card = PathCard(
             settings=self.settings,
             width=TokenEncoder(settings.encoder, choose_device(settings.device)).width,
-            dim=settings.dim or _DIM,
+            dim=start.card.dim if start else settings.dim or _DIM,
             hops=hops,
             returns=learn_returns(train, hops),
             most_topics=max((len(query.topics) for query in train), default=1),
@@ -74,9 +70,11 @@ class PathTask:
         )
         torch.manual_seed(settings.seed)
         self.model = PathModel(card, settings.device)
-        if not dev:
-            held = hold_out(len(train), settings.seed)
-            train, dev = ([train[at] for at in np.flatnonzero(part)] for part in (~held, held))
+        if start:
+            if (start.card.hops, start.card.settings.encoder) != (hops, settings.encoder):
+                raise InputError("the model to start from has another number of hops or another encoder")
+            self.model.network.load_state_dict(start.network.state_dict())
+        train, dev = training_and_dev(train, dev, settings.seed)
         training = self._label(train, "training")
         if not any(example.best.any() for example in training):
             raise InputError(f"no training question has an answer within {hops} hops of its topic entity")
@@ -152,3 +150,18 @@ class PathTask:
         if len(found := torch.cat(odds)):
             weakest = found.quantile(_ANSWERS_LOST_TO_ABSTAINING) - _ABSTAINING_MARGIN
             self.model.network.no_answer += weakest.clamp(max=0)
+
+
+def train_path_model(
+    vocabulary: Vocabulary,
+    train: Sequence[Query],
+    dev: Sequence[Query],
+    hops: int,
+    settings: Settings,
+    start: PathModel | None = None,
+    *,
+    generated: bool = False,
+) -> PathModel:
+    task = PathTask(vocabulary, train, dev, hops, settings, start, generated=generated)
+    fit(task)
+    return task.model

@@ -1,0 +1,105 @@
+"""A saved model on a KB file: one question, or a file of them."""
+
+import logging
+from collections.abc import Sequence
+
+import polars as pl
+
+from evigraph_common.errors import preview
+from evigraph_common.files import StrPath, format_suffix
+from evigraph_common.llm import ChatModel
+from evigraph_common.outputs import write_jsonl
+from evigraph_common.schemas import Schema
+from evigraph_common.tables import is_table, write_table
+from kgqa_gnn.answer.prompt_text import llm_reply
+from kgqa_gnn.answer.reasoner import Reasoner
+from kgqa_gnn.data.kb import KnowledgeBase
+from kgqa_gnn.data.kb_files import read_kb
+from kgqa_gnn.data.question_files import read_questions
+from kgqa_gnn.model.saved import warn_of_new_relations
+from kgqa_gnn.records import Prediction
+
+logger = logging.getLogger(__name__)
+
+
+class PredictionSummary(Schema):
+    questions: int
+    answered: int
+    no_answer: int
+    no_topic_entity: int
+
+
+def ask_file(
+    model: StrPath,
+    kb: StrPath,
+    question: str,
+    *,
+    columns: Sequence[str] | None = None,
+    llm: str | None = None,
+    device: str | None = None,
+) -> Prediction:
+    """Answer one question. With `llm`, that model also writes a `reply` from the paths."""
+    reader = ChatModel(llm) if llm else None
+    reasoner, base = _open(model, kb, columns, device)
+    prediction = reasoner.ask(base, question)
+    return (
+        prediction.model_copy(update={"reply": llm_reply(reader, prediction, base.vocabulary)})
+        if reader
+        else prediction
+    )
+
+
+def predict_file(
+    model: StrPath,
+    kb: StrPath,
+    questions: StrPath,
+    out: StrPath,
+    *,
+    columns: Sequence[str] | None = None,
+    device: str | None = None,
+) -> PredictionSummary:
+    """Write a line for every question, in order: as JSON Lines, or as the table that `out`'s suffix names."""
+    by_line = read_questions(questions)
+    reasoner, base = _open(model, kb, columns, device)
+    predictions = reasoner.predict(base, list(by_line.values()))
+    unlinked = [
+        (line, found.note) for line, found in zip(by_line, predictions, strict=True) if not found.topics
+    ]
+    if unlinked:
+        lines = preview(line for line, _ in unlinked)
+        logger.warning(
+            "%s: no topic entity, so no answer, on line %s (the first: %s)", questions, lines, unlinked[0][1]
+        )
+    if is_table(out) and format_suffix(out) != ".jsonl":
+        write_table(out, pl.DataFrame(map(_row, predictions), infer_schema_length=None))
+    else:
+        write_jsonl(out, predictions)
+    answered = sum(bool(prediction.answers) for prediction in predictions)
+    return PredictionSummary(
+        questions=len(predictions),
+        answered=answered,
+        no_answer=len(predictions) - answered - len(unlinked),
+        no_topic_entity=len(unlinked),
+    )
+
+
+def _open(
+    model: StrPath, kb: StrPath, columns: Sequence[str] | None, device: str | None
+) -> tuple[Reasoner, KnowledgeBase]:
+    base, reasoner = read_kb(kb, columns), Reasoner.load(model, device=device)
+    warn_of_new_relations(reasoner.model, base.vocabulary)
+    return reasoner, base
+
+
+def _row(prediction: Prediction) -> dict[str, object]:
+    """A flat row: the names, and the best answer's probability and first path."""
+    best = prediction.answers[0] if prediction.answers else None
+    return {
+        "id": prediction.id,
+        "question": prediction.question,
+        "topics": "|".join(topic.name for topic in prediction.topics),
+        "answers": "|".join(answer.name for answer in prediction.answers),
+        "p": best and best.p,
+        "path": "; ".join(map(" -> ".join, best.paths[0])) if best and best.paths else None,
+        "note": prediction.note,
+    }

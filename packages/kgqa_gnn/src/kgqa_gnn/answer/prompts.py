@@ -1,0 +1,120 @@
+"""The RAG stage on a dataset: each question's candidates, with their shortest paths, as a prompt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rapidfuzz import fuzz
+
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.ids import MISSING, LocalIds
+from evigraph_common.llm import ChatModel
+from evigraph_common.outputs import write_jsonl
+from evigraph_common.progress import track
+from evigraph_common.schemas import Schema
+from kgqa_gnn.answer.prompt_text import PATH_CHARACTERS, chat_prompt, llama_prompt, path_lines
+from kgqa_gnn.data.dataset import Dataset, Sample
+from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.evaluate.info import InfoLine, read_info
+from kgqa_gnn.records import Triple
+from kgqa_gnn.retrieve.routes import shortest_routes, trace
+
+_SAME_QUESTION = 80
+
+
+class PromptSummary(Schema):
+    """`cut_to_budget` counts prompts that could not hold all their paths."""
+
+    questions: int
+    without_paths: int
+    cut_to_budget: int
+
+
+def write_prompts(
+    source: StrPath,
+    dataset: StrPath,
+    out: StrPath,
+    split: str | None = None,
+    *,
+    llm: str | None = None,
+    budget: int = PATH_CHARACTERS,
+    device: str | None = None,
+) -> PromptSummary:
+    """Write `id`, `question`, `ground_truth` and `input` for each question of a split, by default the last.
+
+    `source` is a model folder or a `.info` file. With `llm`, each line also has that model's `prediction`.
+    """
+    reader = ChatModel(llm) if llm else None
+    data = Dataset(dataset)
+    split = split or next(reversed(data.splits), "test")
+    samples, vocabulary = data.split(split).samples(), data.vocabulary
+    candidates = (
+        _from_model(source, data, split, device) if Path(source).is_dir() else _from_info(source, samples)
+    )
+    records, without_paths, cut = [], 0, 0
+    for sample, entities in zip(track(samples, "Writing prompts"), candidates, strict=True):
+        lines, whole = path_lines(_shortest_paths(sample, entities, vocabulary), vocabulary.name_of, budget)
+        without_paths, cut = without_paths + (not lines), cut + (not whole)
+        prompt = chat_prompt(sample.text, lines)
+        gold = [
+            text or vocabulary.name_of(answer)
+            for answer, text in zip(sample.answers, sample.answer_texts, strict=True)
+        ]
+        record = {
+            "id": sample.id,
+            "question": sample.text,
+            "ground_truth": gold,
+            "input": llama_prompt(prompt),
+        }
+        records.append(record | {"prediction": reader.reply(prompt)} if reader else record)
+    write_jsonl(out, records)
+    return PromptSummary(questions=len(records), without_paths=without_paths, cut_to_budget=cut)
+
+
+def _shortest_paths(
+    sample: Sample, candidates: Sequence[str], vocabulary: Vocabulary
+) -> Iterator[list[Triple]]:
+    subgraph = sample.subgraph
+    graph, triples, ids = subgraph.graph, subgraph.global_triples, LocalIds(subgraph.nodes)
+    routes = [route for topic in range(subgraph.topics) for route in shortest_routes(graph, topic)]
+    for entities in vocabulary.entities_called(candidates):
+        for node in ids.find(entities).tolist():
+            for route in routes if node != MISSING else ():
+                yield from (vocabulary.spell(triples[rows]) for rows in trace(route, node))
+
+
+def _from_model(folder: StrPath, dataset: Dataset, split: str, device: str | None) -> list[list[str]]:
+    from kgqa_gnn.evaluate.splits import judge_split  # Only this source needs torch.
+    from kgqa_gnn.model.saved import load_model
+
+    results = judge_split(load_model(folder, device), dataset, split)
+    return [[entity for entity, _ in result.candidates] for result in results]
+
+
+def _from_info(path: StrPath, samples: Sequence[Sample]) -> list[list[str]]:
+    """Lines pair with questions in order. GNN-RAG writes none for a question with no topic entity."""
+    lines = read_info(path)
+    paired = [at for at, sample in enumerate(samples) if len(lines) == len(samples) or sample.subgraph.topics]
+    if len(lines) != len(paired):
+        raise InputError(
+            f"has {len(lines):,} lines and the split has {len(samples):,} questions; check --split", path
+        )
+    candidates: list[list[str]] = [[] for _ in samples]
+    for at, (number, line) in zip(paired, lines.items(), strict=True):
+        if not _is_about(line, samples[at]):
+            raise InputError(
+                f"is not about the question {samples[at].id!r}, which has this place in the split",
+                path,
+                number,
+            )
+        candidates[at] = [entity for entity, _ in line.cand]
+    return candidates
+
+
+def _is_about(line: InfoLine, sample: Sample) -> bool:
+    if line.id is not None:
+        return line.id == sample.id
+    # GNN-RAG writes a question as word pieces, and may cut it short.
+    written, whole = (re.sub(r"\W", "", text.lower()) for text in (line.question, sample.text))
+    return not written or fuzz.partial_ratio(written, whole) >= _SAME_QUESTION

@@ -1,0 +1,75 @@
+"""Commands that make and describe datasets."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import kgqa_gnn
+from evigraph_common.cli import PATH, json_option, model_options, print_json, print_table, print_text
+from kgqa_gnn.cli.options import columns_option, kb_option, settings_of, show_splits
+
+
+@click.command()
+@kb_option
+@columns_option
+@click.option(
+    "--train", type=PATH, help="Questions with answers. Without them, some are written from the KB."
+)
+@click.option("--dev", type=PATH, help="Questions for early stopping.")
+@click.option("--test", type=PATH, help="Questions for `evaluate`.")
+@click.option("--hops", type=int, required=True, help="The most steps from a topic entity to an answer.")
+@click.option("--retriever", type=click.Choice(["paths", "pagerank"]), help="[default: paths]")
+@click.option("--subgraph-entities", type=int, help="[default: 100 with paths, 500 with pagerank]")
+@click.option("--out", type=PATH, required=True, metavar="DATASET")
+@model_options
+@json_option
+def prepare(
+    kb: Path,
+    columns: list[str] | None,
+    train: Path | None,
+    dev: Path | None,
+    test: Path | None,
+    hops: int,
+    out: Path,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Make a dataset from a KB and question files."""
+    summary = kgqa_gnn.prepare_dataset(
+        kb, out, hops=hops, train=train, dev=dev, test=test, columns=columns, settings=settings_of(**settings)
+    )
+    if as_json:
+        print_json(summary)
+        return
+    show_splits(
+        f"{out}: {summary.triples:,} triples, {summary.entities:,} entities, {summary.relations:,} relations",
+        summary.splits,
+    )
+    if summary.generated:
+        print_text("The training questions were written from the KB's own paths.")
+
+
+@click.command()
+@click.argument("dataset", type=PATH)
+@click.option("--question", metavar="ID", help="Show this question's external, global and local ids.")
+@json_option
+def inspect(dataset: Path, question: str | None, as_json: bool) -> None:
+    """Count a dataset's questions, answer coverage and edge cases."""
+    summary = kgqa_gnn.inspect_dataset(dataset, question)
+    if as_json:
+        print_json(summary)
+    elif found := summary.question:
+        roles = {
+            "topic": found.topics,
+            "answer": found.answers,
+            "entity": found.entities[len(found.topics) :],
+        }
+        rows = [[role, *ids.model_dump().values()] for role, entities in roles.items() for ids in entities]
+        title = f"{found.id} ({found.split}, {found.triples:,} triples): {found.question}"
+        print_table(["role", "external id", "global id", "local id", "name"], rows, title)
+    else:
+        show_splits(
+            f"{summary.questions:,} questions, {summary.entities:,} entities, {summary.relations:,} relations",
+            summary.splits,
+        )

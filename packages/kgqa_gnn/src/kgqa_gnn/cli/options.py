@@ -1,0 +1,51 @@
+"""Options and printing that several commands share."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evigraph_common.cli import PATH, print_json, print_table
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from kgqa_gnn.config import Settings
+
+SPLIT = click.Choice(["train", "dev", "test"])
+
+kb_option = click.option("--kb", type=PATH, required=True, help="Triples, a table, N-Triples or Turtle.")
+columns_option = click.option(
+    "--columns",
+    metavar="HEAD,RELATION,TAIL",
+    callback=lambda _context, _option, value: value and value.split(","),
+    help="The three columns of a KB table.",
+)
+engine_option = click.option(
+    "--engine", type=click.Choice(["torch", "dgl"]), help="For ReaRev's message passing.  [default: torch]"
+)
+llm_option = click.option(
+    "--llm", metavar="MODEL_NAME", help="A chat model at OPENAI_BASE_URL that reads the paths."
+)
+
+
+def settings_of(config_path: Path | None, **overrides: object) -> "Settings":
+    from evigraph_common.schemas import load_config
+    from kgqa_gnn.config import Settings
+
+    return load_config(Settings, config_path, **overrides)
+
+
+def show_fields(result: "BaseModel", as_json: bool) -> None:
+    fields = result.model_dump(exclude_none=True)
+    if as_json:
+        print_json(fields)
+    else:
+        print_table([name.replace("_", " ") for name in fields], [list(fields.values())])
+
+
+def show_splits(title: str, splits: "Mapping[str, BaseModel]") -> None:
+    columns = [summary.model_dump() for summary in splits.values()]
+    rows = [[name.replace("_", " "), *(column[name] for column in columns)] for name in (columns or [{}])[0]]
+    print_table(["", *splits], rows, title)

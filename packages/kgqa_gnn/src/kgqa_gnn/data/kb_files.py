@@ -1,0 +1,155 @@
+"""A user's KB as it is: delimited triples, a table with a header, N-Triples or Turtle."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import polars as pl
+
+from evigraph_common.errors import InputError, preview
+from evigraph_common.files import StrPath, format_suffix, read_text
+from evigraph_common.tables import LINE, read_table
+from kgqa_gnn.data.kb import TRIPLE_COLUMNS, KnowledgeBase
+from kgqa_gnn.data.rdf import RDF_SUFFIXES, read_rdf
+
+logger = logging.getLogger(__name__)
+
+_TYPED_TABLES = (".xlsx", ".jsonl", ".parquet")
+_SEPARATORS = "\t|,;"
+_TOP_LINES = 50
+_USUAL_NAMES = (
+    ("head", "subject", "source", "from", "entity1", "h", "s"),
+    ("relation", "predicate", "relationship", "property", "edge", "rel", "type", "r", "p"),
+    ("tail", "object", "target", "to", "entity2", "value", "t", "o"),
+)
+_CELLS = "cells"
+
+
+def read_kb(path: StrPath, columns: Sequence[str] | None = None) -> KnowledgeBase:
+    """Read triples separated by `|`, tab, comma or semicolon, a table, N-Triples or Turtle.
+
+    `columns` names the head, relation and tail columns of a table. It is not needed for names such as
+    `subject`, `predicate` and `object`.
+    """
+    if columns is not None and len(set(map(_key, columns))) != len(TRIPLE_COLUMNS):
+        raise InputError(f"name three columns, head, relation and tail, and not {preview(columns)}")
+    suffix = format_suffix(path)
+    if suffix in RDF_SUFFIXES:
+        if columns:
+            raise InputError("is RDF and has no columns to pick", path)
+        triples, names, wordings = read_rdf(path)
+    else:
+        rows = _read_typed(path, columns) if suffix in _TYPED_TABLES else _read_delimited(path, columns)
+        triples, names, wordings = _complete(rows, path), None, None
+    if triples.is_empty():
+        raise InputError("holds no triples", path)
+    return KnowledgeBase.from_triples(triples, names=names, wordings=wordings)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name.casefold())
+
+
+def _places(header: Sequence[str], columns: Sequence[str] | None) -> list[int] | None:
+    """Where a header has the head, the relation and the tail. None for a row that is no such header."""
+    keys = list(map(_key, header))
+    wanted = [[_key(name)] for name in columns] if columns else _USUAL_NAMES
+    places = [next((keys.index(name) for name in names if name in keys), -1) for names in wanted]
+    return None if -1 in places else places
+
+
+def _read_typed(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
+    table = read_table(path, columns or ())
+    header = table.drop(LINE).columns
+    if not (places := _places(header, columns)):
+        raise InputError(f"has the columns {preview(header, 10)}; pick three with --columns", path)
+    picked = {role: table[header[place]] for role, place in zip(TRIPLE_COLUMNS, places, strict=True)}
+    if nested := [column.name for column in picked.values() if column.dtype != pl.String]:
+        raise InputError(f"has lists in the column {preview(nested)}; give each triple its own row", path)
+    return pl.DataFrame(picked | {LINE: table[LINE]})
+
+
+def _read_delimited(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
+    text = re.sub(r"\Asep=.\n", "\n", read_text(path))  # Excel's hint is no row.
+    rows = _split(text, _separator(text), path)
+    rows = rows.filter(pl.col(_CELLS).list.join("").str.strip_chars() != "")
+    top = [[cell.strip() for cell in cells] for cells in rows[_CELLS].head(_TOP_LINES)]
+    # Without `columns`, only a title may stand above the header: a later row like it is a triple.
+    searched = top if columns else top[: next((at for at, c in enumerate(top) if _width(c) >= 3), 0) + 1]
+    header = next((at for at, cells in enumerate(searched) if _places(cells, columns)), None)
+    if header is None and columns:
+        found = preview(max(top, key=_width, default=[]), 10)
+        raise InputError(f"has no header with the columns {preview(columns)}; it begins with {found}", path)
+    if header is None:
+        places, width, advice = [0, 1, 2], 3, "; for a table with a header, pick three with --columns"
+    else:
+        places, width, advice = _places(top[header], columns) or [], len(top[header]), ""
+        rows = rows.slice(header + 1)
+    wide = rows.filter(pl.col(_CELLS).list.slice(width).list.join("").str.strip_chars() != "")
+    if wide.height:
+        line, cells = wide.row(0)
+        raise InputError(f"has {_width(cells)} cells in place of {width}{advice}", path, line)
+    picked = (pl.col(_CELLS).list.get(at, null_on_oob=True).str.strip_chars() for at in places)
+    triples = rows.select(LINE, **dict(zip(TRIPLE_COLUMNS, picked, strict=True)))
+    if header is None:
+        _warn_of_unknown_header(triples, path)
+    return triples
+
+
+def _width(cells: Sequence[str]) -> int:
+    return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def _separator(text: str) -> str:
+    """The first separator that most of the top lines hold twice or more."""
+    lines = [line[0] for line in islice(re.finditer(r".*\S.*", text), _TOP_LINES)]
+    fits = {mark: sum(line.count(mark) >= 2 for line in lines) for mark in _SEPARATORS}
+    if fits[";"] == fits[","] and len({line.count(";") for line in lines}) == 1:
+        fits[","] = 0  # Where semicolons separate, commas are free to stand in names and numbers.
+    return max(fits, key=fits.__getitem__)
+
+
+def _split(text: str, separator: str, path: StrPath) -> pl.DataFrame:
+    """Each row's line and cells. In a plain list of triples, quotes are part of the names."""
+    if '"' in text and (separator in ",;" or format_suffix(path) == ".csv"):
+        schema = pl.Schema({LINE: pl.Int64(), _CELLS: pl.List(pl.String)})
+        return pl.DataFrame(list(_quoted_rows(text, separator, path)), schema, orient="row")
+    cells = pl.Series(_CELLS, [text]).str.split("\n").explode().str.split(separator)
+    if '"' in text and format_suffix(path) == ".tsv":
+        cell = pl.element()
+        unquoted = cell.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
+        cells = cells.list.eval(unquoted.fill_null(cell))
+    return cells.to_frame().with_row_index(LINE, offset=1)
+
+
+def _quoted_rows(text: str, separator: str, path: StrPath) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"has a broken quote ({error})", path, line) from error
+
+
+def _warn_of_unknown_header(triples: pl.DataFrame, path: StrPath) -> None:
+    """A first row that shares nothing with any other is more likely a header than a fact."""
+    if triples.height > 1:
+        first, rest = triples.select(TRIPLE_COLUMNS).row(0), triples.slice(1)
+        if not rest.select(pl.any_horizontal(pl.col(TRIPLE_COLUMNS).is_in(first)).any()).item():
+            message = "%s: the first row (%s) is read as a triple; if it is a header, name it with --columns"
+            logger.warning(message, path, preview(first))
+
+
+def _complete(rows: pl.DataFrame, path: StrPath) -> pl.DataFrame:
+    for column in TRIPLE_COLUMNS:
+        if (empty := rows.filter(pl.col(column).fill_null("") == "")).height:
+            cause = (
+                f"has no {column}; a triple is a head, a relation and a tail, separated by |, tab or comma"
+            )
+            raise InputError(cause, path, empty[LINE][0])
+    return rows.select(pl.col(TRIPLE_COLUMNS).str.replace_all(r"\s*[\r\n]\s*", " "))

@@ -1,0 +1,74 @@
+"""Question files: lines of `text with [topic]<TAB>answer|answer`, or a table."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath, format_suffix, read_lines
+from evigraph_common.tables import LINE, is_table, read_table
+from kgqa_gnn.records import Question
+
+_HEADER = re.compile(r'(^|[\t,;|])\s*"?question"?\s*($|[\t,;|])', re.IGNORECASE)
+_ROWS_SEARCHED_FOR_HEADER = 20
+
+
+def read_questions(path: StrPath, *, need_answers: bool = False) -> dict[int, Question]:
+    """Each question by its line in the file.
+
+    A table has the column `question`, and may have `answers`, `topics` and `id`. An empty answer field
+    says that the KB has no answer.
+    """
+    questions = dict((_from_table if _has_header(path) else _from_lines)(path, need_answers))
+    if not questions:
+        raise InputError("holds no questions", path)
+    return questions
+
+
+def _has_header(path: StrPath) -> bool:
+    if format_suffix(path) != ".tsv":  # Plain lines are often saved under this suffix too.
+        return is_table(path)
+    return any(_HEADER.search(text) for _, text in islice(read_lines(path), _ROWS_SEARCHED_FOR_HEADER))
+
+
+def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
+    lines = ((number, text) for number, text in read_lines(path) if text.strip())
+    for at, (number, line) in enumerate(lines):
+        text, *rest = (field.strip() for field in line.split("\t"))
+        if at == 0 and text.casefold() == "question":
+            continue
+        if any(rest[1:]):
+            raise InputError(
+                "has more than one tab; write the question, a tab and answer|answer", path, number
+            )
+        if need_answers and not rest:
+            raise InputError(
+                "has no tab and no answers; write the question, a tab and answer|answer", path, number
+            )
+        yield number, Question(text=text, answers=_names(rest[0] if rest else None))
+
+
+def _from_table(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
+    table = read_table(path, ["question"], ["id", "answers", "answer", "topics", "topic"])
+    if need_answers and not {"answers", "answer"} & set(table.columns):
+        raise InputError("has no column 'answers'", path)
+    for row in table.iter_rows(named=True):
+        if isinstance(row["question"], list) or isinstance(row.get("id"), list):
+            raise InputError("has a list in place of a question or its id", path, row[LINE])
+        topics, answers = (_names(row.get(f"{name}s") or row.get(name)) for name in ("topic", "answer"))
+        yield (
+            row[LINE],
+            Question(text=row["question"] or "", topics=topics, answers=answers, id=row.get("id")),
+        )
+
+
+def _names(cell: Any) -> tuple[str, ...]:
+    """A list, a list written as JSON, or names joined by `|`."""
+    if isinstance(cell, str) and cell.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            cell = json.loads(cell)
+    names = cell.split("|") if isinstance(cell, str) else cell or []
+    return tuple(name for item in names if (name := str(item).strip()))

@@ -1,0 +1,73 @@
+"""A model's results on a dataset's split."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.progress import track
+from kgqa_gnn.config import EPS, EngineName
+from kgqa_gnn.data.candidates import kept_candidates
+from kgqa_gnn.data.dataset import Dataset, Sample
+from kgqa_gnn.evaluate.info import Judged, write_info
+from kgqa_gnn.evaluate.metrics import Metrics, summarise
+from kgqa_gnn.model.outcome import Distribution
+from kgqa_gnn.model.saved import Model, load_model, warn_of_new_relations
+
+
+def evaluate_model(
+    model: StrPath,
+    dataset: StrPath,
+    split: str = "test",
+    *,
+    info: StrPath | None = None,
+    names: bool = False,
+    eps: float = EPS,
+    device: str | None = None,
+    engine: EngineName = "torch",
+) -> Metrics:
+    """Score every question of a split. `info` is a `.info` file to write, with ids or with `names`."""
+    if not 0 < eps <= 1:
+        raise InputError(f"eps must be above 0 and at most 1, not {eps}")
+    data = Dataset(dataset)
+    questions = data.split(split).questions
+    results = judge_split(load_model(model, device, engine), data, split, eps, explain=info is not None)
+    if info is not None:
+        write_info(info, results, data.vocabulary.name_of if names else str)
+    no_gold = sum(not result.answers for result in results)
+    return summarise(
+        [result.scores for result in results],
+        no_gold=no_gold,
+        no_topic_entity=int((questions["topics"] == 0).sum()),
+    )
+
+
+def judge_split(
+    model: Model, dataset: Dataset, name: str, eps: float = EPS, *, explain: bool = False
+) -> list[Judged]:
+    split = dataset.split(name)
+    warn_of_new_relations(model, dataset.vocabulary)
+    found = track(model.distributions(dataset, split, explain=explain), "Evaluating", len(split))
+    return list(judge(dataset, split.samples(), found, model.topics_may_answer, eps))
+
+
+def judge(
+    dataset: Dataset,
+    samples: Sequence[Sample],
+    distributions: Iterable[Distribution],
+    topics_may_answer: bool,
+    eps: float,
+) -> Iterator[Judged]:
+    largest = max(len(sample.subgraph.nodes) for sample in samples)
+    relations = dataset.vocabulary.relation_ids
+    for sample, found in zip(samples, distributions, strict=True):
+        barred = sample.subgraph.nodes[: 0 if topics_may_answer else sample.subgraph.topics]
+        kept = kept_candidates(found.p, np.isin(found.entities, barred), max(largest, len(found.p)), eps)
+        candidates = zip(
+            dataset.entities.to_external(found.entities[kept]), found.p[kept].tolist(), strict=True
+        )
+        steps = [
+            None if relation is None else (relations[relation], relation) for relation in found.relations
+        ]
+        yield Judged(sample.id, sample.text, steps, sample.answers, list(candidates))

@@ -1,0 +1,130 @@
+"""GNN-RAG's ReaRev checkpoints as model folders."""
+
+import pickle
+import re
+import tempfile
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from evigraph_common.errors import InputError, preview
+from evigraph_common.files import StrPath, open_bytes
+from evigraph_common.outputs import check_output_folder
+from kgqa_gnn.config import Settings
+from kgqa_gnn.data.dataset import Dataset
+from kgqa_gnn.model.rearev import ReaRevCard, ReaRevModel, pagerank_retrieval
+from kgqa_gnn.model.rearev_network import Shape
+from kgqa_gnn.model.saved import MODEL_FILE, save_model
+from kgqa_gnn.model.text import TokenEncoder
+
+_TRANSFORMER = "instruction.node_encoder."
+_THEIR_NAMES = {
+    r"reader\.project": "instruction.question_emb",
+    r"question_views\.(\d+)": r"instruction.question_linear\1",
+    r"context": "instruction.cq_linear",
+    r"word_attention": "instruction.ca_linear",
+    r"relation_attention": "self_att_r.attn_linear",
+    r"initial": "type_layer.kb_self_linear",
+    r"relation_layers\.(\d+)": r"reasoning.rel_linear\1",
+    r"updates\.(\d+)": r"reasoning.e2e_linear\1",
+    r"score": "reasoning.score_func",
+    r"revisions\.(\d+)\.proposal": r"reform\1.fusion.r",
+    r"revisions\.(\d+)\.gate": r"reform\1.fusion.g",
+}
+
+
+def import_checkpoint(
+    checkpoint: StrPath, dataset: StrPath, out: StrPath, *, num_iter: int, settings: Settings | None = None
+) -> Shape:
+    """Convert a `.ckpt` trained on `dataset` with `--num_iter` iterations, and return the sizes found.
+
+    `settings.encoder` names the transformer that it was trained with, and `settings.mask_topics` says
+    whether topic entities were kept out of its softmax.
+    """
+    settings = settings or Settings()
+    check_output_folder(out, MODEL_FILE)
+    tensors, data = _read(checkpoint), Dataset(dataset)
+    dim, width = _tensor(tensors, "instruction.question_emb.weight", checkpoint).shape
+    layers = max(sum(bool(re.fullmatch(r"reasoning\.e2e_linear\d+\.weight", name)) for name in tensors), 1)
+    shape = Shape(
+        dim=dim,
+        iterations=num_iter,
+        instructions=(_tensor(tensors, "reasoning.e2e_linear0.weight", checkpoint).shape[-1] // dim - 1) // 2,
+        layers=layers,
+        dropout=settings.dropout,
+        mask_topics=bool(settings.mask_topics),
+    )
+    card = ReaRevCard(
+        settings=settings,
+        shape=shape,
+        width=width,
+        retrieval=pagerank_retrieval(settings, layers),
+        relations=data.vocabulary.relation_ids,
+        sees_padding=True,
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        tuned = _save_if_tuned(tensors, settings.encoder, width, Path(scratch), checkpoint)
+        model = ReaRevModel(card, "cpu", own_encoder=Path(scratch) if tuned else None)
+        model.network.load_state_dict(_weights(tensors, model.network.state_dict(), checkpoint))
+        save_model(model, out)
+    return shape
+
+
+def _read(path: StrPath) -> Mapping[str, Tensor]:
+    with open_bytes(path) as stream:
+        try:
+            stored = torch.load(stream, map_location="cpu", weights_only=True)  # type: ignore[arg-type]
+        except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError) as error:
+            raise InputError(
+                "is damaged, or holds more than tensors and is not safe to open", path
+            ) from error
+    tensors = stored.get("model_state_dict") if isinstance(stored, dict) else None
+    if not isinstance(tensors, dict):
+        raise InputError("has no 'model_state_dict', so it is no checkpoint of GNN-RAG", path)
+    if f"{_TRANSFORMER}weight_ih_l0" in tensors:
+        raise InputError("was trained with --lm lstm; only transformer checkpoints can be imported", path)
+    return {str(name): value for name, value in tensors.items() if isinstance(value, Tensor)}
+
+
+def _tensor(tensors: Mapping[str, Tensor], name: str, path: StrPath) -> Tensor:
+    if name not in tensors:
+        raise InputError(f"has no tensor {name!r}, so it is no checkpoint of ReaRev", path)
+    return tensors[name]
+
+
+def _weights(tensors: Mapping[str, Tensor], ours: Mapping[str, Tensor], path: StrPath) -> dict[str, Tensor]:
+    weights = {}
+    for name, expected in ours.items():
+        module, part = name.rsplit(".", 1)
+        theirs = next(
+            m.expand(their) for our, their in _THEIR_NAMES.items() if (m := re.fullmatch(our, module))
+        )
+        weights[name] = found = _tensor(tensors, f"{theirs}.{part}", path)
+        if found.shape != expected.shape:
+            raise InputError(
+                f"{theirs}.{part} has the shape {list(found.shape)}, not {list(expected.shape)}", path
+            )
+    return weights
+
+
+def _save_if_tuned(
+    tensors: Mapping[str, Tensor], encoder: str, width: int, folder: Path, path: StrPath
+) -> bool:
+    """Save the checkpoint's transformer in `folder` if it is not the published one."""
+    tokenizer, published = TokenEncoder(encoder, torch.device("cpu")).pretrained
+    known = published.state_dict()
+    stored = {name: tensors[_TRANSFORMER + name] for name in known if _TRANSFORMER + name in tensors}
+    unlike = [name for name, tensor in stored.items() if tensor.shape != known[name].shape]
+    if unlike or width != published.config.hidden_size:
+        cause = f"was not trained with {encoder} ({preview(unlike or ['the width'], 1)} differs)"
+        raise InputError(f"{cause}; name its transformer with --encoder", path)
+    if all(torch.equal(tensor.float(), known[name]) for name, tensor in stored.items()):
+        return False
+    tuned = deepcopy(published)
+    tuned.load_state_dict(stored, strict=False)
+    tuned.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return True

@@ -1,0 +1,97 @@
+"""Subgraphs packed end to end, with each edge pointing at its message's row in a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgqa_gnn.data.arrays import Ints, distinct, offsets_of, stable_order
+from kgqa_gnn.data.subgraph import Subgraph
+
+
+@dataclass(frozen=True)
+class PackedGraphs:
+    """A message depends on its question, relation and direction, and not on its edge.
+
+    So a table holds `2 * pairs` messages: one for each (question, relation) pair that occurs, along the
+    edges, and then one for each against them. Every triple and every node's self-loop is an edge in both
+    directions. Edges are sorted by slot, which is `2 * target`, plus 1 against the triple.
+    """
+
+    questions: int
+    owners: Tensor  # [nodes] each node's question
+    places: Tensor  # [nodes] its local id
+    topics: Tensor  # [topic nodes]
+    relations: Tensor  # [relations] the global ids that occur, ascending, on the CPU
+    pair_questions: Tensor  # [pairs]
+    pair_relations: Tensor  # [pairs] positions in `relations`
+    sources: Tensor  # [edges]
+    slots: Tensor  # [edges]
+    rows: Tensor  # [edges] of the table
+
+    @classmethod
+    def of(cls, subgraphs: Sequence[Subgraph], self_loop: int, device: torch.device) -> Self:
+        """`self_loop` is the relation id of self-loops, above all others."""
+        sizes = [len(subgraph.nodes) for subgraph in subgraphs]
+        starts = offsets_of(sizes)
+        owners, nodes = np.repeat(np.arange(len(sizes)), sizes), np.arange(starts[-1])
+        heads, relations, tails = np.concatenate([subgraph.triples for subgraph in subgraphs]).T
+        shifts = np.repeat(starts[:-1], [len(subgraph.triples) for subgraph in subgraphs])
+        heads, tails = (np.concatenate([ends + shifts, nodes]) for ends in (heads, tails))
+        relations = np.concatenate([relations, np.full_like(nodes, self_loop)])
+
+        pairs, rows = _numbered(owners[heads] * (self_loop + 1) + relations)
+        pair_questions, pair_relations = np.divmod(pairs, self_loop + 1)
+        present = distinct(np.append(pair_relations, self_loop))
+        slots = np.concatenate([2 * tails, 2 * heads + 1])
+        order = stable_order(slots)
+
+        def tensor(array: Ints) -> Tensor:
+            return torch.from_numpy(array).to(device)
+
+        places = nodes - starts[owners]
+        return cls(
+            questions=len(sizes),
+            owners=tensor(owners),
+            places=tensor(places),
+            topics=tensor(np.flatnonzero(places < np.repeat([s.topics for s in subgraphs], sizes))),
+            relations=torch.from_numpy(present),
+            pair_questions=tensor(pair_questions),
+            pair_relations=tensor(np.searchsorted(present, pair_relations)),
+            sources=tensor(np.concatenate([heads, tails])[order]),
+            slots=tensor(slots[order]),
+            rows=tensor(np.concatenate([rows, rows + len(pairs)])[order]),
+        )
+
+    @property
+    def nodes(self) -> int:
+        return len(self.owners)
+
+    @property
+    def pairs(self) -> int:
+        return len(self.pair_questions)
+
+    def seed(self, dtype: torch.dtype) -> Tensor:
+        """`[nodes]`, uniform over each question's topic entities."""
+        owners = self.owners[self.topics]
+        shares = 1 / torch.bincount(owners)[owners].to(dtype)
+        return shares.new_zeros(self.nodes).index_put((self.topics,), shares)
+
+    def log_softmax(self, scores: Tensor) -> Tensor:
+        """Over each question's nodes."""
+        detached = scores.detach()
+        tops = detached.new_zeros(self.questions).scatter_reduce(
+            0, self.owners, detached, "amax", include_self=False
+        )
+        shifted = scores - tops.index_select(0, self.owners)
+        sums = shifted.new_zeros(self.questions).index_add(0, self.owners, shifted.exp())
+        return shifted - sums.clamp(min=1).log().index_select(0, self.owners)
+
+
+def _numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys and each key's position among them, by counting: keys span only a few thousands."""
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]

@@ -1,0 +1,54 @@
+"""ReaRev's two ways to read a text: over a frozen transformer's states, or with an LSTM over words."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kgqa_gnn.data.arrays import offsets_of
+from kgqa_gnn.model.text import MOST_TOKENS, Tokens
+
+_WORD = re.compile(r"'s|\w+(?:-\w+)*")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())[:MOST_TOKENS]
+
+
+class WordEncoder:
+    """Texts as word ids. An unknown word, or an empty text, takes the id after the last."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._ids = {word: at for at, word in enumerate(words)}
+        self._unknown = len(words)
+
+    def encode(self, texts: Sequence[str]) -> Tokens:
+        ids = [[self._ids.get(word, self._unknown) for word in words_of(text) or [""]] for text in texts]
+        counts = np.array([len(row) for row in ids], dtype=np.int64)
+        return Tokens(torch.tensor([word for row in ids for word in row]), offsets_of(counts)[:-1], counts)
+
+
+class TransformerReader(nn.Module):
+    def __init__(self, width: int, dim: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, dim)
+
+    def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """A vector a token `[texts, tokens, dim]`, and one a text, from `[CLS]`."""
+        tokens = self.project(states)
+        return tokens, tokens[:, 0]
+
+
+class LstmReader(nn.Module):
+    def __init__(self, words: int, width: int, dim: int, dropout: float) -> None:
+        super().__init__()
+        self.words = nn.Embedding(words + 1, width, padding_idx=words)
+        self.drop = nn.Dropout(dropout)
+        self.lstm = nn.LSTM(width, dim, batch_first=True)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """A vector a word `[texts, words, dim]`, and one a text, from its last word."""
+        states, _ = self.lstm(self.drop(self.words(ids)))
+        return states, states[torch.arange(len(ids)), mask.sum(dim=1) - 1]

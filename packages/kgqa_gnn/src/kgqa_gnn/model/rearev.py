@@ -1,0 +1,248 @@
+"""A ReaRev network with all that it needs to read questions, relations and subgraphs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from evigraph_common import limits
+from evigraph_common.encoders import choose_device
+from evigraph_common.errors import InputError, preview
+from evigraph_common.schemas import Schema
+from kgqa_gnn.config import EPS, EngineName, Settings
+from kgqa_gnn.data.arrays import Floats, offsets_of
+from kgqa_gnn.data.candidates import kept_candidates
+from kgqa_gnn.data.dataset import Dataset, Retrieval, Split
+from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
+from kgqa_gnn.data.queries import Query, Span, mask_topics
+from kgqa_gnn.data.subgraph import Subgraph
+from kgqa_gnn.model.engines import engine_named
+from kgqa_gnn.model.outcome import Distribution, Outcome
+from kgqa_gnn.model.packing import PackedGraphs
+from kgqa_gnn.model.paths import PathModel
+from kgqa_gnn.model.readers import LstmReader, TransformerReader, WordEncoder
+from kgqa_gnn.model.rearev_network import ReaRev, Shape, Text
+from kgqa_gnn.model.rearev_texts import PaddedTexts, PlainTexts, Texts
+from kgqa_gnn.model.retriever import Retrieved, Retriever
+from kgqa_gnn.model.text import TokenEncoder, Tokens
+from kgqa_gnn.retrieve.routes import Hop, shortest_routes
+
+ENTITY_VECTORS = "entity_emb_100d.npy"
+RELATION_VECTORS = "relation_emb_100d.npy"
+
+_QUESTIONS_PER_ENCODING = 2048
+_NODES_PER_BATCH = 8_000  # Small enough for a batch's node states to stay in the processor's cache.
+_RELATIONS_PER_READING = 512
+_PUBLISHED_SUBGRAPH_ENTITIES = 2_000
+
+
+class ReaRevCard(Schema):
+    """All that a ReaRev model holds beside its weights."""
+
+    model: Literal["rearev"] = "rearev"
+    settings: Settings
+    shape: Shape
+    width: int  # Of the transformer's states, or of the LSTM's word vectors.
+    retrieval: Retrieval
+    relations: list[str]
+    topics_may_answer: bool = False
+    topics_as_x: bool = False
+    sees_padding: bool = False
+    words: list[str] | None = None
+    entities_digest: str | None = None
+
+
+def pagerank_retrieval(settings: Settings, layers: int) -> Retrieval:
+    """For a model from GNN-RAG's folders, which say nothing of how to cut subgraphs from a KB."""
+    return Retrieval(
+        retriever="pagerank",
+        hops=settings.hops or min(layers, limits.KGQA_HOPS),
+        entities=settings.subgraph_entities or _PUBLISHED_SUBGRAPH_ENTITIES,
+    )
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What is the same for all questions over one vocabulary. The self-loop is the last relation."""
+
+    relation_tokens: Tokens
+    relation_embeddings: Tensor | None
+    entity_embeddings: NDArray[np.floating] | None
+
+    @property
+    def self_loop(self) -> int:
+        return len(self.relation_tokens.counts) // 2 - 1
+
+
+class ReaRevModel:
+    def __init__(
+        self,
+        card: ReaRevCard,
+        device: str | None = None,
+        engine: EngineName = "torch",
+        paths: PathModel | None = None,
+        own_encoder: Path | None = None,
+    ) -> None:
+        """`paths` is the retriever's model. `own_encoder` holds a tuned copy of the card's transformer."""
+        self.card = card
+        self.device = choose_device(device)
+        self.engine = engine_named(engine)
+        self.retriever = Retriever(card.retrieval, paths)
+        self.own_encoder = TokenEncoder(str(own_encoder), self.device) if own_encoder else None
+        shape = card.shape
+        self._texts: Texts
+        reader: nn.Module
+        if card.words is None:
+            transformer = self.own_encoder or TokenEncoder(card.settings.encoder, self.device)
+            self._texts = (PaddedTexts if card.sees_padding else PlainTexts)(transformer)
+            reader = TransformerReader(card.width, shape.dim)
+        else:
+            self._texts = PlainTexts(WordEncoder(card.words))
+            reader = LstmReader(len(card.words), card.width, shape.dim, shape.dropout)
+        self.network = ReaRev(reader, shape)
+        if shape.relation_width:
+            self.network.register_buffer(
+                "relation_table", torch.zeros(len(card.relations) + 1, shape.relation_width)
+            )
+        self.network.to(self.device)
+
+    @property
+    def most_topics(self) -> int:
+        return self.retriever.paths.most_topics if self.retriever.paths else 1
+
+    @property
+    def topics_may_answer(self) -> bool:
+        return self.card.topics_may_answer
+
+    def surroundings(self, vocabulary: Vocabulary, dataset: Dataset | None = None) -> Surroundings:
+        relations = entities = None
+        if self.card.shape.relation_width:
+            rows = {relation: row for row, relation in enumerate(self.card.relations)}
+            if new := [relation for relation in vocabulary.relation_ids if relation not in rows]:
+                raise InputError(
+                    f"the model was trained with embeddings by relation id, and has none for {preview(new)}"
+                )
+            relations = self.network.get_buffer("relation_table")[
+                [*map(rows.get, vocabulary.relation_ids), -1]
+            ]
+        if self.card.shape.entity_width:
+            if dataset is None or vocabulary.entities_digest != self.card.entities_digest:
+                raise InputError(
+                    "the model was trained with embeddings by entity id, so it runs only on a dataset with the same entities.txt"
+                )
+            entities = dataset.vectors(ENTITY_VECTORS, len(vocabulary.entities))
+        return Surroundings(self._texts.relations(vocabulary.wordings), relations, entities)
+
+    def question_tokens(self, questions: Sequence[tuple[str, Sequence[Span]]], most_words: int = 0) -> Tokens:
+        texts = [mask_topics(text, spans) if self.card.topics_as_x else text for text, spans in questions]
+        return self._texts.questions(texts, most_words or _most_words(texts))
+
+    def relation_inputs(self, surroundings: Surroundings, relations: Tensor) -> tuple[Text, Tensor | None]:
+        ids, embeddings = relations.numpy(), surroundings.relation_embeddings
+        text = Text(*surroundings.relation_tokens.padded(np.concatenate([2 * ids, 2 * ids + 1]), self.device))
+        return text, None if embeddings is None else embeddings[relations]
+
+    def entity_inputs(self, surroundings: Surroundings, subgraphs: Sequence[Subgraph]) -> Tensor | None:
+        if surroundings.entity_embeddings is None:
+            return None
+        vectors = surroundings.entity_embeddings[np.concatenate([subgraph.nodes for subgraph in subgraphs])]
+        return torch.from_numpy(np.asarray(vectors, dtype=np.float32)).to(self.device)
+
+    @torch.no_grad()
+    def relation_vectors(self, surroundings: Surroundings) -> Tensor:
+        """`[2, relations + 1, dim]` under the present weights, which inference reads only once."""
+        self.network.eval()
+        parts = torch.arange(surroundings.self_loop + 1).split(_RELATIONS_PER_READING)
+        return torch.cat(
+            [self.network.read_relations(*self.relation_inputs(surroundings, part)) for part in parts], dim=1
+        )
+
+    def infer(
+        self,
+        surroundings: Surroundings,
+        relations: Tensor,
+        tokens: Tokens,
+        subgraphs: Sequence[Subgraph],
+        *,
+        explain: bool = False,
+    ) -> Iterator[Distribution]:
+        """A distribution over each subgraph's nodes, in local order. `tokens` holds their questions."""
+        self.network.eval()
+        batch_of = offsets_of([len(subgraph.nodes) for subgraph in subgraphs])[:-1] // _NODES_PER_BATCH
+        for start, end in pairwise([*np.unique(batch_of, return_index=True)[1], len(subgraphs)]):
+            batch = subgraphs[start:end]
+            graphs = PackedGraphs.of(batch, surroundings.self_loop, self.device)
+            with torch.inference_mode():
+                question = Text(*tokens.padded(np.arange(start, end), self.device))
+                entities = self.entity_inputs(surroundings, batch)
+                steps = self.network(graphs, question, relations[:, graphs.relations], self.engine, entities)
+                layers = torch.stack(steps if explain else steps[-1:]).exp().cpu().numpy()
+            bounds = offsets_of([len(subgraph.nodes) for subgraph in batch])[1:-1]
+            for subgraph, own in zip(batch, np.split(layers, bounds, axis=1), strict=True):
+                by_iteration = np.split(own, self.card.shape.iterations) if explain else []
+                yield Distribution(subgraph.nodes, own[-1], [_carrier(subgraph, p) for p in by_iteration])
+
+    def distributions(
+        self, dataset: Dataset, split: Split, *, explain: bool = False
+    ) -> Iterator[Distribution]:
+        surroundings = self.surroundings(dataset.vocabulary, dataset)
+        relations, most_words = (
+            self.relation_vectors(surroundings),
+            _most_words(split.questions["text"].to_list()),
+        )
+        for start in range(0, len(split), _QUESTIONS_PER_ENCODING):
+            samples = split.samples(start, start + _QUESTIONS_PER_ENCODING)
+            tokens = self.question_tokens([(sample.text, sample.spans) for sample in samples], most_words)
+            yield from self.infer(
+                surroundings, relations, tokens, [s.subgraph for s in samples], explain=explain
+            )
+
+    def answer(
+        self, kb: KnowledgeBase, queries: Sequence[Query], *, abstain: bool = True
+    ) -> Iterator[Outcome]:
+        surroundings = self.surroundings(kb.vocabulary)
+        found = list(self.retriever.retrieve(kb, queries))
+        tokens = self.question_tokens([(query.text, query.spans) for query in queries])
+        inferred = self.infer(
+            surroundings, self.relation_vectors(surroundings), tokens, [f.subgraph for f in found]
+        )
+        for retrieved, distribution in zip(found, inferred, strict=True):
+            if abstain and retrieved.p_no_answer > 0.5:
+                yield Outcome(retrieved.p_no_answer)
+            else:
+                yield self._outcome(retrieved, distribution.p)
+
+    def _outcome(self, retrieved: Retrieved, p: Floats) -> Outcome:
+        subgraph, rows, p_no_answer = retrieved
+        barred = np.arange(len(p)) < (0 if self.topics_may_answer else subgraph.topics)
+        kept = kept_candidates(p, barred, len(p), EPS)
+        if not len(kept) or not len(rows):
+            return Outcome(1.0)
+        graph, nodes = subgraph.graph, subgraph.nodes
+        routes = [
+            [Hop(nodes[hop.sources], nodes[hop.targets], rows[hop.rows]) for hop in route]
+            for topic in range(subgraph.topics)
+            for route in shortest_routes(graph, topic)
+        ]
+        return Outcome(p_no_answer, nodes[kept], p[kept], routes)
+
+
+def _most_words(texts: Sequence[str]) -> int:
+    return max((len(text.split(" ")) for text in texts), default=0)
+
+
+def _carrier(subgraph: Subgraph, layers: Floats) -> int | None:
+    """The relation along which most probability moved in one iteration, given p after each of its layers."""
+    if not len(subgraph.triples):
+        return None
+    seed = (np.arange(layers.shape[1]) < subgraph.topics) / max(subgraph.topics, 1)
+    before = np.concatenate([seed[None], layers[:-1]])
+    heads, relations, tails = subgraph.triples.T
+    flow = (before[:, heads] * layers[:, tails] + before[:, tails] * layers[:, heads]).sum(axis=0)
+    return int(np.bincount(relations, flow).argmax()) if flow.any() else None

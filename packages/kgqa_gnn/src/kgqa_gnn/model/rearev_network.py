@@ -1,0 +1,173 @@
+"""ReaRev (Mavromatis and Karypis, 2022): instructions read from a question steer a walk over its subgraph."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from evigraph_common.schemas import Schema
+from kgqa_gnn.model.engines import Engine, EngineFactory
+from kgqa_gnn.model.packing import PackedGraphs
+
+_MASKED = -1e9
+
+
+class Shape(Schema):
+    """The sizes of a ReaRev. Embeddings by id have the width 0 where they are not used."""
+
+    dim: int
+    iterations: int
+    instructions: int
+    layers: int
+    dropout: float
+    mask_topics: bool = False
+    entity_width: int = 0
+    relation_width: int = 0
+
+
+class Text(NamedTuple):
+    """Padded inputs of a reader, and the mask of real tokens."""
+
+    values: Tensor
+    mask: Tensor
+
+
+class Revision(nn.Module):
+    """Gates each instruction towards what the topic entities have learned of their surroundings."""
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.proposal = nn.Linear(3 * dim, dim, bias=False)
+        self.gate = nn.Linear(3 * dim, dim, bias=False)
+
+    def forward(self, instruction: Tensor, topics: Tensor) -> Tensor:
+        both = torch.cat([instruction, topics, instruction - topics], dim=-1)
+        return torch.lerp(instruction, self.proposal(both), self.gate(both).sigmoid())
+
+
+class ReaRev(nn.Module):
+    def __init__(self, reader: nn.Module, shape: Shape) -> None:
+        super().__init__()
+        dim, count = shape.dim, shape.instructions
+        self.shape = shape
+        self.reader = reader
+        self.drop = nn.Dropout(shape.dropout)
+        self.relation_attention = nn.Linear(dim, 1, bias=False)
+        self.question_views = nn.ModuleList(nn.Linear(dim, dim) for _ in range(count))
+        self.context = nn.Linear(4 * dim, dim)
+        self.word_attention = nn.Linear(dim, 1)
+        self.initial = nn.Linear(dim, dim)
+        self.relation_layers = nn.ModuleList(nn.Linear(dim, dim) for _ in range(shape.layers))
+        self.updates = nn.ModuleList(nn.Linear((1 + 2 * count) * dim, dim) for _ in range(shape.layers))
+        self.score = nn.Linear(dim, 1)
+        self.revisions = nn.ModuleList(Revision(dim) for _ in range(count))
+        self.entity_input = nn.Linear(shape.entity_width, dim) if shape.entity_width else None
+        self.relation_input = nn.Linear(shape.relation_width, dim) if shape.relation_width else None
+
+    def read_relations(self, text: Text, embeddings: Tensor | None = None) -> Tensor:
+        """`[2, relations, dim]` from the forward texts followed by the backward ones."""
+        tokens, _ = self.reader(*text)
+        vectors = _attend(self.relation_attention(tokens), tokens, text.mask).unflatten(0, (2, -1))
+        return vectors + self.relation_input(embeddings) if self.relation_input else vectors
+
+    def forward(
+        self,
+        graphs: PackedGraphs,
+        question: Text,
+        relations: Tensor | tuple[Text, Tensor | None],
+        engine: EngineFactory,
+        entities: Tensor | None = None,
+    ) -> list[Tensor]:
+        """Log-probabilities `[nodes]` after each layer of each iteration. The last is the prediction.
+
+        `relations` holds the vectors of `graphs.relations` or, in training, what to read them from.
+        """
+        vectors = relations if isinstance(relations, Tensor) else self.read_relations(*relations)
+        instructions = torch.stack(list(self._instructions(question)), dim=1)
+        to_nodes = engine(graphs.rows, graphs.slots // 2, 2 * graphs.pairs, graphs.nodes)
+        # Dropout acts on each direction's sums, so with it they cannot be added up early.
+        apart = self.training and self.shape.dropout > 0
+        to_slots = engine(graphs.rows, graphs.slots, 2 * graphs.pairs, 2 * graphs.nodes) if apart else None
+        by_layer = [layer(vectors).index_select(1, graphs.pair_relations) for layer in self.relation_layers]
+
+        nodes = self._initial_nodes(graphs, vectors[0], to_nodes, entities)
+        seed, steps = graphs.seed(nodes.dtype), []
+        for iteration in range(self.shape.iterations):
+            if iteration:
+                instructions = self._revise(instructions, graphs, nodes)
+            p, by_pair = seed, instructions.index_select(0, graphs.pair_questions)
+            for pair_relations, update in zip(by_layer, self.updates, strict=True):
+                table = (pair_relations[:, :, None] * by_pair).relu_().flatten(2)  # [2, pairs, K * dim]
+                weights = p.index_select(0, graphs.sources)
+                nodes = self._update(update, nodes, table, weights, to_slots or to_nodes, apart)
+                steps.append(graphs.log_softmax(self._scores(graphs, nodes)))
+                p = steps[-1].exp()
+        return steps
+
+    def _instructions(self, question: Text) -> Iterator[Tensor]:
+        tokens, summary = self.reader(*question)
+        last = torch.zeros_like(summary)
+        for view in self.question_views:
+            seen = view(self.drop(summary))
+            context = self.context(self.drop(torch.cat([last, seen, seen - last, seen * last], dim=-1)))
+            last = _attend(self.word_attention(self.drop(context[:, None] * tokens)), tokens, question.mask)
+            yield last
+
+    def _initial_nodes(
+        self, graphs: PackedGraphs, forward: Tensor, engine: Engine, entities: Tensor | None
+    ) -> Tensor:
+        table = self.initial(forward).index_select(0, graphs.pair_relations).repeat(2, 1)
+        nodes = engine(table, table.new_ones(len(graphs.rows))).relu()
+        return nodes + self.entity_input(entities) if self.entity_input else nodes
+
+    def _update(
+        self, update: nn.Module, nodes: Tensor, table: Tensor, weights: Tensor, engine: Engine, apart: bool
+    ) -> Tensor:
+        """ReLU(E · dropout[h; messages]). Without dropout, E's part for messages is applied to the table."""
+        assert isinstance(update, nn.Linear)
+        dim = self.shape.dim
+        # E's columns run over instruction, direction and dim; the table's over direction first.
+        for_messages = update.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
+        if apart:
+            messages = engine(table.flatten(0, 1), weights).view(len(nodes), 2 * table.shape[2])
+            incoming = self._thinned(messages) @ (for_messages.flatten(0, 1) * self._boost)
+        else:
+            incoming = engine((table @ for_messages).flatten(0, 1), weights)
+        own = torch.addmm(incoming, self._thinned(nodes), update.weight[:, :dim].T * self._boost)
+        return own.add_(update.bias).relu_()
+
+    def _scores(self, graphs: PackedGraphs, nodes: Tensor) -> Tensor:
+        scores = self._thinned(nodes) @ (self.score.weight[0] * self._boost) + self.score.bias
+        return scores.index_fill(0, graphs.topics, _MASKED) if self.shape.mask_topics else scores
+
+    def _revise(self, instructions: Tensor, graphs: PackedGraphs, nodes: Tensor) -> Tensor:
+        at_topics = nodes.index_select(0, graphs.topics)
+        topics = torch.zeros_like(instructions[:, 0]).index_add(0, graphs.owners[graphs.topics], at_topics)
+        return torch.stack(
+            [revise(instructions[:, k], topics) for k, revise in enumerate(self.revisions)], dim=1
+        )
+
+    @property
+    def _dropped_of_256(self) -> int:
+        return round(256 * self.shape.dropout) if self.training else 0
+
+    @property
+    def _boost(self) -> float:
+        return 256 / (256 - self._dropped_of_256)
+
+    def _thinned(self, values: Tensor) -> Tensor:
+        """Dropout that draws one byte a value, not one number, and leaves `_boost` to the next weights."""
+        if not self._dropped_of_256:
+            return values
+        count = values.numel()
+        words = torch.empty(count // 8 + 1, dtype=torch.int64, device=values.device).random_(-(2**63), None)
+        return values * (words.view(torch.uint8)[:count] >= self._dropped_of_256).view(values.shape).to(
+            values.dtype
+        )
+
+
+def _attend(scores: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
+    weights = functional.softmax(scores.masked_fill(~mask[..., None], _MASKED), dim=1)
+    return (weights * tokens).sum(dim=1)

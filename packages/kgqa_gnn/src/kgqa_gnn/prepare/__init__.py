@@ -1,0 +1,1 @@
+"""From a KB, and question files where there are any, to a dataset."""

@@ -1,0 +1,70 @@
+"""Question files with answers, linked to a KB."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from evigraph_common.errors import InputError, preview
+from evigraph_common.files import StrPath
+from evigraph_common.progress import track
+from kgqa_gnn.data.arrays import distinct
+from kgqa_gnn.data.kb import KnowledgeBase
+from kgqa_gnn.data.linking import UnknownTopicError, link
+from kgqa_gnn.data.queries import Query, split_brackets
+from kgqa_gnn.data.question_files import read_questions
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`answers` holds external ids, and as they were written the answers that the KB lacks."""
+
+    id: str
+    query: Query
+    answers: list[str]
+
+    @classmethod
+    def generated(cls, kb: KnowledgeBase, query: Query, number: int) -> Self:
+        return cls(f"generated-{number}", query, kb.vocabulary.entities.to_external(query.answers))
+
+
+def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[Labelled]:
+    """A question whose topic entity or answer the KB lacks is kept, with a warning, and counts as a miss."""
+    questions = read_questions(path, need_answers=True)
+    names = list({answer: None for question in questions.values() for answer in question.answers})
+    meanings = dict(zip(names, kb.vocabulary.entities_called(names), strict=True))
+    labelled, unlinked = [], {}
+    for at, (line, question) in enumerate(track(questions.items(), f"Linking {split}")):
+        try:
+            query = link(kb, question)[0].query
+        except UnknownTopicError as error:
+            unlinked[line] = error.cause
+            query = Query(split_brackets(question.text)[0], kb.graph, ())
+        except InputError as error:
+            raise InputError(error.cause, path, line) from error
+        nodes = distinct(
+            np.array([node for name in question.answers for node in meanings[name]], dtype=np.int64)
+        )
+        answers = [
+            *kb.vocabulary.entities.to_external(nodes),
+            *(name for name in question.answers if not meanings[name]),
+        ]
+        labelled.append(
+            Labelled(
+                question.id or f"{split}-{at}",
+                replace(query, answers=nodes, answerable=bool(answers)),
+                answers,
+            )
+        )
+
+    if unlinked:
+        line, cause = next(iter(unlinked.items()))
+        if len(unlinked) == len(questions):
+            raise InputError(f"{cause}; no other question has a topic entity either", path, line)
+        logger.warning("%s: no topic entity on line %s (the first: %s)", path, preview(unlinked), cause)
+    if unknown := [name for name in names if not meanings[name]]:
+        logger.warning("%s: the KB has no entity for the answer %s", path, preview(unknown))
+    return labelled

@@ -1,0 +1,179 @@
+"""Training ReaRev on a dataset's subgraphs."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from evigraph_common.encoders import choose_device
+from evigraph_common.errors import InputError
+from kgqa_gnn.config import EPS, Settings
+from kgqa_gnn.data.arrays import Flags, Ints
+from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Dataset, Sample
+from kgqa_gnn.data.gnn_rag import find_file, read_id_list
+from kgqa_gnn.data.subgraph import Subgraph
+from kgqa_gnn.evaluate.splits import judge
+from kgqa_gnn.model.packing import PackedGraphs
+from kgqa_gnn.model.readers import words_of
+from kgqa_gnn.model.rearev import (
+    ENTITY_VECTORS,
+    RELATION_VECTORS,
+    ReaRevCard,
+    ReaRevModel,
+    pagerank_retrieval,
+)
+from kgqa_gnn.model.rearev_network import Shape, Text
+from kgqa_gnn.model.rearev_texts import relation_texts
+from kgqa_gnn.model.saved import load_path_model
+from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.train.loop import training_and_dev
+
+logger = logging.getLogger(__name__)
+
+_WORD_LIST = "vocab.txt"
+_WORD_VECTORS = "word_emb.npy"
+_LEARNED_WORD_WIDTH = 100
+
+
+class ReaRevTask:
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        deep = dataset.preparation is not None and dataset.preparation.retrieval.hops >= 3
+        self.settings = settings.with_defaults(
+            epochs=100, patience=5, batch_size=8, learning_rate=5e-4, learning_rate_decay=0.98
+        )
+        self.settings = self.settings.with_defaults(num_iter=2 if deep else 3, num_ins=3 if deep else 2)
+        dev = dataset.splits["dev"].samples() if "dev" in dataset.splits else []
+        train, self._dev = training_and_dev(dataset.split("train").samples(), dev, settings.seed)
+        torch.manual_seed(settings.seed)
+        self.model = _new_model(dataset, train, self.settings)
+        self._train = [sample for sample in train if self._gold(sample).any()]
+        if not self._train:
+            raise InputError("no training question has an answer in its subgraph", dataset.folder)
+        if idle := len(train) - len(self._train):
+            logger.warning(
+                "%d of %d training questions have no answer in their subgraph and teach nothing",
+                idle,
+                len(train),
+            )
+        self._dataset = dataset
+        self._surroundings = self.model.surroundings(dataset.vocabulary, dataset)
+        self._train_tokens, self._dev_tokens = (
+            self.model.question_tokens([(sample.text, sample.spans) for sample in part])
+            for part in (self._train, self._dev)
+        )
+
+    @property
+    def network(self) -> nn.Module:
+        return self.model.network
+
+    def epoch_order(self, random: np.random.Generator) -> Ints:
+        return random.permutation(len(self._train))
+
+    def _gold(self, sample: Sample) -> Flags:
+        gold = sample.is_answer
+        if self.model.card.shape.mask_topics:
+            gold[: sample.subgraph.topics] = False
+        return gold
+
+    def _with_facts_dropped(self, subgraph: Subgraph, random: np.random.Generator) -> Subgraph:
+        if not self.settings.fact_dropout:
+            return subgraph
+        return replace(
+            subgraph,
+            triples=subgraph.triples[random.random(len(subgraph.triples)) >= self.settings.fact_dropout],
+        )
+
+    def loss(self, network: nn.Module, examples: Ints, random: np.random.Generator) -> Tensor:
+        """KL from the uniform distribution over the gold answers to the last p."""
+        model, surroundings = self.model, self._surroundings
+        samples = [self._train[at] for at in examples]
+        subgraphs = [self._with_facts_dropped(sample.subgraph, random) for sample in samples]
+        graphs = PackedGraphs.of(subgraphs, surroundings.self_loop, model.device)
+        question = Text(*self._train_tokens.padded(examples, model.device))
+        relations = model.relation_inputs(surroundings, graphs.relations)
+        log_p = network(
+            graphs, question, relations, model.engine, model.entity_inputs(surroundings, subgraphs)
+        )[-1]
+        target = np.concatenate([gold / gold.sum() for gold in map(self._gold, samples)])
+        return nn.functional.kl_div(log_p, torch.from_numpy(target).to(log_p), reduction="sum") / len(samples)
+
+    def validate(self) -> tuple[float, float]:
+        model, subgraphs = self.model, [sample.subgraph for sample in self._dev]
+        found = model.infer(
+            self._surroundings, model.relation_vectors(self._surroundings), self._dev_tokens, subgraphs
+        )
+        lines = list(judge(self._dataset, self._dev, found, model.topics_may_answer, EPS))
+        hit, f1 = np.mean([(line.scores.hit, line.scores.f1) for line in lines], axis=0).tolist()
+        return hit, (hit + f1) / 2
+
+    def finish(self) -> None:
+        """The best weights need no more work."""
+
+
+def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) -> ReaRevModel:
+    prepared, vocabulary = dataset.preparation, dataset.vocabulary
+    entities = dataset.vectors(ENTITY_VECTORS, len(dataset.entities)) if settings.entity_embeddings else None
+    relations = (
+        dataset.vectors(RELATION_VECTORS, len(dataset.relations)) if settings.relation_embeddings else None
+    )
+    never_returns = prepared is not None and not any(prepared.returns)
+    shape = Shape(
+        dim=settings.dim or 50,
+        iterations=settings.num_iter,
+        instructions=settings.num_ins,
+        layers=settings.num_gnn or max(prepared.retrieval.hops if prepared else 0, 3),
+        dropout=settings.dropout,
+        mask_topics=never_returns if settings.mask_topics is None else settings.mask_topics,
+        entity_width=0 if entities is None else entities.shape[1],
+        relation_width=0 if relations is None else relations.shape[1],
+    )
+    if settings.question_encoder == "lstm":
+        words, word_vectors = _words(dataset, train)
+        width = _LEARNED_WORD_WIDTH if word_vectors is None else word_vectors.shape[1]
+    else:
+        words = word_vectors = None
+        width = TokenEncoder(settings.encoder, choose_device(settings.device)).width
+    card = ReaRevCard(
+        settings=settings,
+        shape=shape,
+        width=width,
+        retrieval=prepared.retrieval if prepared else pagerank_retrieval(settings, shape.layers),
+        relations=vocabulary.relation_ids,
+        topics_may_answer=prepared is not None and prepared.returns.at_end,
+        topics_as_x=prepared is not None,
+        words=words,
+        entities_digest=None if entities is None else vocabulary.entities_digest,
+    )
+    by_paths = card.retrieval.retriever == "paths"
+    paths = load_path_model(dataset.folder / RETRIEVER_FOLDER, settings.device) if by_paths else None
+    model = ReaRevModel(card, settings.device, settings.engine, paths)
+    if relations is not None:
+        _fill(model.network.get_buffer("relation_table"), relations)
+    if word_vectors is not None:
+        _fill(model.network.get_parameter("reader.words.weight").requires_grad_(False), word_vectors)
+    return model
+
+
+def _words(dataset: Dataset, train: Sequence[Sample]) -> tuple[list[str], NDArray[Any] | None]:
+    """The folder's words with their vectors or, where it has none, the words to learn vectors for."""
+    if listed := find_file(dataset.folder, _WORD_LIST):
+        words = read_id_list(listed).names.to_list()
+        return words, dataset.vectors(_WORD_VECTORS, len(words)) if (
+            dataset.folder / _WORD_VECTORS
+        ).exists() else None
+    texts = [
+        "X",
+        *(sample.query(None).masked() for sample in train),
+        *relation_texts(dataset.vocabulary.wordings),
+    ]
+    return sorted({word for text in texts for word in words_of(text)}), None
+
+
+def _fill(table: Tensor, vectors: NDArray[Any]) -> None:
+    """The last row, for the self-loop or an unknown word, stays zero."""
+    table[:-1] = torch.from_numpy(np.array(vectors[: len(table) - 1], dtype=np.float32))
