@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from evigraph_common.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from chunk_kg.extract import ExtractionConfig, extract_file, make_extractor
+    from chunk_kg.extraction_records import Extraction, Passage
     from chunk_kg.graph.reading import Graph, open_graph
     from chunk_kg.ingestion import ingest
     from chunk_kg.ontology import Ontology, load_ontology
@@ -36,19 +38,24 @@ __all__ = [
     "ChunkView",
     "DocumentInfo",
     "Entity",
+    "Extraction",
+    "ExtractionConfig",
     "Fact",
     "Graph",
     "IngestReport",
     "MigrationReport",
     "Ontology",
+    "Passage",
     "Stats",
     "Suggestion",
     "Timeline",
     "explore",
     "export_graph",
+    "extract_file",
     "import_graph",
     "ingest",
     "load_ontology",
+    "make_extractor",
     "merge",
     "migrate_v1",
     "open_graph",
@@ -63,6 +70,8 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        "extract": ["ExtractionConfig", "extract_file", "make_extractor"],
+        "extraction_records": ["Extraction", "Passage"],
         "graph.reading": ["Graph", "open_graph"],
         "ingestion": ["ingest"],
         "ontology": ["Ontology", "load_ontology"],

@@ -10,10 +10,17 @@ STATEMENT = "STATEMENT"
 
 HEADING_SEPARATOR = " > "
 
+CausalKind = Literal["CAUSED", "CONTRIBUTED_TO", "PREVENTED"]
+
 
 class Passage(Schema):
     content: str
     header_path: str = ""
+
+    @property
+    def heading(self) -> str:
+        """The innermost one."""
+        return self.header_path.rpartition(HEADING_SEPARATOR)[2]
 
 
 class ExtractedFact(Schema):
@@ -37,7 +44,7 @@ class CausalLink(Schema):
 
     cause: int
     effect: int
-    kind: Literal["CAUSED", "CONTRIBUTED_TO", "PREVENTED"]
+    kind: CausalKind
     confidence: Probability
 
 

@@ -2,11 +2,12 @@
 
 import click
 
-from chunk_kg.cli import ingest, reading, transfer, upkeep, views
+from chunk_kg.cli import extract, ingest, reading, transfer, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
     ingest.ingest,
+    extract.extract,
     reading.query,
     reading.facts,
     reading.entities,

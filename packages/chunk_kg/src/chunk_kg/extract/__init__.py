@@ -1,11 +1,6 @@
 """Facts, causes and topics from text. Importing this loads no model. See docs/extraction.md."""
 
 from chunk_kg.extract.config import ExtractionConfig
-from chunk_kg.extract.local import LocalExtractor
+from chunk_kg.extract.running import ExtractReport, extract_file, make_extractor
 
-
-def make_extractor(ontology, config, llm=None):
-    return LocalExtractor(ontology, config)
-
-
-__all__ = ["ExtractionConfig", "make_extractor"]
+__all__ = ["ExtractReport", "ExtractionConfig", "extract_file", "make_extractor"]

@@ -40,6 +40,7 @@ def find_clause(
     sentence: Sentence, mentions: Sequence[Mention], trigger: Trigger, triggers: Sequence[Trigger]
 ) -> Clause:
     """Without the asides, whose names are not the trigger's arguments; or the aside that holds the trigger."""
+    mentions = sorted(mentions, key=lambda mention: mention.first)
     kept = set(range(len(sentence.words)))
     for head, aside in _asides(sentence, mentions):
         if trigger.first not in aside:
@@ -54,21 +55,25 @@ def find_clause(
 
 def _asides(sentence: Sentence, mentions: Sequence[Mention]) -> Iterator[tuple[Mention | None, range]]:
     """What stands in brackets, or is set off after a name, with that name."""
-    ending_at = {mention.last: mention for mention in mentions}
-    inside = {at for mention in mentions for at in mention.positions}
-    for at, word in enumerate(sentence.folded):
-        head = ending_at.get(at - 1)
-        following = sentence.at(at + 1)
-        if word == "(":
-            closer = ")"
-        elif head and word in _DASHES:
-            closer = word
-        elif head and word == "," and at + 1 not in inside and following in _ASIDE_OPENERS:
-            closer = ","
-        else:
-            continue
-        ends = (end for end in range(at + 1, len(sentence.words)) if sentence.folded[end] == closer)
-        yield head, range(at, next((end + 1 for end in ends if end not in inside), len(sentence.words)))
+    words = sentence.folded
+    heads = {mention.last + 1: mention for mention in mentions}
+    taken = {at for mention in mentions for at in mention.positions}
+    for at, word in enumerate(words):
+        head = heads.get(at)
+        describes = word == "," and at + 1 not in taken and _opens_aside(sentence, at + 1)
+        if at not in taken and (word == "(" or (head and (describes or word in _DASHES))):
+            closer = ")" if word == "(" else word
+            ends = (end for end in range(at + 1, len(words)) if words[end] == closer and end not in taken)
+            end = next(ends, len(words) - 1)
+            taken.add(end)
+            if head and word == "(":
+                heads[end + 1] = head
+            yield head, range(at, end + 1)
+
+
+def _opens_aside(sentence: Sentence, at: int) -> bool:
+    is_participle = sentence.at(at).endswith(("ed", "ught")) and sentence.at(at + 1) in ("by", "in", "last")
+    return is_participle or sentence.at(at) in _ASIDE_OPENERS
 
 
 def _clause_starts(
@@ -76,8 +81,10 @@ def _clause_starts(
 ) -> Iterator[int]:
     """Semicolons, and conjunctions that bring a new name with a trigger of its own."""
     yield from (at for at, word in enumerate(sentence.folded) if word == ";")
-    for mention in mentions:
+    for earlier, mention in pairwise(mentions):
         cut = mention.first - 1
+        if sentence.at(earlier.first - 1) == "between":
+            continue
         if sentence.at(cut) in _CONJUNCTIONS and any(trigger.first < cut for trigger in triggers):
             acts = any(0 < trigger.first - mention.last <= 3 for trigger in triggers)
             if acts and sentence.at(mention.last + 1) not in (",", "and"):

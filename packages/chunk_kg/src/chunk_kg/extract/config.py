@@ -10,8 +10,11 @@ class ExtractionConfig(Schema):
     name_model: str = "dslim/distilbert-NER"
     """A token classifier with the CoNLL labels, by hub name or folder."""
     entailment_model: str = ENTAILMENT_MODEL
+    cause_model: str | None = None
+    """A folder that `tools/train_causes.py` wrote, in place of the built-in model."""
     min_confidence: Probability = 0.5
-    """The least probability of entailment at which a fact is kept."""
+    """The least confidence at which a fact or an implied cause is kept."""
+    llm_calls_at_once: int = Field(4, ge=1, le=64)
     skip_bad_replies: bool = False
     """Whether a chunk whose LLM reply is unusable keeps its local facts, in place of failing its document."""
     device: str | None = None

@@ -1,23 +1,21 @@
 """Events between names: triggers propose, names fill the roles, and entailment decides."""
 
-import math
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import groupby, product
 from typing import NamedTuple
 
 from chunk_kg.extract.amounts import find_amount
 from chunk_kg.extract.claims import Verifier
 from chunk_kg.extract.clauses import find_clause
+from chunk_kg.extract.findings import Finding
 from chunk_kg.extract.modality import is_asserted
 from chunk_kg.extract.names import Mention, NameFinder
 from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
-from chunk_kg.extract.readings import Proposal, Reading, claim_of, find_readings
+from chunk_kg.extract.readings import Proposal, Reading, find_readings
 from chunk_kg.extract.references import SENTENCES_BACK, refers_back, resolve_references
 from chunk_kg.extract.text import Sentence
 from chunk_kg.extraction_records import ExtractedFact
 from chunk_kg.ontology import Ontology
-
-_CERTAIN = 0.95
 
 
 class _Event(NamedTuple):
@@ -25,36 +23,27 @@ class _Event(NamedTuple):
     reading: Reading
     confidence: float
 
-    @property
-    def merit(self) -> float:
-        # Among readings that are all but certain, the model's last digits say less than word order does.
-        capped = min(self.confidence, _CERTAIN)
-        return math.log(capped / (1 - capped) + 1e-9) - self.reading.cost
-
 
 class EventFinder:
-    def __init__(self, ontology: Ontology, topics: PhraseIndex[str], names: NameFinder, verifier: Verifier):
+    def __init__(
+        self, ontology: Ontology, topics: PhraseIndex[str], names: NameFinder, verifier: Verifier
+    ) -> None:
         self._triggers = Triggers(type_ for type_ in ontology.types if type_.family == "event")
         self._implied = PhraseIndex(ontology.implied_subjects.items())
         self._topics = topics
         self._names = names
         self._verifier = verifier
 
-    def find(
-        self, sentences: Sequence[Sentence], author: str | None
-    ) -> Iterator[tuple[Sentence, ExtractedFact]]:
+    def find(self, sentences: Sequence[Sentence], author: str | None) -> Iterator[tuple[Sentence, Finding]]:
         """The events in one document's sentences. `author` is who "we" and "the Company" are."""
         proposals = list(self._propose(sentences, author))
         events = self._decide(proposals, with_object=True)
-        rest = [proposal for proposal in proposals if proposal not in events]
-        events |= self._decide(rest, with_object=False)
-        by_sentence: dict[Sentence, list[_Event]] = {}
-        for proposal in filter(events.__contains__, proposals):
-            by_sentence.setdefault(proposal.sentence, []).append(events[proposal])
-        for sentence, found in by_sentence.items():
+        events |= self._decide([p for p in proposals if p not in events], with_object=False)
+        for sentence, own in groupby(proposals, key=lambda proposal: proposal.sentence):
+            found = [events[proposal] for proposal in own if proposal in events]
             kept = [event for event in found if not any(_yields_to(event, other) for other in found)]
             for event in kept:
-                yield from ((sentence, fact) for fact in self._facts(event, kept))
+                yield from ((sentence, finding) for finding in self._findings(event, kept))
 
     def _propose(self, sentences: Sequence[Sentence], author: str | None) -> Iterator[Proposal]:
         triggers = {sentence: self._triggers.find(sentence.folded) for sentence in sentences}
@@ -69,9 +58,7 @@ class EventFinder:
             verbs = [trigger for trigger in triggers[sentence] if trigger.first not in in_names]
             for trigger in verbs:
                 if is_asserted(sentence.folded, trigger):
-                    arguments = sorted(
-                        [*mentions, *self._topics_for(sentence, trigger)], key=lambda m: m.first
-                    )
+                    arguments = [*mentions, *self._topics_for(sentence, trigger)]
                     yield Proposal(sentence, trigger, find_clause(sentence, arguments, trigger, verbs))
 
     def _topics_for(self, sentence: Sentence, trigger: Trigger) -> list[Mention]:
@@ -82,45 +69,52 @@ class EventFinder:
         return [Mention(at[0], at[-1], name, {"topic": 1.0}) for name, at in found.items()]
 
     def _decide(self, proposals: Sequence[Proposal], *, with_object: bool) -> dict[Proposal, _Event]:
-        """The best entailed reading of each proposal that has one."""
-        options = [(p, reading) for p in proposals for reading in find_readings(p, with_object=with_object)]
-        # A reading without a name gives no fact, and is checked only to outdo one that has.
-        named = {p for p, reading in options if self._subject_names(p, reading)}
-        options = [option for option in options if option[0] in named]
-        support = self._verifier.support([claim_of(*option) for option in options])
-        events = (_Event(*option, p) for option, p in zip(options, support, strict=True))
-        entailed = [event for event in events if event.confidence >= self._verifier.min_confidence]
-        return {event.proposal: event for event in sorted(entailed[::-1], key=lambda event: event.merit)}
+        """The best reading of each proposal that has one."""
+        readings = {proposal: find_readings(proposal, with_object=with_object) for proposal in proposals}
+        # A subject without a name gives no fact, and is checked only to outdo one that has.
+        contests = {p: own for p, own in readings.items() if any(self._subjects(p, r) for r in own)}
+        verdicts = self._verifier.choose([[reading.claim for reading in own] for own in contests.values()])
+        return {
+            proposal: _Event(proposal, own[verdict.winner], verdict.confidence)
+            for (proposal, own), verdict in zip(contests.items(), verdicts, strict=True)
+            if verdict
+        }
 
-    def _subject_names(self, proposal: Proposal, reading: Reading) -> dict[str, Mention]:
+    def _subjects(self, proposal: Proposal, reading: Reading) -> dict[str, Mention]:
         implied = next((name for name, _ in self._implied.find(proposal.sentence.folded)), None)
         return {name: mention for mention in reading.subjects if (name := mention.name or implied)}
 
-    def _facts(self, event: _Event, neighbours: Sequence[_Event]) -> Iterator[ExtractedFact]:
+    def _findings(self, event: _Event, neighbours: Sequence[_Event]) -> Iterator[Finding]:
         sentence, trigger = event.proposal.sentence, event.proposal.trigger
-        subjects = self._subject_names(event.proposal, event.reading)
-        objects = [mention for mention in event.reading.objects if mention.name]
-        if not objects and all("{object}" in template for template in trigger.type.templates):
-            return
-        for (name, subject), object_ in product(subjects.items(), objects or [None]):
-            yield ExtractedFact(
+        subjects = self._subjects(event.proposal, event.reading)
+        objects: list[Mention | None] = [mention for mention in event.reading.objects if mention.name]
+        if not objects and any("{object}" not in template for template in trigger.type.templates):
+            objects = [None]
+        for (name, subject), object_ in product(subjects.items(), objects):
+            fact = ExtractedFact(
                 type=trigger.type.name,
                 subject=name,
                 object=object_.name if object_ else None,
                 amount=_amount(event, neighbours),
-                confidence=round(event.confidence, 3),
+                confidence=event.confidence,
                 quote=sentence.text,
                 start=sentence.start,
                 end=sentence.end,
                 subject_kind=subject.kind,
                 object_kind=object_.kind if object_ else None,
             )
+            words = [*trigger.positions, *subject.positions, *(object_.positions if object_ else ())]
+            yield Finding(fact, sentence.span(min(words), max(words)))
 
 
 def _yields_to(event: _Event, other: _Event) -> bool:
-    """Of two events with one subject, the longer trigger says more: "bought a stake" is not "bought"."""
-    is_shorter = event.proposal.trigger.is_part_of(other.proposal.trigger)
-    return is_shorter and event.reading.subjects[0].name == other.reading.subjects[0].name
+    """Of two events among the same names, the longer trigger says more: "bought a stake" is not "bought"."""
+    one, rival = event.reading, other.reading
+    same_names = one.subjects[0] is rival.subjects[0] or {*one.subjects, *one.objects} <= {
+        *rival.subjects,
+        *rival.objects,
+    }
+    return same_names and event.proposal.trigger.is_part_of(other.proposal.trigger)
 
 
 def _amount(event: _Event, neighbours: Sequence[_Event]) -> str | None:

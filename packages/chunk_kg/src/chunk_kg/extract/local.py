@@ -5,16 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
-from chunk_kg.extract.assembly import assemble
+from chunk_kg.extract.cause_model import BUILT_IN
+from chunk_kg.extract.causes import CauseFinder
 from chunk_kg.extract.claims import Verifier
 from chunk_kg.extract.config import ExtractionConfig
 from chunk_kg.extract.events import EventFinder
+from chunk_kg.extract.findings import Finding, Findings
 from chunk_kg.extract.names import NameFinder
 from chunk_kg.extract.phrases import PhraseIndex
 from chunk_kg.extract.references import find_author
 from chunk_kg.extract.reports import ReportFinder
 from chunk_kg.extract.text import Sentence, read_sentences
-from chunk_kg.extraction_records import HEADING_SEPARATOR, ExtractedFact, Extraction, Passage
+from chunk_kg.extraction_records import Extraction, Passage
 from chunk_kg.ontology import Ontology
 from evigraph_common.encoders.runtime import model_identity
 
@@ -31,25 +33,39 @@ class LocalExtractor:
         names = NameFinder(config.name_model, config.device)
         self._events = EventFinder(ontology, self._topics, names, self.verifier)
         self._reports = ReportFinder(ontology, self.verifier)
+        self._causes = CauseFinder(ontology, config.cause_model or BUILT_IN, config.min_confidence)
 
     @property
     def fingerprint(self) -> str:
-        models = map(model_identity, (self.config.name_model, self.config.entailment_model))
-        parts = (_REVISION, self.ontology.fingerprint, *models, self.config.min_confidence)
+        models = filter(None, (self.config.name_model, self.config.entailment_model, self.config.cause_model))
+        parts = (
+            _REVISION,
+            self.ontology.fingerprint,
+            self.config.min_confidence,
+            *map(model_identity, models),
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     def extract(self, passages: Sequence[Passage]) -> list[Extraction]:
+        return [found.assemble() for found in self.find(passages)]
+
+    def find(self, passages: Sequence[Passage]) -> list[Findings]:
         by_passage = [read_sentences(passage) for passage in passages]
         sentences = list(chain.from_iterable(by_passage))
-        facts: dict[Sentence, list[ExtractedFact]] = defaultdict(list)
+        facts: dict[Sentence, list[Finding]] = defaultdict(list)
         events = self._events.find(sentences, find_author(passages))
-        for sentence, fact in chain(events, self._reports.find(sentences)):
-            facts[sentence].append(fact)
-        return [
-            assemble([fact for sentence in own for fact in facts[sentence]], self._topics_of(passage))
-            for passage, own in zip(passages, by_passage, strict=True)
-        ]
+        for sentence, finding in chain(events, self._reports.find(sentences)):
+            facts[sentence].append(finding)
+        results = []
+        for passage, own in zip(passages, by_passage, strict=True):
+            topics = self.topics_in(f"{passage.heading};{passage.content}")
+            found = Findings(passage, topics, [f for s in own for f in facts[s]])
+            found.causes += self._causes.find(own, found)
+            results.append(found)
+        return results
 
-    def _topics_of(self, passage: Passage) -> list[str]:
-        heading = passage.header_path.rpartition(HEADING_SEPARATOR)[2]
-        return self._topics.keys_in(f"{heading};{passage.content}")
+    def topics_in(self, text: str) -> list[str]:
+        return self._topics.keys_in(text)
+
+    def reporter_of(self, passage: Passage) -> str | None:
+        return self._reports.reporter_in(passage.header_path)

@@ -14,11 +14,13 @@ _DOUBT = phrase_list(
     "called|calls off|for",
     "ruled|rules out",
     "decided against",
+    "would be|have|like",
 )
 _FUTURE = phrase_list("will|would|shall", "is|are|set|going|about|due to")
 _FAILURE = phrase_list("fell|falls through|apart", "was|were|been called|abandoned|blocked|rejected|scrapped")
 _NEW_THOUGHT = frozenset({",", ";", ":", "but", "after", "before", "when", "because", "while", "instead"})
 _REACH = 10
+_PAST = frozenset({"rose", "fell", "grew", "shrank", "sank", "slid", "drove", "led", "kept", "lost", "shut"})
 
 
 def is_asserted(words: Sequence[str], trigger: Trigger) -> bool:
@@ -31,3 +33,7 @@ def is_asserted(words: Sequence[str], trigger: Trigger) -> bool:
     if "may" in before[-3:] and not {"in", "last", "on"} & set(before[: before.index("may")][-1:]):
         return False
     return trigger.type.announced or not _FUTURE.find(before)
+
+
+def reports_the_past(words: Sequence[str]) -> bool:
+    return any(word in _PAST or (word.endswith("ed") and len(word) > 5) for word in words)

@@ -19,12 +19,13 @@ Kinds = Mapping[Kind, float]
 _KIND_OF_LABEL: dict[str, Kind] = {"ORG": "organization", "PER": "person", "LOC": "place", "MISC": "other"}
 _TOKENS_PER_BATCH = 1536
 _LEAST_FOR_FIRST_WORD = 0.2
-_LINKS = frozenset({"of", "for", "the", "de", "van", "von", "der", "la", "-", "'s"})
+_LINKS = frozenset({"of", "for", "de", "van", "von", "der", "la", "-", "'s"})
 # Elsewhere "and" parts two names, whatever the tagger says: "Securities and Exchange Commission" is one.
 _PUBLIC_BODIES = frozenset({"commission", "administration", "authority", "agency", "office", "board"})
+_DOCUMENTS = frozenset({"agreement", "plan", "act", "code", "program", "report", "note", "notes", "item"})
 _NEVER_IN_A_NAME = re.compile(
     r"""(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|july|september|october|november
-    |december|c[efoti]o|chief|executive|officer|president|chair(?:man|woman)?|director|vice|mrs?\.?|ms\.?|dr\.?
+    |december|series|c[efoti]o|chief|executive|officer|president|chair(?:man|woman)?|director|vice|mrs?\.?|ms\.?|dr\.?
     |the|an?|i|on|in|as|to|by|at|we|its?|our|.+-(?:based|listed|owned|backed|led)""",
     re.VERBOSE,
 )
@@ -42,11 +43,14 @@ class Mention:
 
     @property
     def kind(self) -> Kind:
-        return max(self.kinds, key=self.kinds.__getitem__)
+        return self.likeliest(self.kinds)
 
     @property
     def positions(self) -> range:
         return range(self.first, self.last + 1)
+
+    def likeliest(self, kinds: Collection[Kind]) -> Kind:
+        return max(kinds, key=lambda kind: self.kinds.get(kind, 0.0))
 
     def fit(self, kinds: Collection[Kind]) -> float:
         """The probability that it is of one of `kinds`."""
@@ -129,7 +133,8 @@ def _mentions(sentence: Sentence, words: Sequence[str], tags: NDArray[np.float32
             return last + 1
         joins_body = following == "and" and sentence.at(last + 3) in _PUBLIC_BODIES
         is_link = following == "&" or ((following in _LINKS or joins_body) and named[last + 1] > 0.5)
-        return last + 2 if is_link and is_part(last + 2) else None
+        beyond = last + 2 + ((following, after) == ("of", "the"))
+        return beyond if is_link and is_part(beyond) else None
 
     first = 0
     while first < len(words):
@@ -146,8 +151,10 @@ def _mention(sentence: Sentence, first: int, last: int, tags: NDArray[np.float32
     name = sentence.render(range(first, last + 1))
     if last > first and is_legal_form(sentence.words[last].text):
         return Mention(first, last, name, {"organization": 1.0})
-    if tags.sum(axis=1).max() < _LEAST_FOR_FIRST_WORD or is_legal_form(name):
+    if tags.sum(axis=1).max() < _LEAST_FOR_FIRST_WORD or is_legal_form(name) or len(name) == 1:
         return None
-    shares = (tags.sum(axis=0) / tags.sum()).tolist()
+    if sentence.folded[last] in _DOCUMENTS:
+        return None
+    shares = tags.mean(axis=0).tolist()
     mention = Mention(first, last, name, dict(zip(_KIND_OF_LABEL.values(), shares, strict=True)))
     return None if mention.kind == "other" and _NATIONALITY.fullmatch(name) else mention

@@ -5,21 +5,95 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from chunk_kg.extract.claims import Claim, closest_first
+from chunk_kg.extract.claims import Claim, closest
 from chunk_kg.extract.clauses import Clause
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import Trigger
 from chunk_kg.extract.text import Sentence
 from chunk_kg.ontology import Kind
 
+Names = Sequence[Mention]
+
 _MOST_READINGS = 4
 _LEAST_FIT = 0.002
-_COST_MARGIN = 2.5
-# The model judges the sentence's grammar best when the names are short and mean nothing.
-_STAND_INS = {
-    "organization": ("Acme", "Zenith", "Orion", "Apex", "Nova", "Vega", "Atlas", "Summit"),
-    "person": ("Smith", "Jones", "Miller", "Davis", "Wilson", "Taylor", "Moore", "Clark"),
-}
+_NEAR_WORDS = 6
+
+# What speaks against a reading, in log-odds.
+_NEARER_NAME = 1.0
+_POSSESSOR = 0.7
+_PER_DISTANT_WORD = 0.1
+_MODIFIER = 2.5
+_UNEXPECTED_ORDER = 2.0
+_UNEXPECTED_PREPOSITION = 3.0
+_PER_LOG_OF_FIT = 0.4
+_HOPELESS = 4.0
+
+_PREPOSITIONS = frozenset({"by", "from", "to", "with", "against", "in", "into", "at", "through", "between"})
+_AFTER_A_PHRASE = _PREPOSITIONS | frozenset(
+    [
+        "as",
+        "for",
+        "on",
+        "of",
+        "over",
+        "after",
+        "before",
+        "during",
+        "since",
+        "under",
+        "amid",
+        "about",
+        "via",
+        "and",
+        "or",
+        "but",
+        "because",
+        "while",
+        "when",
+        "which",
+        "who",
+        "that",
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "had",
+        "will",
+        "last",
+        "this",
+        "next",
+        "earlier",
+        "late",
+        "yesterday",
+        "today",
+        "a",
+        "an",
+        "the",
+        "its",
+        "out",
+        "up",
+        "off",
+        "back",
+        "aboard",
+        "chief",
+        "president",
+        "head",
+        "chair",
+        "chairman",
+        "director",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+    ]
+)
+_FORMS_OF_BE = frozenset({"is", "are", "was", "were", "be", "been", "being", "got", "gets"})
+# The model judges a sentence's grammar best when the names are short and mean nothing.
+_THINGS = ("Acme", "Zenith", "Orion", "Apex", "Nova", "Vega", "Atlas", "Summit")
+_PEOPLE = ("Smith", "Jones", "Miller", "Davis", "Wilson", "Taylor", "Moore", "Clark")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,76 +105,126 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Reading:
-    subjects: Sequence[Mention]
-    objects: Sequence[Mention]
-    cost: float
-    """How unlikely the reading is before any model has seen it."""
+    subjects: Names
+    objects: Names
+    claim: Claim
 
 
 def find_readings(proposal: Proposal, *, with_object: bool) -> list[Reading]:
     """The likeliest few, with an object or without one."""
-    if not _templates(proposal, with_object):
+    sentence, trigger, clause = proposal.sentence, proposal.trigger, proposal.clause
+    templates = closest(
+        [text for text in trigger.type.templates if ("{object}" in text) == with_object],
+        cue=(sentence.folded[at] for at in trigger.positions),
+        context=(sentence.folded[at] for at in clause.positions),
+    )
+    if not templates:
         return []
+    options = _pairs(proposal, templates[0]) if with_object else _lone_subjects(proposal)
+    likeliest = sorted(options, key=lambda option: option[2])[:_MOST_READINGS]
+    return [
+        Reading(subjects, objects, _claim(proposal, templates, subjects, objects, doubt))
+        for subjects, objects, doubt in likeliest
+        if doubt < _HOPELESS
+    ]
+
+
+def _lone_subjects(proposal: Proposal) -> Iterator[tuple[Names, Names, float]]:
+    trigger = proposal.trigger
+    followers = [names[0] for names in proposal.clause.lists if names[0].first == trigger.last + 1]
+    # A name right after the verb is its object. If it cannot be this type's, the verb means something else.
+    if trigger.type.object_kinds and any(
+        m.name and not _is_modifier(proposal.sentence, m) for m in followers
+    ):
+        return
+    for names, doubt in _fillers(proposal, trigger.type.subject_kinds):
+        follows = names[0].first > trigger.last
+        is_oblique = not follows and _preposition(proposal.sentence, names[0]) is not None
+        yield names, (), doubt + _UNEXPECTED_ORDER * follows + _HOPELESS * is_oblique
+
+
+def _is_modifier(sentence: Sentence, mention: Mention) -> bool:
+    """Whether a name that follows its verb only describes a noun, as in "closed its Lindmoor plant"."""
+    word = sentence.at(mention.last + 1)
+    return word == "-" or (word.isalpha() and word not in _AFTER_A_PHRASE and not word.endswith(("ed", "ly")))
+
+
+def _pairs(proposal: Proposal, template: str) -> Iterator[tuple[Names, Names, float]]:
     type_ = proposal.trigger.type
     subjects = list(_fillers(proposal, type_.subject_kinds))
-    if not with_object:
-        readings = [Reading(names, (), cost + _late(proposal, names)) for names, cost in subjects]
-    else:
-        readings = [
-            Reading(actors, targets, cost + more + 0.5 * (actors[0].first > targets[0].first))
-            for (actors, cost), (targets, more) in product(subjects, _fillers(proposal, type_.object_kinds))
-            if not _same(actors, targets) and not (type_.symmetric and actors[0].first > targets[0].first)
-        ]
-        if type_.symmetric:
-            readings += [Reading(names[:1], names[1:], cost) for names, cost in subjects if len(names) > 1]
-    readings.sort(key=lambda reading: reading.cost)
-    return [r for r in readings[:_MOST_READINGS] if r.cost <= readings[0].cost + _COST_MARGIN]
+    for (actors, one), (targets, other) in product(subjects, list(_fillers(proposal, type_.object_kinds))):
+        if any(a is b or (a.name and a.name == b.name) for a, b in product(actors, targets)):
+            continue
+        if not type_.symmetric:
+            yield actors, targets, one + other + _grammar_doubt(proposal, template, actors[0], targets[0])
+        elif actors[0].first < targets[0].first:
+            yield actors, targets, one + other
+    if type_.symmetric:
+        yield from ((names[:1], names[1:], doubt + _NEARER_NAME) for names, doubt in subjects if names[1:])
 
 
-def _same(first: Sequence[Mention], second: Sequence[Mention]) -> bool:
-    return any(one is other or (one.name and one.name == other.name) for one, other in product(first, second))
-
-
-def _late(proposal: Proposal, names: Sequence[Mention]) -> float:
-    return float(names[0].first > proposal.trigger.last)
-
-
-def _fillers(proposal: Proposal, kinds: Sequence[Kind]) -> Iterator[tuple[Sequence[Mention], float]]:
+def _fillers(proposal: Proposal, kinds: Sequence[Kind]) -> Iterator[tuple[Names, float]]:
     """Each list of names that could take a role, and what speaks against it."""
     sentence, trigger, lists = proposal.sentence, proposal.trigger, proposal.clause.lists
     for names in lists:
-        fit = max(name.fit(kinds) for name in names)
-        if fit < _LEAST_FIT:
-            continue
-        low, high = sorted((names[0].first, trigger.first))
-        between = sum(low < other[0].first < high and other[0].fit(kinds) > 0.5 for other in lists)
-        is_owner = sentence.at(names[-1].last + 1) in ("'s", "'")
-        yield [n for n in names if n.fit(kinds) >= _LEAST_FIT], between + is_owner - 0.4 * math.log(fit)
+        if fitting := [name for name in names if name.fit(kinds) >= _LEAST_FIT]:
+            low, high = sorted((names[0].first, trigger.first))
+            nearer = sum(low < other[0].first < high and other[0].fit(kinds) > 0.5 for other in lists)
+            distance = min(abs(name.first - at) for name in names for at in trigger.positions)
+            distance -= sum(at not in proposal.clause.positions for at in range(low, high))
+            doubts = (
+                _NEARER_NAME * min(nearer, 2),
+                _PER_DISTANT_WORD * max(0, distance - _NEAR_WORDS),
+                _POSSESSOR * (sentence.at(names[-1].last + 1) in ("'s", "'")),
+                _MODIFIER * (low == trigger.first and _is_modifier(sentence, names[-1])),
+                _PER_LOG_OF_FIT * -math.log(max(name.fit(kinds) for name in fitting)),
+            )
+            yield fitting, sum(doubts)
 
 
-def _templates(proposal: Proposal, with_object: bool) -> list[str]:
-    return [text for text in proposal.trigger.type.templates if ("{object}" in text) == with_object]
+def _grammar_doubt(proposal: Proposal, template: str, subject: Mention, object_: Mention) -> float:
+    """How far the two names stand otherwise than in the template, allowing for the passive voice."""
+    sentence, trigger = proposal.sentence, proposal.trigger
+    doubt = 0.0
+    if (subject.first < trigger.first) != (object_.first < trigger.first):
+        is_passive = _is_passive(sentence, trigger) or _preposition(sentence, subject) == "by"
+        flipped = is_passive and _FORMS_OF_BE.isdisjoint(template.split())
+        subject_leads = (template.index("{subject}") < template.index("{object}")) != flipped
+        doubt += _UNEXPECTED_ORDER * (subject_leads != (subject.first < object_.first))
+    for role, mention in (("{subject}", subject), ("{object}", object_)):
+        word = _preposition(sentence, mention)
+        is_expected = (word, role) == ("by", "{subject}") or any(
+            f" {word} {role}" in text for text in trigger.type.templates
+        )
+        doubt += _UNEXPECTED_PREPOSITION * bool(word and not is_expected)
+    return doubt
 
 
-def claim_of(proposal: Proposal, reading: Reading) -> Claim:
-    sentence, trigger, clause = proposal.sentence, proposal.trigger, proposal.clause
-    roles = {name: trigger.type.subject_kinds for name in reading.subjects}
-    roles |= {name: trigger.type.object_kinds for name in reading.objects}
+def _is_passive(sentence: Sentence, trigger: Trigger) -> bool:
+    before = sentence.at(trigger.first - 1)
+    if before.endswith("ly") or before in ("also", "later", "then"):
+        before = sentence.at(trigger.first - 2)
+    return before in _FORMS_OF_BE and not sentence.folded[trigger.first].endswith("ing")
+
+
+def _preposition(sentence: Sentence, mention: Mention) -> str | None:
+    before = sentence.at(mention.first - 1 - (sentence.at(mention.first - 1) == "the"))
+    return before if before in _PREPOSITIONS else None
+
+
+def _claim(proposal: Proposal, templates: list[str], subjects: Names, objects: Names, doubt: float) -> Claim:
+    sentence, type_, clause = proposal.sentence, proposal.trigger.type, proposal.clause
+    roles = dict.fromkeys(subjects, type_.subject_kinds) | dict.fromkeys(objects, type_.object_kinds)
     replaced: dict[int, str] = {}
     shown: dict[object, str] = {}
     for mention in (mention for names in clause.lists for mention in names):
-        kind = max(roles.get(mention, [mention.kind]), key=lambda kind: mention.kinds.get(kind, 0.0))
-        if kind == "topic" or (kind == "place" and mention not in roles):
+        kind = mention.likeliest(roles[mention]) if mention in roles else mention.kind
+        if kind == "topic" or (kind == "place" == mention.kind):
             shown[mention.name] = sentence.render(mention.positions)
             continue
-        stand_ins = _STAND_INS.get(kind, _STAND_INS["organization"])
+        stand_ins = _PEOPLE if kind == "person" else _THINGS
         stand_in = shown.setdefault(mention.name or mention, stand_ins[len(shown) % len(stand_ins)])
         replaced |= dict.fromkeys(mention.positions, "") | {mention.first: stand_in}
-    subject, *object_ = (shown[m.name or m] for m in (reading.subjects[0], *reading.objects[:1]))
-    templates = closest_first(
-        _templates(proposal, bool(object_)),
-        (sentence.folded[at] for at in trigger.positions),
-        (sentence.folded[at] for at in clause.positions),
-    )
+    subject, *object_ = (shown[mention.name or mention] for mention in (subjects[0], *objects[:1]))
     wordings = [template.format(subject=subject, object="".join(object_)) for template in templates]
-    return Claim(sentence.render(clause.positions, replaced), wordings)
+    return Claim(sentence.render(clause.positions, replaced), wordings, doubt)

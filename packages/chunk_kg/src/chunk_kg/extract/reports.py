@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from chunk_kg.extract.amounts import find_amount
-from chunk_kg.extract.claims import Claim, Verifier, closest_first
+from chunk_kg.extract.claims import Claim, Verifier, closest
+from chunk_kg.extract.findings import Finding
 from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
 from chunk_kg.extract.text import Sentence
-from chunk_kg.extraction_records import HEADING_SEPARATOR, ExtractedFact
+from chunk_kg.extraction_records import ExtractedFact
 from chunk_kg.ontology import Ontology, RelationType
 
 # No model checks a category, so its confidence only ranks the evidence.
@@ -23,31 +24,36 @@ class ReportFinder:
         self._reporters = PhraseIndex(ontology.reporters.items())
         self._verifier = verifier
 
-    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, ExtractedFact]]:
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Finding]]:
         """The reports in those of one document's sentences that have a reporter."""
         signals: list[tuple[Sentence, str, Trigger]] = []
         for sentence, reporter in self._with_reporters(sentences):
             for type_, confidence in self._categories_of(sentence).items():
-                yield sentence, _fact(sentence, reporter, type_, confidence)
+                fact = _fact(sentence, reporter, type_, confidence)
+                yield sentence, Finding(fact, (sentence.start, sentence.end))
             signals += [(sentence, reporter, trigger) for trigger in self._signals.find(sentence.folded)]
-        support = self._verifier.support([_claim(sentence, trigger) for sentence, _, trigger in signals])
-        for (sentence, reporter, trigger), confidence in zip(signals, support, strict=True):
-            if confidence >= self._verifier.min_confidence:
-                yield sentence, _fact(sentence, reporter, trigger.type, confidence)
+        verdicts = self._verifier.choose([[_claim(sentence, trigger)] for sentence, _, trigger in signals])
+        for (sentence, reporter, trigger), verdict in zip(signals, verdicts, strict=True):
+            if verdict:
+                fact = _fact(sentence, reporter, trigger.type, verdict.confidence)
+                yield sentence, Finding(fact, sentence.span(trigger.first, trigger.last))
+
+    def reporter_in(self, text: str) -> str | None:
+        """The last one named, which in a path of headings is the innermost."""
+        return next(reversed(self._reporters.keys_in(text)), None)
 
     def _with_reporters(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, str]]:
-        """The innermost heading that names a reporter decides. Without any, the opening sentence does."""
-        paths = dict.fromkeys(sentence.passage.header_path for sentence in sentences)
-        reporters = {path: self._reporters.keys_in(path)[-1:] for path in paths}
+        """The headings name the reporter. In a document where none does, the opening sentence may."""
+        paths = {sentence.passage.header_path for sentence in sentences}
+        reporters = {path: self.reporter_in(path) for path in paths}
         if sentences and not any(reporters.values()):
-            reporters = dict.fromkeys(paths, self._reporters.keys_in(sentences[0].text)[:1])
+            reporters = dict.fromkeys(paths, self.reporter_in(sentences[0].text))
         for sentence in sentences:
-            if len(sentence.words) >= _FEWEST_WORDS:
-                yield from ((sentence, name) for name in reporters[sentence.passage.header_path])
+            if (reporter := reporters[sentence.passage.header_path]) and len(sentence.words) >= _FEWEST_WORDS:
+                yield sentence, reporter
 
     def _categories_of(self, sentence: Sentence) -> dict[RelationType, float]:
-        heading = sentence.passage.header_path.rpartition(HEADING_SEPARATOR)[2]
-        by_heading = self._sections.keys_in(heading)
+        by_heading = self._sections.keys_in(sentence.passage.heading)
         by_words = [trigger.type for trigger in self._categories.find(sentence.folded)]
         return {
             type_: _BY_HEADING_AND_WORDS if type_ in by_heading and by_words else _BY_ONE_OF_THEM
@@ -58,7 +64,7 @@ class ReportFinder:
 def _claim(sentence: Sentence, trigger: Trigger) -> Claim:
     cue = (sentence.folded[at] for at in trigger.positions)
     premise = sentence.render(range(len(sentence.words)))
-    return Claim(premise, closest_first(trigger.type.claims, cue, sentence.folded))
+    return Claim(premise, closest(trigger.type.claims, cue, sentence.folded))
 
 
 def _fact(sentence: Sentence, reporter: str, type_: RelationType, confidence: float) -> ExtractedFact:
@@ -67,7 +73,7 @@ def _fact(sentence: Sentence, reporter: str, type_: RelationType, confidence: fl
         subject=reporter,
         object=type_.object_topics[0],
         amount=find_amount(sentence, 0, 0, len(sentence.words) - 1),
-        confidence=round(confidence, 3),
+        confidence=confidence,
         quote=sentence.text,
         start=sentence.start,
         end=sentence.end,

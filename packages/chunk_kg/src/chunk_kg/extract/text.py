@@ -57,6 +57,9 @@ class Sentence:
     def text(self) -> str:
         return self.passage.content[self.start : self.end]
 
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        return self.words[first].start, self.words[last].end
+
     def at(self, position: int) -> str:
         """The folded word at `position`, and nothing beyond the sentence's ends."""
         return self.folded[position] if 0 <= position < len(self.folded) else ""

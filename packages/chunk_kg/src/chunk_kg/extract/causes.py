@@ -1,0 +1,118 @@
+"""Causes and their effects: where a connective states them, and where a trained model finds them implied."""
+
+from collections.abc import Iterator, Sequence
+
+from chunk_kg.extract.cause_model import WINDOW_SENTENCES, load_cause_model
+from chunk_kg.extract.findings import Cause, Findings, Span
+from chunk_kg.extract.modality import is_asserted, reports_the_past
+from chunk_kg.extract.phrases import Trigger, Triggers
+from chunk_kg.extract.text import Sentence
+from chunk_kg.extraction_records import CausalKind
+from chunk_kg.ontology import Ontology
+from evigraph_common.files import StrPath
+
+# No model checks a connective, so this only ranks it above most implied causes.
+_STATED = 0.9
+_KINDS: dict[str, CausalKind] = {"CONTRIBUTED_TO": "CONTRIBUTED_TO", "PREVENTED": "PREVENTED"}
+_CLAUSE_ENDS = frozenset({";", "but", "while", "although", "though", "whereas", "according"})
+_FILLERS = frozenset(
+    [
+        "and",
+        "which",
+        "that",
+        "this",
+        "these",
+        "is",
+        "are",
+        "was",
+        "were",
+        "be",
+        "been",
+        "has",
+        "have",
+        "had",
+        "also",
+        "partly",
+        "largely",
+        "mainly",
+        "mostly",
+        "primarily",
+        "likely",
+        "part",
+        "in",
+        "turn",
+    ]
+)
+
+
+class CauseFinder:
+    def __init__(self, ontology: Ontology, model: StrPath, min_confidence: float) -> None:
+        self._connectives = Triggers(type_ for type_ in ontology.types if type_.family == "causal")
+        self._model = model
+        self._min_confidence = min_confidence
+
+    def find(self, sentences: Sequence[Sentence], found: Findings) -> Iterator[Cause]:
+        """The causes in one passage's sentences, whose facts are `found`."""
+        model = load_cause_model(self._model)
+        for start in range(0, len(sentences), WINDOW_SENTENCES):
+            window = sentences[start : start + WINDOW_SENTENCES]
+            probability = round(model.probability(window), 3)
+            is_likely = probability >= self._min_confidence
+            stated = [
+                cause
+                for index, sentence in enumerate(window, start)
+                for cause in self._stated(sentence, sentences[index - 1] if index else None)
+                # The graph holds what happened, and neither opinions nor rules.
+                if is_likely or found.within(cause.effect) or _has_happened(sentence, cause, found)
+            ]
+            yield from stated
+            if is_likely and not stated and (split := model.best_split(window)):
+                yield Cause(split.cause, split.effect, "CAUSED", probability)
+
+    def _stated(self, sentence: Sentence, previous: Sentence | None) -> Iterator[Cause]:
+        triggers = self._connectives.find(sentence.folded)
+        for trigger in triggers:
+            # "Caused by" is not "caused".
+            if any(map(trigger.is_part_of, triggers)) or not is_asserted(sentence.folded, trigger):
+                continue
+            before, after = _sides(sentence, trigger, previous)
+            if before and after:
+                cause, effect = (after, before) if trigger.type.name == "EFFECTED_BY" else (before, after)
+                yield Cause(cause, effect, _KINDS.get(trigger.type.name, "CAUSED"), _STATED)
+
+
+def _has_happened(sentence: Sentence, cause: Cause, found: Findings) -> bool:
+    return bool(found.within(cause.cause)) or reports_the_past(sentence.folded)
+
+
+def _sides(
+    sentence: Sentence, trigger: Trigger, previous: Sentence | None
+) -> tuple[Span | None, Span | None]:
+    """The connective's two arguments, in the order of "A because B" or "A led to B"."""
+    words = sentence.folded
+    ends = [at for at, word in enumerate(words) if word in _CLAUSE_ENDS]
+    first = max((at + 1 for at in ends if at < trigger.first), default=0)
+    last = min((at - 1 for at in ends if at > trigger.last), default=len(words) - 1)
+    # What stands in a gap is an argument in "kept A from B", and none in "due in large part to B".
+    opening = (
+        trigger.first if trigger.type.name == "PREVENTED" and words[trigger.last] == "from" else trigger.last
+    )
+    before, after = _trimmed(sentence, first, trigger.first - 1), _trimmed(sentence, opening + 1, last)
+    if before:
+        return before, after
+    if trigger.type.name != "EFFECTED_BY" or not _FILLERS.isdisjoint(words[first : trigger.first][:1]):
+        # "As a result, B" and "This was due to B" look back.
+        clause = _trimmed(sentence, 0, first - 2)
+        return clause or (previous and _trimmed(previous, 0, len(previous.words) - 1)), after
+    comma = next((at for at in range(opening + 2, last) if words[at] == ","), last)
+    return _trimmed(sentence, comma + 1, last), _trimmed(sentence, opening + 1, comma)
+
+
+def _trimmed(sentence: Sentence, first: int, last: int) -> Span | None:
+    """The words from `first` to `last`, without the punctuation and filler that joined them to the rest."""
+    words = sentence.folded
+    while first <= last and words[first] in ",:-–—":
+        first += 1
+    while first <= last and (words[last] in _FILLERS or words[last] in ".,:-–—("):
+        last -= 1
+    return sentence.span(first, last) if first <= last else None

@@ -1,0 +1,87 @@
+"""Choosing an extractor, and running it without a store."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from chunk_kg.extract.config import ExtractionConfig
+from chunk_kg.extract.llm import LlmExtractor
+from chunk_kg.extract.local import LocalExtractor
+from chunk_kg.extraction_records import HEADING_SEPARATOR, Extraction, Extractor, Passage
+from chunk_kg.ontology import Ontology, load_ontology
+from evigraph_common import limits
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath, read_jsonl
+from evigraph_common.llm import ChatModel
+from evigraph_common.outputs import write_jsonl
+from evigraph_common.progress import track
+from evigraph_common.schemas import Schema
+
+_FIELDS_FOR_THE_STORE = {"subject_kind", "object_kind"}
+
+
+class ExtractReport(Schema):
+    lines: int
+    facts: int
+    causes: int
+
+
+def make_extractor(
+    ontology: Ontology | StrPath | None = None,
+    config: ExtractionConfig | None = None,
+    llm: ChatModel | str | None = None,
+) -> Extractor:
+    """The local extractor, joined by `llm` if one is given. Models load when they are first needed."""
+    ontology = ontology if isinstance(ontology, Ontology) else load_ontology(ontology)
+    local = LocalExtractor(ontology, config or ExtractionConfig())
+    return local if llm is None else LlmExtractor(local, ChatModel(llm) if isinstance(llm, str) else llm)
+
+
+def extract_file(path: StrPath, out: StrPath, extractor: Extractor | None = None) -> ExtractReport:
+    """Copy a JSON Lines file to `out`, adding `facts`, `causes` and `topics` for each line's `text`.
+
+    Each line stands alone, as a document does. Every line is checked before any model runs.
+    """
+    lines = [(record, _passage(record, path, number)) for number, record in read_jsonl(path)]
+    if not lines:
+        raise InputError("has no lines", path)
+    extractor = extractor or make_extractor()
+    counts = {"facts": 0, "causes": 0}
+
+    def extracted() -> Iterator[dict[str, Any]]:
+        for record, passage in track(lines, "Lines"):
+            added = _fields(extractor.extract([passage])[0])
+            counts.update({name: count + len(added[name]) for name, count in counts.items()})
+            yield record | added
+
+    write_jsonl(out, extracted())
+    return ExtractReport(lines=len(lines), **counts)
+
+
+def _passage(record: dict[str, Any], path: StrPath, line: int) -> Passage:
+    text, headings = record.get("text"), record.get("header_path") or ""
+    if isinstance(headings, list) and all(isinstance(heading, str) for heading in headings):
+        headings = HEADING_SEPARATOR.join(headings)
+    if not isinstance(text, str):
+        raise InputError("needs `text`, as a string", path, line)
+    if not isinstance(headings, str):
+        raise InputError("`header_path` must be a string or a list of strings", path, line)
+    if len(text) + len(headings) > limits.EXTRACT_CHARACTERS:
+        cause = f"has more than the limit of {limits.EXTRACT_CHARACTERS:,} characters; use `ingest`"
+        raise InputError(cause, path, line)
+    return Passage(content=text, header_path=headings)
+
+
+def _fields(extraction: Extraction) -> dict[str, list[Any]]:
+    facts = extraction.facts
+    causes = {
+        (facts[link.cause].quote, facts[link.effect].quote, link.kind): link.confidence
+        for link in extraction.links
+    }
+    return {
+        "facts": [fact.model_dump(exclude=_FIELDS_FOR_THE_STORE) for fact in facts],
+        "causes": [
+            {"cause": cause, "effect": effect, "kind": kind, "confidence": confidence}
+            for (cause, effect, kind), confidence in causes.items()
+        ],
+        "topics": list(extraction.topics),
+    }

@@ -1,0 +1,97 @@
+"""Train chunk_kg's cause model on FinCausal 2020.
+
+uv run tools/train_causes.py DATA/chunk_kg/fincausal
+"""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+
+from chunk_kg.extract import cause_model
+from chunk_kg.extract.cause_model import BUCKETS, CauseModel, Split, find_splits, hashed, window_features
+from chunk_kg.extract.findings import Span
+from chunk_kg.extract.text import Sentence, read_sentences
+from chunk_kg.extraction_records import Passage
+from evigraph_common.files import read_jsonl
+
+Row = dict[str, Any]
+
+CREDIT = (
+    "Trained on FinCausal 2020 (Mariko, Labidurie, Ozturk, Abi-Akl, de Mazancourt and Durfort; Yseop Lab; "
+    "CC0) by `uv run tools/train_causes.py DATA/chunk_kg/fincausal`."
+)
+_FOLDS = 5
+_INVERSE_PENALTY = 10
+_LEAST_OVERLAP = 0.5
+
+
+def is_held_out(row: Row) -> bool:
+    """For a fifth of the articles, which scoring keeps from training."""
+    return zlib.crc32(row["id"].split(".")[0].encode()) % _FOLDS == _FOLDS - 1
+
+
+def read_rows(path: Path) -> list[Row]:
+    return [row for _, row in read_jsonl(path)]
+
+
+def _sentences(row: Row) -> list[Sentence]:
+    return read_sentences(Passage(content=row["text"]))
+
+
+def _fit(examples: Iterable[tuple[Sequence[str], bool]]) -> NDArray[np.float32]:
+    rows, labels = zip(*((hashed(features), label) for features, label in examples), strict=True)
+    sizes = [len(buckets) for buckets, _ in rows]
+    values = np.repeat([value for _, value in rows], sizes)
+    columns = np.concatenate([buckets for buckets, _ in rows])
+    matrix = csr_matrix((values, columns, np.cumsum([0, *sizes])), shape=(len(rows), BUCKETS))
+    model = LogisticRegression(
+        C=_INVERSE_PENALTY, class_weight="balanced", solver="liblinear", random_state=0
+    )
+    model.fit(matrix, labels)
+    return np.append(model.coef_[0], model.intercept_).astype(np.float32)
+
+
+def _jaccard(span: Span, gold: Row) -> float:
+    starts, ends = (span[0], gold["start"]), (span[1], gold["end"])
+    return float(max(0, min(ends) - max(starts)) / (max(ends) - min(starts)))
+
+
+def agreement(split: Split, row: Row) -> float:
+    return min(_jaccard(split.cause, row["cause"]), _jaccard(split.effect, row["effect"]))
+
+
+def _split_examples(rows: Iterable[Row]) -> Iterable[tuple[list[str], bool]]:
+    for row in rows:
+        splits = list(find_splits(_sentences(row)))
+        best = max(splits, key=lambda split: agreement(split, row), default=None)
+        if best and agreement(best, row) >= _LEAST_OVERLAP:
+            yield from ((split.features, split is best) for split in splits)
+
+
+def train(folder: Path, *, hold_out: bool = False) -> CauseModel:
+    passages, spans = (
+        [row for row in read_rows(folder / name) if not (hold_out and is_held_out(row))]
+        for name in ("detect_train.jsonl.gz", "spans_train.jsonl.gz")
+    )
+    detector = _fit((window_features(_sentences(row)), bool(row["causal"])) for row in passages)
+    return CauseModel(detector, _fit(_split_examples(spans)))
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--out", type=click.Path(path_type=Path), default=cause_model.BUILT_IN, help="The model's folder."
+)
+def main(folder: Path, out: Path) -> None:
+    train(folder).save(out, CREDIT)
+
+
+if __name__ == "__main__":
+    main()
