@@ -31,7 +31,7 @@ def is_gzipped(path: StrPath) -> bool:
 def open_bytes(path: StrPath) -> Iterator[io.BufferedIOBase]:
     """Open a plain or gzipped file. A failure to read it becomes an `InputError`."""
     try:
-        with gzip.open(path) if is_gzipped(path) else Path(path).open("rb") as stream:
+        with gzip.open(path) if is_gzipped(path) else Path(path).open("rb", limits.MIB) as stream:
             yield stream
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"is not a whole gzip file ({error})", path) from error
@@ -88,7 +88,7 @@ def _decode(content: bytes, path: StrPath, first_line: int = 1) -> str:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(_NOT_UTF8, path, first_line + content.count(b"\n", 0, error.start)) from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: StrPath, limit: int = limits.TABLE_BYTES) -> str:
@@ -105,7 +105,8 @@ def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
             if len(raw) > limits.LINE_BYTES:
                 cause = f"is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB a line"
                 raise InputError(cause, path, number + 1)
-            for line in _decode(raw, path, number + 1).removesuffix("\n").split("\n"):
+            text = _decode(raw, path, number + 1).removesuffix("\n")
+            for line in text.split("\n") if "\n" in text else [text]:  # Searching is faster than splitting.
                 number += 1
                 yield number, line
 
