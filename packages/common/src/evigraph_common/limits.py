@@ -34,3 +34,6 @@ READY_CHUNK_CHARACTERS = 100_000
 PATTERN_CHARACTERS = 1000
 PATTERN_REPEATS = 100_000
 PATTERN_SECONDS = 2.0
+# `chunk-kg ask` and `search`: a question's length, and the hits of one search.
+QUESTION_CHARACTERS = 2_000
+SEARCH_HITS = 1_000
