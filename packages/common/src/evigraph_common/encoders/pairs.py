@@ -32,13 +32,16 @@ class PairScorer:
     follow from that call's pairs alone.
     """
 
+    CACHE = "pair-scores"
+    """A subclass that overrides `forward` names a cache of its own."""
+
     def __init__(
         self, name: str, device: str | None = None, *, cached: bool = True, max_tokens: int = 256
     ) -> None:
         self.name = name
         self._device = device
         self._max_tokens = max_tokens
-        self._cache = ContentCache("pair-scores", f"{model_identity(name)}:{max_tokens}") if cached else None
+        self._cache = ContentCache(self.CACHE, f"{model_identity(name)}:{max_tokens}") if cached else None
 
     def _load(self) -> tuple[Any, Any]:
         device = choose_device(self._device)
@@ -56,15 +59,21 @@ class PairScorer:
         tokenizer, model = self._load()
         firsts, seconds = zip(*map(json.loads, keys), strict=True)
         encoded = tokenizer(list(firsts), list(seconds), truncation=True, max_length=self._max_tokens)
-        logits = np.empty((len(keys), model.config.num_labels), dtype=np.float32)
+        batches = length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH)
+        outputs = []
         with torch.inference_mode():
-            for rows in length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH):
+            for rows in batches:
                 batch = tokenizer.pad(
                     {field: [values[row] for row in rows] for field, values in encoded.items()}
                 )
                 inputs = {field: torch.tensor(values, device=model.device) for field, values in batch.items()}
-                logits[rows] = model(**inputs).logits.float().cpu().numpy()
-        return logits
+                outputs.append(self.forward(tokenizer, model, inputs).cpu().numpy())
+        in_order: NDArray[np.float32] = np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+        return in_order
+
+    def forward(self, tokenizer: Any, model: Any, inputs: dict[str, Any]) -> Any:
+        """A float32 tensor with a row for each pair of one padded batch."""
+        return model(**inputs).logits.float()
 
 
 class Reranker(PairScorer):
