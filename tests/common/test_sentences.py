@@ -8,6 +8,7 @@ from evigraph_common.sentences import split_sentences
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("They met Ms. Lowe. She left.", ["They met Ms. Lowe.", "She left."]),
         ("📈 Acme Inc. paid $1.5 million. It won.", ["📈 Acme Inc. paid $1.5 million.", "It won."]),
         ("A line that\nwraps. No end\n\nNext", ["A line that\nwraps.", "No end", "Next"]),
         (

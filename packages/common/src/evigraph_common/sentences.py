@@ -29,7 +29,9 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
         body = marker.end() if marker else start
         # Shown a marker, the splitter would take the whole item for one sentence.
         boundaries = get_sentence_boundaries("en", text[body:end].replace("\n", " "))
-        cuts = [start, *(body + boundary["start_index"] for boundary in boundaries[1:]), end]
+        starts = (body + boundary["start_index"] for boundary in boundaries[1:])
+        # The splitter knows "Mr." and not "Ms.".
+        cuts = [start, *(at for at in starts if not text[max(0, at - 5) : at].rstrip().endswith("Ms.")), end]
         for left, right in pairwise(cuts):
             piece = text[left:right]
             if stripped := piece.strip():
