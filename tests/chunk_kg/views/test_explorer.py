@@ -41,12 +41,13 @@ def test_one_edge_holds_every_passage_that_states_it(page):
 
 
 def test_a_cause_shows_both_of_its_ends(page):
+    page.get_by_label("caused").check()
     page.get_by_role("button", name="storms delayed sailings").click()
     assert page.locator("mark").all_text_contents() == ["Rates rose", "storms delayed sailings."]
 
 
 def test_filters_narrow_the_drawing(page):
-    assert len(listed(page)) == 5
+    assert len(listed(page)) == 4
     page.get_by_label("sued").uncheck()
     assert not any("sued" in name for name in listed(page))
     page.get_by_role("button", name="all", exact=True).click()

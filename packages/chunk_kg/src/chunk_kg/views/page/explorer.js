@@ -3,6 +3,7 @@
 
 const MOST_NODES = 250;
 const MOST_LABELLED_EDGES = 60;
+const DENSE = 2.5; // Linked pairs for each node.
 const ITEMS_AT_A_TIME = 100;
 const COLOURS = ["#1f77b4", "#d95f02", "#1b9e77", "#c2185b", "#7552b5", "#8c6d1f", "#00838f", "#5d6d7e"];
 
@@ -32,8 +33,8 @@ function groupBy(items, keysOf) {
 const types = largestFirst(groupBy(claims, (claim) => [claim.type]));
 const colours = new Map(types.map(([type], place) => [type, COLOURS[place % COLOURS.length]]));
 const boxes = types.map(([type, members]) => {
-  // Causes join sentences, and many of those would bury the entities.
-  const checked = !members[0].causal || claims.length <= MOST_LABELLED_EDGES || claims.every((c) => c.causal);
+  // Causes join sentences, which would bury the entities.
+  const checked = !members[0].causal || claims.every((claim) => claim.causal);
   const box = element("input", { type: "checkbox", value: type, checked });
   box.style.accentColor = colours.get(type);
   byId("types").append(element("label", {}, box, words(type), element("span", { className: "count" }, members.length)));
@@ -61,19 +62,19 @@ const cy = cytoscape({
     {
       selector: "node",
       style: {
-        label: "data(label)", width: "data(size)", height: "data(size)", "background-color": "#34495e",
-        "font-size": 13, "text-valign": "bottom", "text-margin-y": 4, "text-wrap": "wrap", "text-max-width": 130,
-        "text-outline-color": "#fff", "text-outline-width": 2,
+        label: "data(label)", shape: "round-rectangle", width: "label", height: "label", padding: 7,
+        "background-color": "#34495e", color: "#fff", "font-size": 13, "text-valign": "center",
+        "text-wrap": "wrap", "text-max-width": 130,
       },
     },
-    { selector: "node.centre", style: { "background-color": "#e6a100" } },
-    { selector: "node.statement", style: { shape: "rectangle", "background-color": "#9aa7b4", "font-size": 11, color: "#566574" } },
-    { selector: "node.open", style: { width: 6, height: 6, "background-color": "#c3ccd5" } },
+    { selector: "node.centre", style: { "background-color": "#ffd84d", color: "#1c2733" } },
+    { selector: "node.statement", style: { "background-color": "#e4e9ef", color: "#1c2733", "font-size": 11 } },
+    { selector: "node.open", style: { "background-opacity": 0, color: "#566574", "font-size": 12, padding: 3 } },
     {
       selector: "edge",
       style: {
         width: "data(width)", "curve-style": "bezier", "target-arrow-shape": "triangle", color: "data(colour)",
-        "line-color": "data(colour)", "target-arrow-color": "data(colour)", "font-size": 11, "line-opacity": 0.35,
+        "line-color": "data(colour)", "target-arrow-color": "data(colour)", "font-size": 12, "line-opacity": 0.35,
         "text-rotation": "autorotate", "text-background-color": "#fff", "text-background-opacity": 1,
         "text-background-padding": 2, "text-events": "yes",
       },
@@ -83,17 +84,16 @@ const cy = cytoscape({
   ],
 });
 
-// A fact without an object ends in a dot of its own.
+// A fact without an object ends in its own verb.
 function endsOf({ source, target, type, causal }) {
   const kind = causal ? "statement" : "entity";
-  const far = target === null ? ["open", "", source, type] : [kind, target];
+  const far = target === null ? ["open", words(type), source] : [kind, target];
   return [[kind, source], far].map((end) => JSON.stringify(end));
 }
 
-function nodeElement(key, id, members) {
+function nodeElement([key, id]) {
   const [kind, name] = JSON.parse(key);
-  const size = kind === "entity" ? 14 + 4 * Math.log2(members.length + 1) : 10;
-  return { data: { id, name, label: shorten(name), size }, classes: name === centre ? "centre" : kind };
+  return { data: { id, name, label: shorten(name) }, classes: name === centre ? "centre" : kind };
 }
 
 function draw() {
@@ -109,11 +109,12 @@ function draw() {
   const edges = largestFirst(groupBy(drawn, (claim) => [endsOf(claim) + claim.type])).map(([, members]) => {
     const [source, target] = endsOf(members[0]).map((end) => ids.get(end));
     const { type } = members[0];
-    const width = 2 + Math.log2(members.length);
-    return { data: { source, target, width, label: words(type), colour: colours.get(type) }, scratch: { members } };
+    const width = 2 + Math.log2(members.length) / 2;
+    const label = members[0].target === null ? "" : words(type);
+    return { data: { source, target, width, label, colour: colours.get(type) }, scratch: { members } };
   });
   cy.elements().remove();
-  cy.add(nodes.filter(([key]) => ids.has(key)).map(([key, members]) => nodeElement(key, ids.get(key), members)));
+  cy.add([...ids].map(nodeElement));
   cy.add(edges).toggleClass("labelled", edges.length <= MOST_LABELLED_EDGES);
   arrange();
   const rest = shown.length - drawn.length;
@@ -124,19 +125,30 @@ function draw() {
 }
 
 function arrange() {
-  // Starting from a circle makes the layout repeatable. Parallel edges would pull their ends together.
   const oneForEachPair = cy.edges().filter((edge) => edge.parallelEdges()[0] === edge);
-  cy.layout({ name: "circle" }).run();
-  cy.nodes().union(oneForEachPair).layout({
-    name: "cose", animate: false, numIter: 500, padding: 36, componentSpacing: 70, nodeDimensionsIncludeLabels: true,
-    idealEdgeLength: () => 70, nodeRepulsion: () => 40000,
-  }).run();
+  if (oneForEachPair.length > DENSE * cy.nodes().length) {
+    // Forces would pull a dense graph into one heap, so subjects go left and objects right.
+    const subjects = cy.nodes().filter((node) => node.outdegree() >= node.indegree());
+    const height = 46 * Math.max(subjects.length, cy.nodes().length - subjects.length);
+    [subjects, cy.nodes().not(subjects)].forEach((column, side) =>
+      column.positions((_, row) => ({ x: side * height * 0.8, y: ((row + 0.5) * height) / column.length })),
+    );
+    cy.fit(undefined, 20);
+  } else {
+    // Starting from a circle, and not at random, gives much the same picture each time.
+    cy.layout({ name: "circle" }).run();
+    cy.nodes().union(oneForEachPair).layout({
+      name: "cose", animate: false, numIter: 500, componentSpacing: 50, idealEdgeLength: () => 60,
+      nodeRepulsion: () => 40000,
+    }).run();
+  }
   if (cy.zoom() > 1.3) cy.zoom(1.3).center();
 }
 
 // ---- The panel
 
-const sentence = ({ source, type, target }) => [source, words(type), target].filter(Boolean).join(" ");
+const sentence = ({ source, type, target }) =>
+  element("span", {}, `${source} `, element("em", {}, words(type)), target === null ? "" : ` ${target}`);
 
 function appendInSteps(list, items, render) {
   list.append(...items.slice(0, ITEMS_AT_A_TIME).map(render));
