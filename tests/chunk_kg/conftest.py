@@ -7,6 +7,11 @@ from support.graph_stores import new_group
 from with_neo4j import missing_programs, throw_away_server
 
 
+def pytest_collection_modifyitems(items):
+    # A restarted server plans every query anew, so its test comes after those that use it warm.
+    items.sort(key=lambda item: "neo4j_is_killed" in item.name)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_stores():
     """Tests never reach the store that the user's environment names."""

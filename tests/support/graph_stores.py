@@ -122,3 +122,34 @@ def new_group():
 def flags(graph):
     """The CLI options that name this graph."""
     return ["--store", graph.store.location, "--group", graph.group]
+
+
+NEWS = {
+    "courts": "# Courts\n\n## Suits\n\nApple Inc. sued Intel for $2 million. Google sued Oracle.\n\n"
+    "Wages and inflation were not discussed.",
+    "deals": "# Deals\n\nApple acquired Beats because Beats hired Ann Lowe.\n\n"
+    "Intel acquired Altera was prevented by a veto.",
+    "undated": "Altera filed for bankruptcy partly because tariffs rose.",
+}
+NEWS_DATES = {"courts": "2024-03-01", "deals": "2025-01-20"}
+
+
+def add_news(graph):
+    """Three documents with every kind of node and edge."""
+    return add_texts(graph, NEWS, NEWS_DATES)
+
+
+def triples(facts):
+    return [(fact.subject, fact.type, fact.object) for fact in facts]
+
+
+def entity_sets(graph):
+    return {entity.name: set(entity.aliases) for entity in graph.entities()}
+
+
+def cypher(server, query, **parameters):
+    """Run a query as a user's own program would, and return its records as dicts."""
+    import neo4j
+
+    with neo4j.GraphDatabase.driver(server.address, auth=server.login, telemetry_disabled=True) as driver:
+        return [record.data() for record in driver.execute_query(query, parameters).records]

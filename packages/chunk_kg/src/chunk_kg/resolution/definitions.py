@@ -66,7 +66,7 @@ def _in_brackets(text: str) -> Iterator[tuple[str, str]]:
         if not inside or inside.islower() or not (words := _name_before(text, brackets.start())):
             continue
         if ticker := _TICKER.match(inside):
-            yield ticker[1], " ".join(words)
+            yield ticker[1], " ".join(words).removeprefix("Shares of ")
         elif _abbreviates(words[-1], inside):
             yield words[-1], inside
         quoted = [alias.strip() for alias in _QUOTED.findall(inside) if alias.strip()]

@@ -163,7 +163,10 @@ class Neo4jStore(Store):
         """The rows of a Cypher query, in which `$group` is this store's group."""
         if self._transaction is None:
             raise RuntimeError("a store is used inside its `read` or `write`")
-        return self._transaction.run(query, {"group": self.group, **parameters}).values()
+        # Hints fix the plans, and planning again whenever the graph has grown costs far more than a query.
+        return self._transaction.run(
+            f"CYPHER replan=skip {query}", {"group": self.group, **parameters}
+        ).values()
 
     def _transact(self, execute: Callable[..., T], work: Callable[[], T]) -> T:
         def attempt(transaction: neo4j.ManagedTransaction) -> T:

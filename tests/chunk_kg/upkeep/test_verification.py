@@ -1,0 +1,61 @@
+"""Each kind of damage that another program could do is found."""
+
+import pytest
+
+from chunk_kg import verify
+from chunk_kg.cli import main
+from chunk_kg.store import schema
+from support.graph_stores import add_news, flags
+
+
+def set_property(label, **properties):
+    def damage(store):
+        uuid = min(node["uuid"] for node in store.nodes(label))
+        store.put_nodes(label, [{"uuid": uuid, **properties}])
+
+    return damage
+
+
+def delete_node(label):
+    return lambda store: store.delete_nodes(label, [min(node["uuid"] for node in store.nodes(label))])
+
+
+def delete_edge(route):
+    return lambda store: store.delete_edges(route, store.edges(route)[:1])
+
+
+def invent_edge(store):
+    store.put_edges(schema.ACTIVE, [store.edges(schema.ACTIVE)[0]._replace(type="DEFAULTED")])
+
+
+DAMAGE = {
+    "document text": (set_property(schema.DOCUMENT, text="Other."), "text that was changed"),
+    "chunk content": (set_property(schema.CHUNK, content="Other."), "has a quote that is not at"),
+    "chunk date": (set_property(schema.CHUNK, valid_at="1999-01-01"), "another date"),
+    "quote": (set_property(schema.FACT, quote="Other."), "has a quote that is not at"),
+    "fact content": (set_property(schema.FACT, content="Other."), "not its quote"),
+    "lost property": (set_property(schema.FACT, start=None), "missing or damaged property"),
+    "vector": (set_property(schema.FACT, embedding=bytes(8)), "two sizes"),
+    "entity name": (set_property(schema.ENTITY, name="Other"), "mentioned by no fact"),
+    "lost document": (delete_node(schema.DOCUMENT), "belongs to no document"),
+    "lost chunk": (delete_node(schema.CHUNK), "lacks a chunk"),
+    "lost entity": (delete_node(schema.ENTITY), "is missing"),
+    "lost mention": (delete_edge(schema.MENTIONED_IN), "mentioned in no chunk"),
+    "lost passive edge": (delete_edge(schema.PASSIVE), "is missing"),
+    "lost topic edge": (delete_edge(schema.ABOUT), "number of chunks"),
+    "invented edge": (invent_edge, "backed by no stored record"),
+}
+
+
+@pytest.mark.parametrize(("damage", "problem"), DAMAGE.values(), ids=DAMAGE)
+def test_damage_is_found(graph, damage, problem):
+    add_news(graph)
+    graph.store.write(lambda: damage(graph.store))
+    assert any(problem in violation.problem for violation in verify(graph))
+
+
+def test_the_command_ends_with_status_1(local_graph, run_cli):
+    add_news(local_graph)
+    assert run_cli(main, "verify", "--json", *flags(local_graph)).value == {"ok": True, "violations": []}
+    local_graph.store.write(lambda: invent_edge(local_graph.store))
+    assert "edge DEFAULTED" in run_cli(main, "verify", *flags(local_graph), status=1).stdout
