@@ -38,8 +38,8 @@ def change(store: Store, work: Callable[[], T]) -> T:
     return store.write(stamped)
 
 
-def check_encoder(store: Store, encoder: str | None) -> None:
-    """Refuse vectors that could not be compared with the group's."""
+def check_encoder(store: Store, encoder: str | None) -> str | None:
+    """Refuse vectors that could not be compared with the group's. Returns its encoder, if it has one."""
     record = read_group(store)
     if record["next_encoder"]:
         raise InputError(
@@ -51,6 +51,7 @@ def check_encoder(store: Store, encoder: str | None) -> None:
             f"group {store.group!r} is embedded with {record['encoder']!r}, not {encoder!r}; "
             "`chunk-kg reembed --encoder NAME` changes that"
         )
+    return record["encoder"] or None
 
 
 class OntologyRecord:

@@ -50,7 +50,9 @@ def causal_edge(
 
 
 def fact_uuid(store: Store, chunk: str, fact: FactRecord) -> str:
-    return store.uuid(chunk, fact.type, fact.start, fact.end, fact.subject, fact.object, fact.paraphrase)
+    return store.uuid(
+        fact.type, fact.start, fact.end, fact.subject, fact.object, fact.paraphrase, within=chunk
+    )
 
 
 def lay_out(store: Store, document: DocumentRecord, encoder: str) -> Layout:
@@ -63,8 +65,9 @@ def lay_out(store: Store, document: DocumentRecord, encoder: str) -> Layout:
     occurrences: Counter[tuple[str, str]] = Counter()
     for order, chunk in enumerate(document.chunks):
         content = document.content_of(chunk)
-        occurrences[chunk.header_path, content] += 1
-        uuid = store.uuid(document.name, chunk.header_path, content, occurrences[chunk.header_path, content])
+        key = chunk.header_path, content
+        occurrences[key] += 1
+        uuid = store.uuid(*key, occurrences[key], within=layout.document["uuid"])
         layout.chunks.append(
             chunk.model_dump(include={"start", "end", "header_path", "page"})
             | {"uuid": uuid, "source": document.name, "order": order, "valid_at": date, "content": content}

@@ -45,8 +45,8 @@ def put_document(
 ) -> None:
     """Store a document in place of any of its name, and of those in `replacing`. Call it in a `change`."""
     document = layout.document
-    check_encoder(store, document["encoder"])
-    set_group(store, encoder=document["encoder"])
+    if check_encoder(store, document["encoder"]) is None:
+        set_group(store, encoder=document["encoder"])
     shared = _take_out(store, {document["uuid"], *replacing})
     store.put_nodes(DOCUMENT, [document])
     store.put_nodes(CHUNK, layout.chunks)

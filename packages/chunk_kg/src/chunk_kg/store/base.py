@@ -30,10 +30,14 @@ class Store(ABC):
         self.group = group
         self._turn = threading.RLock()
 
-    def uuid(self, *parts: object) -> str:
-        """The id, in this group, of what `parts` describe."""
-        digits = digest(self.group, *parts)
-        return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+    def uuid(self, *parts: object, within: str | None = None) -> str:
+        """The id, in this group, of what `parts` describe, or of that part of the node `within`.
+
+        A part's id begins as its whole's does. A document then fills a few neighbouring pages of each
+        index, and not a page for each of its nodes, so that writing it is no slower in a large graph.
+        """
+        digits = digest(within or self.group, *parts)
+        return f"{(within or digits)[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
     @property
     def group_uuid(self) -> str:

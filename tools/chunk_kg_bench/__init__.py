@@ -1,0 +1,1 @@
+"""The parts of tools/bench_chunk_kg.py."""
