@@ -73,6 +73,19 @@ class NetworkConfig(Schema):
     tuning_share: float = Field(0.3, gt=0, lt=1)
 
 
+class Policy(Schema):
+    """How many sentences to show. With neither field, the thresholds that training tuned decide."""
+
+    fixed_k: int | None = Field(None, ge=1)
+    target_recall: float | None = Field(None, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _one_at_most(self) -> Self:
+        if self.fixed_k and self.target_recall:
+            raise ValueError("choose a fixed K or a target recall, not both")
+        return self
+
+
 _SOURCE_PRESET: dict[str, dict[str, Any]] = {
     "first_stage": {"learn": False},
     "graph": GraphConstructionConfig().model_dump(include={"features", "edge_types", "pull_neighbours"}),
@@ -89,9 +102,11 @@ class Config(Schema):
     calibration_share: float = Field(0.0, ge=0, lt=1)
     """Posts kept from all training, for the recall promise alone. At 0 the promise is cross-fitted."""
     entailment_model: str = ENTAILMENT_MODEL
+    """For the stance where labels did not teach it. An empty name leaves that stance out."""
     first_stage: FirstStageConfig = FirstStageConfig()
     graph: GraphConfig = GraphConfig()
     network: NetworkConfig = NetworkConfig()
+    policy: Policy = Policy()
     grid: dict[str, list[int | float]] = Field(default_factory=dict)
     """Values to try for settings of `network`. The inner split picks one combination."""
 

@@ -17,7 +17,7 @@ class Platt(Schema):
     intercept: float = 0.0
 
     @classmethod
-    def fit(cls, scores: Floats, truth: Bools, prior_weight: float = 1.0) -> Self:
+    def fit(cls, scores: Floats, truth: Bools) -> Self:
         """Maximum likelihood over the finite scores, drawn towards the identity when there are few.
 
         The slope stays positive, so calibration never changes a ranking.
@@ -28,11 +28,20 @@ class Platt(Schema):
 
         def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
             logits, drift = weights @ design, weights - identity
-            loss = (np.logaddexp(0, logits) - y * logits).sum() + prior_weight * drift @ drift / 2
-            return loss, design @ (expit(logits) - y) + prior_weight * drift
+            loss = (np.logaddexp(0, logits) - y * logits).sum() + drift @ drift / 2
+            return loss, design @ (expit(logits) - y) + drift
 
         best = minimize(loss_and_gradient, identity, jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)]).x
         return cls(slope=best[0], intercept=best[1])
+
+    @classmethod
+    def fit_any_scale(cls, scores: Floats, truth: Bools) -> Self:
+        """For scores that are not logits already."""
+        finite = scores[np.isfinite(scores)]
+        mean, deviation = float(finite.mean()), float(finite.std()) or 1.0
+        standard = cls.fit((scores - mean) / deviation, truth)
+        slope = standard.slope / deviation
+        return cls(slope=slope, intercept=standard.intercept - slope * mean)
 
     def logit(self, scores: Floats) -> Floats:
         return self.slope * scores + self.intercept

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Self
+from pathlib import Path
+from typing import Literal, Self
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from evigraph_common import limits
 from evigraph_common.errors import InputError
 
 NO_STANCE, SUPPORTS, CONTRADICTS = 0, 1, -1
+STANCE_NAMES: dict[int, Literal["supports", "contradicts"]] = {
+    SUPPORTS: "supports",
+    CONTRADICTS: "contradicts",
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,12 @@ class Posts:
             None if self.embeddings is None else self.embeddings[rows],
         )
 
+    def sentence_uids(self) -> list[str]:
+        """The user's, or else `{post_id}_{sid}`."""
+        if self.uids is not None:
+            return self.uids
+        return [f"{self.ids[post]}_{sid}" for post, sid in zip(self.owner, self.sids, strict=True)]
+
     @cached_property
     def owner(self) -> Ints:
         """Each sentence's post."""
@@ -93,6 +104,8 @@ class Dataset:
     """By pair; the four arrays above are by query."""
     given_scores: Floats | None = None
     """By pair: the user's own first stage, minus infinity where the sentence is no candidate."""
+    source: Path | None = None
+    """The folder, for messages."""
 
     @classmethod
     def unlabelled(cls, posts: Posts, criteria: dict[str, str], queries: Ints | None = None) -> Self:
@@ -103,7 +116,9 @@ class Dataset:
         if pairs > limits.EVIDENCE_PAIRS:
             cause = f"the queries cover {pairs:,} sentences, past the limit of {limits.EVIDENCE_PAIRS:,}"
             raise InputError(f"{cause}; split the posts, or list fewer queries")
-        post, criterion = np.indices((len(posts), len(criteria))).reshape(2, -1) if queries is None else queries.T
+        post, criterion = (
+            np.indices((len(posts), len(criteria))).reshape(2, -1) if queries is None else queries.T
+        )
         return cls(
             posts,
             list(criteria),
@@ -117,6 +132,15 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.post)
+
+    def with_labels(self, sids: Sequence[Sequence[int]], stances: Sequence[int] | None = None) -> Self:
+        """Every query reviewed, with the given gold sids."""
+        gold = np.zeros_like(self.gold)
+        gold[
+            [start + sid for start, found in zip(self.pair_starts[:-1], sids, strict=True) for sid in found]
+        ] = True
+        stance = self.stance if stances is None else np.array(stances, int)
+        return replace(self, reviewed=np.ones(len(self), bool), gold=gold, stance=stance)
 
     def select(self, chosen: Bools | Ints) -> Self:
         """The chosen queries with their posts alone, so that nothing fitted on them can see the others."""
@@ -133,6 +157,12 @@ class Dataset:
             gold=self.gold[pairs],
             given_scores=None if self.given_scores is None else self.given_scores[pairs],
         )
+
+    def only_reviewed(self) -> Self:
+        """No other query may be trained on or scored."""
+        if not self.reviewed.any():
+            raise InputError("no query is reviewed; add a labels table", self.source)
+        return self.select(self.reviewed)
 
     @cached_property
     def pair_starts(self) -> Ints:
@@ -183,6 +213,7 @@ class Dataset:
         return np.array(by_criterion, np.int64)[self.criterion]
 
     def counts(self) -> dict[str, int]:
+        """How much there is, and how much of it was reviewed."""
         reviewed_posts = len(np.unique(self.post[self.reviewed]))
         return {
             "posts": len(self.posts),

@@ -16,7 +16,9 @@ def assign_folds(groups: Ints, folds: int, seed: int) -> Ints:
     """The fold of each member of `groups`."""
     place, count = _shuffled(groups, seed)
     if count < folds:
-        raise InputError(f"{folds} folds need {folds} reviewed posts with different texts, and there are {count}")
+        raise InputError(
+            f"{folds} folds need {folds} reviewed posts with different texts, and there are {count}"
+        )
     return place % folds
 
 

@@ -43,13 +43,11 @@ class RecallCurve:
 
     def cutoff(self, recall: float) -> float:
         """The highest cutoff that promises `recall`."""
-        if not 0 < recall <= 1:
-            raise InputError(f"a target recall lies above 0 and at most at 1, unlike {recall}")
         place = np.searchsorted(self.promises, recall)
         if place == len(self.cutoffs):
             raise InputError(
                 f"a recall of {recall} cannot be promised; the best that can is {self.best}. The model was "
-                f"calibrated on {self.posts} posts with evidence: label more, or train with a higher graph.top_k"
+                f"calibrated on {self.posts} posts with evidence: label more, or raise graph.top_k"
             )
         return float(self.cutoffs[place])
 

@@ -27,7 +27,9 @@ class Ensemble:
 
     def logits(self, graphs: Graphs) -> Logits:
         """The mean of the members' logits."""
-        nodes, gates = zip(*(_infer(net, graphs, np.arange(len(graphs))) for net in self.networks), strict=True)
+        nodes, gates = zip(
+            *(_infer(net, graphs, np.arange(len(graphs))) for net in self.networks), strict=True
+        )
         return Logits(np.mean(nodes, axis=0), np.mean(gates, axis=0))
 
     def arrays(self) -> Arrays:
@@ -40,7 +42,9 @@ class Ensemble:
     def from_arrays(cls, arrays: Arrays, device: str | None = None) -> Self:
         networks = [GraphNetwork(Shape(*arrays["shape"].tolist())) for _ in range(arrays["members"].item())]
         for member, network in enumerate(networks):
-            network.load_state_dict({name: torch.tensor(a) for name, a in unnest(str(member), arrays).items()})
+            network.load_state_dict(
+                {name: torch.tensor(a) for name, a in unnest(str(member), arrays).items()}
+            )
             network.to(choose_device(device))
         return cls(networks)
 
@@ -104,7 +108,12 @@ def fit_ensemble(
 
 
 def _train(
-    network: GraphNetwork, graphs: Graphs, targets: _Targets, training: Ints, tuning: Ints, config: NetworkConfig
+    network: GraphNetwork,
+    graphs: Graphs,
+    targets: _Targets,
+    training: Ints,
+    tuning: Ints,
+    config: NetworkConfig,
 ) -> None:
     """Leave `network` at the epoch with the least loss on `tuning`."""
     network.fit_scaler(torch.as_tensor(graphs.features[training][graphs.mask[training]]))

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data
-from torch_geometric.utils import scatter
 
 from evidence_gnn.arrays import Ints
 from evidence_gnn.config import NetworkConfig
 from evidence_gnn.graphs.padded import Graphs
+from evidence_gnn.pyg import Data, degree, scatter
 
 # Stands for minus infinity, whose gradients are not numbers.
 _ABSENT = -1e4
@@ -66,21 +65,26 @@ def collate(graphs: Graphs, queries: Ints) -> Data:
 
 
 class TypedConv(nn.Module):
-    """A relational graph convolution with edge features: one mean for each edge type, in one scatter."""
+    """A relational graph convolution with edge features: a weight matrix and a mean for each edge type.
+
+    It equals PyG's `RGCNConv` but scatters all types at once, which matters on graphs this small.
+    """
 
     def __init__(self, width: int, edge_types: int, edge_features: int) -> None:
         super().__init__()
         self.edge_types = edge_types
-        self.mix = nn.Linear(width + edge_types * (width + edge_features), width)
+        self.root = nn.Linear(width, width)
+        self.by_type = nn.Parameter(torch.randn(width, edge_types * width) / (2 * width))
+        self.by_feature = nn.Parameter(torch.zeros(edge_features, width))
 
     def forward(self, nodes: Tensor, edge_index: Tensor, edge_type: Tensor, edge_attr: Tensor) -> Tensor:
-        source, target = edge_index
-        messages = torch.cat([nodes.index_select(0, source), edge_attr], dim=1)
-        slots = target * self.edge_types + edge_type
-        means = scatter(messages, slots, dim_size=len(nodes) * self.edge_types, reduce="mean")
-        by_node = means.view(len(nodes), self.edge_types * messages.shape[1])
-        mixed: Tensor = self.mix(torch.cat([nodes, by_node], dim=1))
-        return mixed
+        source, target = edge_index * self.edge_types + edge_type
+        sent = (nodes @ self.by_type).view(-1, nodes.shape[1]).index_select(0, source)
+        if edge_attr.shape[1]:
+            sent = sent + edge_attr @ self.by_feature
+        messages = sent / degree(target, len(nodes) * self.edge_types)[target, None]
+        updated: Tensor = self.root(nodes) + scatter(messages, edge_index[1], dim_size=len(nodes))
+        return updated
 
 
 class GraphNetwork(nn.Module):
@@ -99,7 +103,7 @@ class GraphNetwork(nn.Module):
         self.convs = nn.ModuleList(
             TypedConv(shape.width, shape.edge_types, shape.edge_features) for _ in range(shape.layers)
         )
-        self.activate = nn.Sequential(nn.GELU(), nn.Dropout(dropout))
+        self.dropout = nn.Dropout(dropout)
         self.node_head = nn.Linear(shape.width, 1)
         self.gate_head = nn.Linear(2 * shape.width, 1)
         # Training starts from the first stage's own answer, so a few labels cannot do much harm.
@@ -119,12 +123,14 @@ class GraphNetwork(nn.Module):
         if self.shape.conditioned:
             gain, shift = self.criterion(batch.criterion).unsqueeze(1).chunk(2, dim=2)
             hidden = hidden * (1 + gain) + shift
-        hidden = self.activate(hidden)
+        hidden = self.dropout(hidden.relu())
         for conv in self.convs:
             update = conv(hidden.flatten(0, 1), batch.edge_index, batch.edge_type, batch.edge_attr)
-            hidden = hidden + self.activate(update).view_as(hidden)
+            hidden = hidden + update.relu().view_as(hidden)
         nodes = self.node_head(hidden).squeeze(2) + self.shape.conditioned * batch.logit
         nodes = nodes.masked_fill(~batch.mask, _ABSENT)
-        weights = torch.stack([nodes.softmax(dim=1), batch.mask / batch.mask.sum(1, keepdim=True).clamp(1)], 1)
+        weights = torch.stack(
+            [nodes.softmax(dim=1), batch.mask / batch.mask.sum(1, keepdim=True).clamp(1)], 1
+        )
         gate = nodes.logsumexp(dim=1) + self.gate_head((weights @ hidden).flatten(1)).squeeze(1)
         return nodes, gate

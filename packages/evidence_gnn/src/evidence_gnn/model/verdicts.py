@@ -20,7 +20,9 @@ class Verdicts:
 
     @classmethod
     def empty(cls, queries: int) -> Self:
-        return cls(np.full((queries, 1), PAD), np.zeros((queries, 1)), np.zeros(queries), np.zeros(queries, int))
+        return cls(
+            np.full((queries, 1), PAD), np.zeros((queries, 1)), np.zeros(queries), np.zeros(queries, int)
+        )
 
     @property
     def chosen(self) -> Ints:
@@ -45,3 +47,6 @@ class Verdicts:
         sids[queries, :width], p[queries, :width] = other.sids, other.p
         p_evidence[queries], count[queries] = other.p_evidence, other.count
         return type(self)(sids, p, p_evidence, count)
+
+    def evidence(self) -> list[list[int]]:
+        return [sids[:count] for sids, count in zip(self.sids.tolist(), self.count, strict=True)]

@@ -1,0 +1,85 @@
+"""Users' documents as posts, and names in their labels matched to those documents."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from evidence_gnn.arrays import PAD
+from evidence_gnn.data.dataset import Posts, criterion_key
+from evidence_gnn.data.table import Table
+from evigraph_common.documents import FoundFile, find_files, read_document
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.progress import track
+from evigraph_common.sentences import split_sentences
+
+
+def find_documents(paths: Iterable[StrPath]) -> list[FoundFile]:
+    paths = list(paths)
+    if not (files := find_files(paths)):
+        raise InputError("holds no Markdown, text, HTML, PDF or Word file", ", ".join(map(str, paths)))
+    return files
+
+
+def read_documents(paths: Sequence[StrPath], ids: Sequence[str]) -> Posts:
+    """A post for each file, whose sentences know their offset and page."""
+    posts, offsets, pages = [], [], []
+    for path in track(paths, "Reading documents"):
+        document = read_document(path)
+        spans = [
+            (block.start + start, block.start + end)
+            for block in document.blocks
+            for start, end in split_sentences(document.text[block.start : block.end])
+        ]
+        posts.append([document.text[start:end] for start, end in spans])
+        offsets += [start for start, _ in spans]
+        pages += [document.page_at(start) or PAD for start, _ in spans]
+    return replace(
+        Posts.from_sentences(ids, posts), offsets=np.array(offsets, int), pages=np.array(pages, int)
+    )
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    return PurePosixPath(name.replace("\\", "/").casefold()).parts
+
+
+def _documents_called(name: str, ids: Sequence[str]) -> list[str]:
+    """Those whose path shares the longest ending with `name`, which may lack the suffix."""
+    wanted = _parts(name)
+
+    def shared(post_id: str) -> int:
+        *folders, file = _parts(post_id)
+        if not wanted or wanted[-1] not in (file, PurePosixPath(file.removesuffix(".gz")).stem):
+            return 0
+        same = [a == b for a, b in zip(reversed(folders), reversed(wanted[:-1]), strict=False)]
+        return 1 + [*same, False].index(False)
+
+    lengths = [shared(post_id) for post_id in ids]
+    longest = max(1, *lengths)
+    return [post_id for post_id, length in zip(ids, lengths, strict=True) if length == longest]
+
+
+def resolve_names(labels: Table, post_ids: Sequence[str], criteria: dict[str, str]) -> Table:
+    """`labels` with exact ids, where a person wrote a file's bare name or a criterion's text."""
+    exact = set(post_ids)
+    matches = {
+        name: [name] if name in exact else _documents_called(name, post_ids)
+        for name in set(labels["post_id"])
+    }
+    found = [matches[name] for name in labels["post_id"]]
+    labels.refuse([not ids for ids in found], "post_id {} names none of the documents", "post_id")
+    labels.refuse(
+        [len(ids) > 1 for ids in found],
+        "post_id {} fits several documents; give its folder and suffix",
+        "post_id",
+    )
+    ids = {
+        criterion_key(name): criterion for criterion, text in criteria.items() for name in (text, criterion)
+    }
+    criterion_ids = [
+        name if name is None or name in criteria else ids.get(criterion_key(name), name)
+        for name in labels["criterion_id"]
+    ]
+    return labels.with_column("post_id", [ids[0] for ids in found]).with_column("criterion_id", criterion_ids)

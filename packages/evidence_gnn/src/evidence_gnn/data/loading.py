@@ -1,0 +1,146 @@
+"""A data set's folder of tables, read and written."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from evidence_gnn.arrays import PAD, Ints
+from evidence_gnn.data.candidates import apply_candidates, posts_of_candidates, read_candidates
+from evidence_gnn.data.dataset import STANCE_NAMES, Dataset, Posts
+from evidence_gnn.data.labels import apply_labels, read_labels
+from evidence_gnn.data.table import Table
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.saved import Format
+from evigraph_common.sentences import split_sentences
+from evigraph_common.tables import find_table
+
+DATASET_FORMAT = Format("evidence-dataset", 1)
+DATASET_MARKER = "dataset.json"
+"""Only an import writes it. A folder of tables without it is a data set too."""
+
+_QUERY = ("post_id", "criterion_id")
+
+
+def load_dataset(folder: StrPath, *, labels: bool = True) -> Dataset:
+    """Read the tables `posts`, `criteria`, `queries`, `labels` and `candidates`, in any table format."""
+    if (marker := Path(folder, DATASET_MARKER)).is_file():
+        DATASET_FORMAT.read(marker)
+    paths = {
+        stem: find_table(folder, stem) for stem in ("posts", "criteria", "queries", "labels", "candidates")
+    }
+    candidates = read_candidates(paths["candidates"]) if paths["candidates"] else None
+    if paths["posts"]:
+        posts = read_posts(paths["posts"])
+    elif candidates:
+        posts = posts_of_candidates(candidates)
+    else:
+        raise InputError("has no posts table, such as posts.csv or posts.jsonl", folder)
+    if paths["criteria"]:
+        criteria = read_criteria(paths["criteria"])
+    elif candidates:
+        criteria = {name: name for name in candidates["criterion_id"].unique(maintain_order=True)}
+    else:
+        raise InputError("has no criteria table, such as criteria.csv or criteria.xlsx", folder)
+
+    listed = Table.read(paths["queries"], _QUERY) if paths["queries"] else None
+    if listed is not None:
+        listed.refuse_repeats(*_QUERY)
+    named = candidates if listed is None else listed
+    dataset = Dataset.unlabelled(posts, criteria, None if named is None else _queries(named, posts, criteria))
+    dataset = replace(dataset, source=Path(folder))
+    if candidates is not None:
+        dataset = apply_candidates(dataset, candidates, labels=labels)
+    if labels and paths["labels"]:
+        return apply_labels(dataset, read_labels(paths["labels"]), listed=listed is not None)[0]
+    if listed is not None and dataset.reviewed.any():
+        return replace(dataset, reviewed=np.ones(len(dataset), bool))
+    return dataset
+
+
+def _queries(table: Table, posts: Posts, criteria: Mapping[str, str]) -> Ints:
+    if not len(table):
+        raise InputError("has no rows", table.path)
+    table = table.where(table.frame.select(pl.struct(_QUERY).is_first_distinct()).to_series())
+    return np.stack(
+        [table.places("post_id", posts.ids), table.places("criterion_id", list(criteria))], axis=1
+    )
+
+
+def read_posts(path: StrPath) -> Posts:
+    table = Table.read(path, ["post_id"], ["text", "sentences", "pages"])
+    if not len(table):
+        raise InputError("has no posts", path)
+    if "text" not in table and "sentences" not in table:
+        raise InputError("has neither a 'text' nor a 'sentences' column", path)
+    table.refuse_repeats("post_id")
+    sentences = [
+        [text[start:end] for start, end in split_sentences(text)]
+        if given is None
+        else [s.strip() for s in given]
+        for text, given in zip(table["text"].fill_null(""), table.lists("sentences"), strict=True)
+    ]
+    pages = [given or [""] * len(post) for given, post in zip(table.lists("pages"), sentences, strict=True)]
+    table.refuse(
+        [len(a) != len(b) for a, b in zip(pages, sentences, strict=True)], "needs a page for each sentence"
+    )
+    numbers = np.array([int(page) if page.isdecimal() else PAD for post in pages for page in post], np.int64)
+    return replace(Posts.from_sentences(table["post_id"], sentences), pages=numbers)
+
+
+def read_criteria(path: StrPath) -> dict[str, str]:
+    """Texts by id. Without an id column, each criterion's text is its id."""
+    table = Table.read(path, ["text"], ["criterion_id"])
+    if not len(table):
+        raise InputError("has no criteria", path)
+    if "criterion_id" not in table:
+        table = table.with_column("criterion_id", table["text"])
+    table.refuse(table["criterion_id"].is_null(), "has no criterion_id")
+    table.refuse_repeats("criterion_id")
+    return dict(zip(table["criterion_id"], table["text"], strict=True))
+
+
+def posts_table(posts: Posts) -> pl.DataFrame:
+    sentences = pl.Series("sentences", [posts[post] for post in range(len(posts))], pl.List(pl.String))
+    table = pl.DataFrame([pl.Series("post_id", posts.ids), sentences])
+    if (posts.pages == PAD).all():
+        return table
+    pages = [posts.pages[start:end].tolist() for start, end in pairwise(posts.starts)]
+    return table.with_columns(
+        pl.Series("pages", [None if PAD in post else post for post in pages], pl.List(pl.Int64))
+    )
+
+
+def criteria_table(criteria: Mapping[str, str]) -> pl.DataFrame:
+    return pl.DataFrame({"criterion_id": list(criteria), "text": list(criteria.values())})
+
+
+def dataset_tables(dataset: Dataset) -> dict[str, pl.DataFrame]:
+    """The tables of a data set that is reviewed throughout or not at all. Embeddings are not among them."""
+    queries = pl.DataFrame(dataset.keys(), schema=_QUERY, orient="row")
+    tables = {
+        "posts": posts_table(dataset.posts),
+        "criteria": criteria_table(dict(zip(dataset.criterion_ids, dataset.criteria, strict=True))),
+        "queries": queries,
+    }
+
+    def rows(pairs: Ints) -> pl.DataFrame:
+        return queries[dataset.pair_query[pairs]].with_columns(
+            sid=dataset.posts.sids[dataset.pair_sentence[pairs]]
+        )
+
+    if dataset.reviewed.any():
+        gold = np.flatnonzero(dataset.gold)
+        stances = pl.Series(map(STANCE_NAMES.get, dataset.stance[dataset.pair_query[gold]]), dtype=pl.String)
+        tables["labels"] = rows(gold).with_columns(stance=stances)
+    if dataset.given_scores is not None:
+        pairs = np.flatnonzero(np.isfinite(dataset.given_scores))
+        uids = pl.Series(dataset.posts.sentence_uids(), dtype=pl.String).gather(dataset.pair_sentence[pairs])
+        tables["candidates"] = rows(pairs).with_columns(
+            sent_uid=uids, reranker_score=dataset.given_scores[pairs]
+        )
+    return tables

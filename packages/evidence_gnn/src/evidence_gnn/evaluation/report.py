@@ -1,0 +1,73 @@
+"""`report.html`: one page that needs no script and no network."""
+
+from importlib.resources import files
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+
+from evidence_gnn.evaluation.metrics import HEADLINE
+from evidence_gnn.evaluation.plots import draw_plots
+from evidence_gnn.evaluation.rivals import MODEL
+from evidence_gnn.evaluation.study import Study
+from evidence_gnn.evaluation.summary import BOOTSTRAP_SAMPLES, CrossValidation
+from evidence_gnn.predictions import Prediction
+
+_ERRORS_OF_EACH_KIND = 6
+_SENTENCES_AROUND = 2
+
+
+class _Line(NamedTuple):
+    sid: int
+    text: str
+    gold: bool
+    shown: bool
+
+
+class _Error(NamedTuple):
+    prediction: Prediction
+    lines: list[_Line]
+
+
+def render_report(study: Study, result: CrossValidation) -> str:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["figure"] = lambda value, style=".3f": "–" if isnan(value) else format(value, style)
+    template = environment.from_string((files(__package__) / "report.html.jinja").read_text(encoding="utf-8"))
+    return template.render(
+        result=result,
+        model=MODEL,
+        headline=HEADLINE,
+        samples=BOOTSTRAP_SAMPLES,
+        plots=list(draw_plots(study)),
+        errors=_worst_errors(study),
+    )
+
+
+def _worst_errors(study: Study) -> dict[str, list[_Error]]:
+    """Of each kind, those that the model was surest of."""
+    verdicts, gold = study.verdicts[MODEL], study.dataset.gold_sids()
+    has, says, p = study.dataset.has_evidence, verdicts.count > 0, verdicts.p_evidence
+    all_wrong = np.array([set(a).isdisjoint(b) for a, b in zip(gold, verdicts.evidence(), strict=True)])
+    kinds = {
+        "Evidence missed": (has & ~says, p),
+        "Evidence claimed where there is none": (says & ~has, -p),
+        "Only wrong sentences shown": (has & says & all_wrong, -verdicts.p[:, 0]),
+    }
+    return {
+        kind: [
+            _in_post(study, q, gold[q])
+            for q in np.flatnonzero(wrong)[np.argsort(key[wrong])][:_ERRORS_OF_EACH_KIND]
+        ]
+        for kind, (wrong, key) in kinds.items()
+    }
+
+
+def _in_post(study: Study, query: int, gold: list[int]) -> _Error:
+    prediction, sentences = study.predictions[query], study.dataset.posts[study.dataset.post[query]]
+    shown = [evidence.sid for evidence in prediction.evidence]
+    near = {sid + step for sid in gold + shown for step in range(-_SENTENCES_AROUND, _SENTENCES_AROUND + 1)}
+    sids = sorted(near.intersection(range(len(sentences))))
+    return _Error(prediction, [_Line(sid, sentences[sid], sid in gold, sid in shown) for sid in sids])

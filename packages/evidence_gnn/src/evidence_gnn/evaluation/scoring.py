@@ -1,0 +1,66 @@
+"""Scoring predictions against a data set's labels."""
+
+from collections.abc import Iterable
+from os import PathLike
+
+import numpy as np
+
+from evidence_gnn.arrays import PAD, pad_rows
+from evidence_gnn.data.dataset import NO_STANCE, STANCE_NAMES, Dataset
+from evidence_gnn.data.loading import load_dataset
+from evidence_gnn.evaluation.metrics import Outcomes, stance_measures
+from evidence_gnn.predictions import Prediction
+from evigraph_common.errors import InputError, preview
+from evigraph_common.files import StrPath, read_jsonl
+from evigraph_common.schemas import validate
+
+
+def evaluate(predictions: Iterable[Prediction] | StrPath, dataset: Dataset | StrPath) -> dict[str, float]:
+    """The measures over the reviewed queries, each of which needs a prediction, with the counts of queries.
+
+    `predictions` may be a JSON Lines file. An undefined measure is NaN.
+    """
+    loaded = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
+    reviewed = loaded.only_reviewed()
+    if isinstance(predictions, str | PathLike):
+        path = predictions
+        numbered = [(line, validate(Prediction, record, path, line)) for line, record in read_jsonl(path)]
+    else:
+        path, numbered = None, list(enumerate(predictions, 1))
+    by_query = _by_query(numbered, loaded, path)
+    if missing := [key for key in reviewed.keys() if key not in by_query]:  # noqa: SIM118  It is no mapping.
+        raise InputError(f"no prediction for the reviewed query {preview(missing)}", path)
+    found = list(map(by_query.__getitem__, reviewed.keys()))
+
+    outcomes = Outcomes.of(
+        reviewed,
+        np.array([prediction.p_evidence for prediction in found]),
+        pad_rows([prediction.ranking for prediction in found], PAD),
+        pad_rows([[evidence.sid for evidence in prediction.evidence] for prediction in found], PAD),
+    )
+    codes: dict[str | None, int] = {name: code for code, name in STANCE_NAMES.items()}
+    stances = np.array([codes.get(prediction.stance, NO_STANCE) for prediction in found])
+    stance = stance_measures(reviewed.stance[stances != NO_STANCE], stances[stances != NO_STANCE])
+    counts = {name: count for name, count in loaded.counts().items() if "reviewed" in name}
+    return outcomes.measure() | {f"stance_{name}": value for name, value in stance.items()} | counts
+
+
+def _by_query(
+    numbered: list[tuple[int, Prediction]], dataset: Dataset, path: StrPath | None
+) -> dict[tuple[str, str], Prediction]:
+    posts = dict(zip(dataset.posts.ids, np.diff(dataset.posts.starts), strict=True))
+    criteria = set(dataset.criterion_ids)
+    by_query: dict[tuple[str, str], Prediction] = {}
+    for line, prediction in numbered:
+        key = prediction.post_id, prediction.criterion_id
+        if key[0] not in posts or key[1] not in criteria:
+            raise InputError(
+                f"names the post {key[0]!r} and the criterion {key[1]!r}; one is unknown", path, line
+            )
+        if key in by_query:
+            raise InputError(f"repeats the query {key}", path, line)
+        for sids in (prediction.ranking, [evidence.sid for evidence in prediction.evidence]):
+            if len(set(sids)) < len(sids) or max(sids, default=-1) >= posts[key[0]]:
+                raise InputError(f"repeats a sid, or names one that the post {key[0]!r} lacks", path, line)
+        by_query[key] = prediction
+    return by_query

@@ -1,0 +1,1 @@
+"""Other people's formats, turned into a data set's tables."""
