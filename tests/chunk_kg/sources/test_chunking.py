@@ -1,10 +1,13 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chunk_kg import chunking
 from chunk_kg.chunking import chunk_document
 from evigraph_common.documents import parse_markdown
+from evigraph_common.errors import InputError
 
 
 def cut(text, **options):
@@ -31,6 +34,12 @@ def test_a_lead_in_stays_with_its_list():
 
 def test_a_long_paragraph_is_cut_between_sentences():
     assert cut("Prices rose. " * 4, most=30) == [("", "Prices rose. Prices rose.")] * 2
+
+
+def test_a_document_of_too_many_chunks_is_refused(monkeypatch):
+    monkeypatch.setattr(chunking, "DOCUMENT_CHUNKS", 3)
+    with pytest.raises(InputError, match="limit of 3 chunks"):
+        cut("Up.\n\n" * 4)
 
 
 @given(st.lists(st.sampled_from(["# Head\n", "word ", "End. ", "\n", "\n\n", "x" * 50, "é🚀", "- "])))

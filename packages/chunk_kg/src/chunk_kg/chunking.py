@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from chunk_kg.document_records import ChunkRecord
 from chunk_kg.extraction_records import HEADING_SEPARATOR
 from evigraph_common.documents import Block, Document, parse_text
+from evigraph_common.errors import InputError
+from evigraph_common.limits import DOCUMENT_CHUNKS
 from evigraph_common.sentences import split_sentences
 
 CHUNK_CHARACTERS = 2400
@@ -26,7 +28,7 @@ def chunk_document(
     a list, stays with what follows it. `under` is a path of headings above the document's own.
     """
     text = document.text
-    chunks = []
+    chunks: list[ChunkRecord] = []
     for own_path, blocks in _sections(document):
         header_path = HEADING_SEPARATOR.join(filter(None, (under, own_path)))
         spans: list[tuple[int, int]] = []
@@ -36,6 +38,7 @@ def chunk_document(
                 joins = is_open and end - spans[-1][0] <= most
                 spans.append((spans.pop()[0] if joins else start, end))
                 is_open = end - start < _FRAGMENT_CHARACTERS and not _SENTENCE_END.search(text, start, end)
+                _check_chunk_count(len(chunks) + len(spans))
         chunks += [
             ChunkRecord(start=start, end=end, header_path=header_path, page=document.page_at(start))
             for start, end in spans
@@ -43,9 +46,15 @@ def chunk_document(
     return tuple(chunks)
 
 
+def _check_chunk_count(count: int) -> None:
+    if count > DOCUMENT_CHUNKS:
+        raise InputError(f"a document has more than the limit of {DOCUMENT_CHUNKS:,} chunks; split it")
+
+
 def join_chunks(contents: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
     """One text for chunks that came without one, and the place of each in it."""
     texts = [parse_text(content).text for content in contents]
+    _check_chunk_count(len(texts))
     spans, start = [], 0
     for text in texts:
         spans.append((start, start + len(text)))

@@ -33,8 +33,10 @@ def parse_date(value: DateLike) -> dt.date:
     except (ValueError, OverflowError) as error:
         raise InputError(f"{text[:_LONGEST]!r} is not a whole date; write it as 2024-01-31") from error
     if not re.match(r"\d{4}", text):
-        for options in ({"dayfirst": True}, {"yearfirst": not re.search("[a-zA-Z]{3}", text)}):
-            if (second := parser.parse(text, ignoretz=True, **options).date()) != first:
+        has_month_name = bool(re.search("[a-zA-Z]{3}", text))
+        for day_first, year_first in ((True, False), (False, not has_month_name)):
+            second = parser.parse(text, ignoretz=True, dayfirst=day_first, yearfirst=year_first).date()
+            if second != first:
                 raise InputError(f"{text!r} could be {first} or {second}; write it as one of those")
     return first
 

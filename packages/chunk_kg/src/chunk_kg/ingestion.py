@@ -1,10 +1,10 @@
 """Files into a graph, one transaction a document."""
 
-import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -15,10 +15,11 @@ from chunk_kg.document_records import DocumentRecord, FactRecord
 from chunk_kg.embedding import Embedder, Encoder, choose_encoder
 from chunk_kg.extraction_records import ExtractedFact, Extractor, Passage
 from chunk_kg.graph.group import OntologyRecord, change, check_encoder
-from chunk_kg.graph.layout import document_uuid, lay_out
+from chunk_kg.graph.layout import lay_out
 from chunk_kg.graph.reading import Graph
 from chunk_kg.graph.writing import delete_documents, put_document
 from chunk_kg.ontology import Ontology, load_ontology
+from chunk_kg.placement import Naming, Placement, place
 from chunk_kg.records import Failure, IngestReport
 from chunk_kg.sources import MetadataTable, Reading, SourceReader, find_sources, is_json_lines
 from chunk_kg.store import Store
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-Outcome = Literal["added", "replaced", "unchanged", "removed"]
+Outcome = Literal["added", "replaced", "unchanged"]
 
 
 def ingest(
@@ -64,6 +65,8 @@ def ingest(
     the group's other documents, but not those of a file that failed. `ontology` and `encoder`
     default to the group's. `extractor` stands in for the one that `config` and `llm` describe.
     """
+    if chunk_characters < 1:
+        raise InputError("chunk_characters must be at least 1")
     files = find_sources([paths] if isinstance(paths, str | PathLike) else paths)
     table = None if metadata is None else MetadataTable(metadata)
     if table is not None and len(files) > 1:
@@ -79,7 +82,7 @@ def ingest(
     embedder = Embedder(choose_encoder(encoder or graph.encoder, config.device if config else None), ontology)
     check_encoder(graph.store, embedder.encoder.name)
 
-    run = _Run(graph.store, extractor, embedder, OntologyRecord(ontology), prefix, replace)
+    run = _Run(graph.store, extractor, embedder, OntologyRecord(ontology), Naming(prefix, replace))
     run.take(files, reader)
     if prune:
         run.prune()
@@ -96,9 +99,8 @@ class _Run:
     extractor: Extractor
     embedder: Embedder
     ontology: OntologyRecord
-    prefix: str
-    replace: bool
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    naming: Naming
+    outcomes: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
     _names: set[str] = field(default_factory=set)
     _failed_files: set[FoundFile] = field(default_factory=set)
@@ -154,45 +156,18 @@ class _Run:
     def _take_document(self, reading: Reading) -> Outcome:
         if not reading.document.chunks:
             raise InputError("has no text")
-        document, stored = self.store.read(lambda: self._plan(reading))
-        if len(stored) == 1 and (stored[0]["name"], stored[0]["fingerprint"]) == (
-            document.name,
-            document.fingerprint,
-        ):
-            outcome = self._refresh(document, stored[0])
+        stamped = reading.document.model_copy(update={"extractor": self.extractor.fingerprint})
+        find_place = partial(place, self.store, reading._replace(document=stamped), self.naming, self._names)
+        placement = self.store.read(find_place)
+        document = placement.document
+        if placement.is_stored:
+            outcome = self._refresh(document, placement.replaced[0])
         else:
-            outcome = self._store(reading, self.embedder.embed(self._extracted(document)))
+            outcome = self._store(self.embedder.embed(self._extracted(document)), find_place)
         if outcome == "replaced" and document.name in self._names:
             logger.warning("Two files hold the document %r; the later one stands", document.name)
         self._names.add(document.name)
         return outcome
-
-    def _plan(self, reading: Reading) -> tuple[DocumentRecord, list[Node]]:
-        """The document as it is to be stored, and the stored ones whose place it takes."""
-        document = reading.document
-        name = self.prefix + document.name
-        stored = self.store.nodes(DOCUMENT, [document.source], by="source") if document.source else []
-        if stored and not self.prefix:
-            name = stored[0]["name"]  # One file stays one document, by whichever path it is given.
-        source = document.source
-        for other in self.store.nodes(DOCUMENT, [name], by="name"):
-            if other["source"] != source:
-                source = self._source_of_namesake(document, other)
-            stored = [other, *(node for node in stored if node != other)]
-        update = {"name": name, "source": source, "extractor": self.extractor.fingerprint}
-        return document.model_copy(update=update | (_kept(reading, stored[0]) if stored else {})), stored
-
-    def _source_of_namesake(self, document: DocumentRecord, other: Node) -> str | None:
-        if other["text_digest"] == document.text_digest:
-            has_moved = other["source"] and not Path(other["source"]).exists()
-            return document.source if has_moved or self.replace else other["source"]
-        if self.replace and other["name"] not in self._names:
-            return document.source
-        remedy = "--prefix keeps both" if self.replace else "--prefix keeps both, and --replace only this one"
-        raise InputError(
-            f"the name {other['name']!r} belongs to a document with other text, from "
-            f"{other['source'] or 'a line with that doc_id'}; {remedy}"
-        )
 
     def _refresh(self, document: DocumentRecord, stored: Node) -> Outcome:
         """Follow a move or new metadata, which need no model."""
@@ -221,33 +196,16 @@ class _Run:
             **dict(fact), passive=self.ontology.passives.get(fact.type) if fact.object else None
         )
 
-    def _store(self, reading: Reading, document: DocumentRecord) -> Outcome:
+    def _store(self, document: DocumentRecord, find_place: Callable[[], Placement]) -> Outcome:
         layout = lay_out(self.store, document, self.embedder.encoder.name)
         topics = self.embedder.topics_of(document)
 
         def write() -> Outcome:
-            _, stored = self._plan(reading)  # Again, since another writer may have come between.
-            if [(node["uuid"], node["fingerprint"]) for node in stored] == [
-                (document_uuid(self.store, document.name), layout.document["fingerprint"])
-            ]:
+            placement = find_place()  # Again, since another writer may have come between.
+            if placement.is_stored:
                 return "unchanged"
             self.ontology.put(self.store)
-            put_document(self.store, layout, topics, [node["uuid"] for node in stored])
-            return "replaced" if stored else "added"
+            put_document(self.store, layout, topics, [node["uuid"] for node in placement.replaced])
+            return "replaced" if placement.replaced else "added"
 
         return change(self.store, write)
-
-
-def _kept(reading: Reading, stored: Node) -> dict[str, object]:
-    """What the user said of a document earlier holds until they say otherwise."""
-    document = reading.document
-    kept: dict[str, object] = {}
-    if (
-        not reading.date_is_given
-        and stored["document_date"]
-        and stored["text_digest"] == document.text_digest
-    ):
-        kept["document_date"] = parse_date(stored["document_date"])
-    if not reading.has_row:
-        kept["metadata"] = json.loads(stored["metadata"]) | document.metadata
-    return kept

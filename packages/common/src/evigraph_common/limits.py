@@ -30,6 +30,7 @@ QUOTE_CHARACTERS = 20_000
 # chunk_kg: a name of a group, document or entity. Neo4j indexes values of up to 8 kB.
 GRAPH_NAME_CHARACTERS = 1000
 READY_CHUNK_CHARACTERS = 100_000
+DOCUMENT_CHUNKS = 200_000
 # The regular expression of `chunk-kg query causes`: its length, the product of its {counts}, and its time.
 PATTERN_CHARACTERS = 1000
 PATTERN_REPEATS = 100_000

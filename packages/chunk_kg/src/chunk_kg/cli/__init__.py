@@ -2,13 +2,15 @@
 
 import click
 
-from chunk_kg.cli import extract, ingest, reading, transfer, upkeep, views
+from chunk_kg.cli import answer, extract, ingest, queries, reading, transfer, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
+    answer.ask,
+    answer.search,
     ingest.ingest,
     extract.extract,
-    reading.query,
+    queries.query,
     reading.facts,
     reading.entities,
     reading.documents,

@@ -172,7 +172,7 @@ def _recount(
 
 
 def _summary_lists(names: Mapping[str, _Name]) -> dict[str, list[_Candidate]]:
-    candidates = defaultdict(list)
+    candidates: dict[str, list[_Candidate]] = defaultdict(list)
     for name in names.values():
         candidates[str(name.entity)] += name.best
     return {entity: _best(found) for entity, found in candidates.items()}

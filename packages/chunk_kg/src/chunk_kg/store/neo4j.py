@@ -168,7 +168,7 @@ class Neo4jStore(Store):
             f"CYPHER replan=skip {query}", {"group": self.group, **parameters}
         ).values()
 
-    def _transact(self, execute: Callable[..., T], work: Callable[[], T]) -> T:
+    def _transact(self, work: Callable[[], T], *, writes: bool) -> T:
         def attempt(transaction: neo4j.ManagedTransaction) -> T:
             self._transaction = transaction
             try:
@@ -176,7 +176,8 @@ class Neo4jStore(Store):
             finally:
                 self._transaction = None
 
-        return execute(attempt)
+        self._create_schema()
+        return self._session.execute_write(attempt) if writes else self._session.execute_read(attempt)
 
     def read(self, work: Callable[[], T]) -> T:
         def unless_written() -> list[T]:
@@ -193,8 +194,7 @@ class Neo4jStore(Store):
         with self._turn, self._explained():
             if self._transaction is not None:
                 return work()
-            self._create_schema()
-            results = self._transact(self._session.execute_read, unless_written)
+            results = self._transact(unless_written, writes=False)
             return results[0] if results else self.write(work)
 
     def _revision(self) -> list[Node]:
@@ -211,8 +211,7 @@ class Neo4jStore(Store):
         with self._turn, self._explained():
             if self._transaction is not None:
                 return work()
-            self._create_schema()
-            return self._transact(self._session.execute_write, locked)
+            return self._transact(locked, writes=True)
 
     def put_nodes(self, label: Label, nodes: Sequence[Node]) -> None:
         for batch in batches(nodes, _ROWS_PER_QUERY):

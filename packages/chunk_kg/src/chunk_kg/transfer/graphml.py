@@ -25,7 +25,7 @@ def graphml_lines(store: Store) -> Iterator[str]:
     """A node has its kind as `type` and a caption as `label`; an edge has its type as both."""
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     node_properties = dict.fromkeys(name for names in _NODE_PROPERTIES.values() for name in names)
-    for element, names in (("node", node_properties), ("edge", _EDGE_PROPERTIES)):
+    for element, names in (("node", tuple(node_properties)), ("edge", _EDGE_PROPERTIES)):
         for name in ("type", "label", *names):
             kind = _NUMBER_TYPES.get(name, "string")
             yield f'<key id="{element}_{name}" for="{element}" attr.name="{name}" attr.type="{kind}"/>\n'
