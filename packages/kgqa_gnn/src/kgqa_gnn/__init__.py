@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from kgqa_gnn.evaluate.splits import evaluate_model
     from kgqa_gnn.model.checkpoint import import_checkpoint
     from kgqa_gnn.prepare.folder import prepare_dataset
+    from kgqa_gnn.reader.following import follow_readings
+    from kgqa_gnn.reader.path_reader import PathReader
     from kgqa_gnn.records import Answer, Prediction, Question, Reading
     from kgqa_gnn.train.run import train_model
 
@@ -28,6 +30,7 @@ __all__ = [
     "Dataset",
     "KnowledgeBase",
     "PaddedBatch",
+    "PathReader",
     "Prediction",
     "Question",
     "Reading",
@@ -35,6 +38,7 @@ __all__ = [
     "Settings",
     "ask_file",
     "evaluate_model",
+    "follow_readings",
     "import_checkpoint",
     "inspect_dataset",
     "predict_file",
@@ -65,6 +69,8 @@ __getattr__ = lazy_exports(
         "evaluate.splits": ["evaluate_model"],
         "model.checkpoint": ["import_checkpoint"],
         "prepare.folder": ["prepare_dataset"],
+        "reader.following": ["follow_readings"],
+        "reader.path_reader": ["PathReader"],
         "records": ["Answer", "Prediction", "Question", "Reading"],
         "train.run": ["train_model"],
     },
