@@ -1,0 +1,100 @@
+"""Candidates as graphs. No feature knows which criterion or which words it is about, so any will do."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from evidence_gnn.general.candidates import MOST_SENTENCES, Candidates
+from evidence_gnn.general.words import Coverage
+from evidence_gnn.graphs.padded import Graphs
+
+FEATURES = (
+    "sentence_score",
+    "sentence_gap",
+    "passage_score",
+    "passage_gap",
+    "lead_over_other_documents",
+    "has_other_documents",
+    "first_stage_rank",
+    *(f"sentence_{name}" for name in Coverage.NAMES),
+    *(f"passage_{name}" for name in Coverage.NAMES),
+    *(f"document_{name}" for name in Coverage.NAMES),
+    "criterion_length",
+    "is_question",
+    "sentence_length",
+    "opens_passage",
+    "is_whole_passage",
+    "is_lead_in",
+    "has_number",
+)
+EDGE_TYPES = ("previous", "next", "same_passage", "same_document")
+
+_QUESTION = re.compile(r"\?|^\W*(what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
+_MOST_LEAD = 4.0
+_LOGIT_SCALE, _LOGIT_SHIFT = 0.3, -2.0
+
+
+def build_graphs(batch: Sequence[Candidates]) -> Graphs:
+    features = np.zeros((len(batch), MOST_SENTENCES, len(FEATURES)), np.float32)
+    adjacency = np.zeros((len(batch), len(EDGE_TYPES), MOST_SENTENCES, MOST_SENTENCES), bool)
+    for at, candidates in enumerate(batch):
+        if size := len(candidates.sentences):
+            features[at, :size] = _features(candidates)
+            adjacency[at, :, :size, :size] = _edges(candidates)
+    mask = np.arange(MOST_SENTENCES) < np.array([len(candidates.sentences) for candidates in batch])[:, None]
+    scores = (
+        features[..., FEATURES.index("sentence_score")] + features[..., FEATURES.index("passage_score")]
+    ) / 2
+    return Graphs(
+        features, mask, adjacency, _LOGIT_SCALE * scores + _LOGIT_SHIFT, np.zeros(len(batch), np.int64)
+    )
+
+
+def _features(candidates: Candidates) -> list[list[float]]:
+    criterion, passages = candidates.query
+    scores = candidates.passage_scores
+    coverage = Coverage(criterion, [passage.in_context() for passage in passages])
+    documents = defaultdict(list)
+    for passage in passages:
+        documents[passage.document].append(passage.in_context())
+    rows = []
+    for sentence, score in zip(candidates.sentences, candidates.sentence_scores, strict=True):
+        passage, text = passages[sentence.passage], candidates.text(sentence)
+        own = scores[sentence.passage]
+        rivals = [s for other, s in zip(passages, scores, strict=True) if other.document != passage.document]
+        rows.append(
+            [
+                score,
+                score - max(candidates.sentence_scores),
+                own,
+                own - max(scores),
+                np.clip(own - max(rivals, default=own), -_MOST_LEAD, _MOST_LEAD),
+                bool(rivals),
+                np.log1p(sentence.passage),
+                *coverage.of(passage.in_context(text)),
+                *coverage.of(passage.in_context()),
+                *coverage.of("\n".join(documents[passage.document])),
+                np.log1p(coverage.size),
+                bool(_QUESTION.search(criterion)),
+                np.log1p(len(text)),
+                sentence.start == 0,
+                len(text) == len(passage.text),
+                text.endswith(":"),
+                any(map(str.isdecimal, text)),
+            ]
+        )
+    return rows
+
+
+def _edges(candidates: Candidates) -> list["np.ndarray[tuple[int, int], np.dtype[np.bool_]]"]:
+    passage = np.array([sentence.passage for sentence in candidates.sentences])
+    document = np.array([candidates.query.passages[at].document for at in passage])
+    same_passage, size = passage[:, None] == passage, len(passage)
+    return [
+        same_passage & np.eye(size, k=1, dtype=bool),
+        same_passage & np.eye(size, k=-1, dtype=bool),
+        same_passage & ~np.eye(size, dtype=bool),
+        ~same_passage & (document[:, None] == document),
+    ]

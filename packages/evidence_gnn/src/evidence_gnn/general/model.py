@@ -1,0 +1,114 @@
+"""The general model: judging candidates, and its saved form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from evidence_gnn.arrays import PAD
+from evidence_gnn.general.candidates import Candidates, read_candidates, shortlist
+from evidence_gnn.general.graphs import FEATURES, build_graphs
+from evidence_gnn.general.records import Judgement, Passage, Query, Sentence
+from evidence_gnn.model.calibration import Calibration
+from evidence_gnn.model.fitting import Ensemble
+from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.outputs import atomic_folder
+from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.schemas import Schema, validate
+
+SHIPPED_MODEL = Path(__file__).parent / "weights"
+
+_FORMAT = Format("general-evidence-model", 1)
+_CARD_FILE = "model.json"
+_WEIGHTS_FILE = "weights.safetensors"
+
+
+class Card(Schema):
+    """Each use has its own calibration: a pool of documents nearly always has a passage that looks right."""
+
+    for_passages: Calibration
+    for_sentences: Calibration
+    features: tuple[str, ...] = FEATURES
+    encoder: str = SENTENCE_MODEL
+    reranker: str = RERANKER_MODEL
+
+
+@dataclass(frozen=True)
+class GeneralModel:
+    """Says whether, and where, text holds evidence for a question or a criterion that it has never seen."""
+
+    card: Card
+    ensemble: Ensemble
+    device: str | None = None
+
+    @classmethod
+    def load(cls, device: str | None = None, folder: StrPath | None = None) -> Self:
+        """The model that ships, or the one saved in `folder`."""
+        folder = folder or SHIPPED_MODEL
+        path = Path(folder, _CARD_FILE)
+        card = validate(Card, _FORMAT.read(path), path)
+        if card.features != FEATURES:
+            raise InputError("has other features than this release computes; train it again", path)
+        return cls(card, Ensemble.from_arrays(load_arrays(Path(folder, _WEIGHTS_FILE)), device), device)
+
+    def save(self, folder: StrPath) -> None:
+        with atomic_folder(folder, _CARD_FILE) as new:
+            _FORMAT.write(new / _CARD_FILE, self.card.model_dump())
+            save_arrays(new / _WEIGHTS_FILE, self.ensemble.arrays())
+
+    def judge(
+        self, criterion: str, passages: Sequence[Passage], *, threshold: float | None = None
+    ) -> Judgement[Sentence]:
+        """Judge the passages that a search found, best first. `threshold` replaces the calibrated one."""
+        calibration = self.card.for_passages
+        if threshold is not None:
+            calibration = calibration.model_copy(update={"gate_threshold": threshold})
+        reranker = Reranker(self.card.reranker, self.device)
+        return self.decide(read_candidates(reranker, [Query(criterion, passages)], split=True), calibration)[
+            0
+        ]
+
+    def judge_many(self, queries: Sequence[tuple[str, Sequence[str]]]) -> list[Judgement[int]]:
+        """Judge each criterion against all the sentences of one document, known by their positions."""
+        encoder, reranker = (
+            SentenceEncoder(self.card.encoder, self.device),
+            Reranker(self.card.reranker, self.device),
+        )
+        shortlists, batch = sentence_candidates(encoder, reranker, queries)
+        return [
+            Judgement(
+                j.p_evidence, [sids[s.passage] for s in j.ranking], j.p, [sids[s.passage] for s in j.chosen]
+            )
+            for sids, j in zip(shortlists, self.decide(batch, self.card.for_sentences), strict=True)
+        ]
+
+    def decide(self, batch: Sequence[Candidates], calibration: Calibration) -> list[Judgement[Sentence]]:
+        if not batch:
+            return []
+        graphs = build_graphs(batch)
+        nodes = np.where(graphs.mask, np.arange(graphs.mask.shape[1]), PAD)
+        verdicts = calibration.judge(self.ensemble.logits(graphs), nodes)
+        judgements = []
+        for at, candidates in enumerate(batch):
+            ranking = [candidates.sentences[node] for node in verdicts.sids[at] if node != PAD]
+            p = verdicts.p[at, : len(ranking)].tolist()
+            judgements.append(
+                Judgement(float(verdicts.p_evidence[at]), ranking, p, ranking[: verdicts.count[at]])
+            )
+        return judgements
+
+
+def sentence_candidates(
+    encoder: SentenceEncoder, reranker: Reranker, queries: Sequence[tuple[str, Sequence[str]]]
+) -> tuple[list[list[int]], list[Candidates]]:
+    """Each query's shortlisted positions, and those sentences as its candidates."""
+    shortlists = shortlist(encoder, queries)
+    shortened = [
+        Query(criterion, [Passage(sentences[sid]) for sid in sids])
+        for (criterion, sentences), sids in zip(queries, shortlists, strict=True)
+    ]
+    return shortlists, read_candidates(reranker, shortened, split=False)

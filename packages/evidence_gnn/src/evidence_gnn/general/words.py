@@ -1,0 +1,51 @@
+"""How much of a criterion's wording a text has."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import snowballstemmer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+_WORD = re.compile(r"[^\W\d_]{2,}|\d+")
+_STOP_WORDS = (ENGLISH_STOP_WORDS | {"did", "does"}) - {"interest", "amount", "system", "third", "bill"}
+
+
+@lru_cache(maxsize=65_536)
+def _stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def stems(text: str) -> list[str]:
+    return [_stem(word) for word in _WORD.findall(text.casefold()) if word not in _STOP_WORDS]
+
+
+class Coverage:
+    """Shares of a criterion's terms, each weighted by how few of the `rivals` have it."""
+
+    NAMES = ("words", "rare_words", "word_pairs", "numbers", "names")
+
+    def __init__(self, criterion: str, rivals: Sequence[str]) -> None:
+        words, texts = stems(criterion), [set(stems(text)) for text in rivals]
+        capitals = " ".join(word for word in _WORD.findall(criterion)[1:] if word[0].isupper())
+        self.size = len(set(words))
+        self._kinds: list[dict[object, float]] = [
+            dict.fromkeys(words, 1.0),
+            {word: math.log((len(texts) + 2) / (sum(word in text for text in texts) + 1)) for word in words},
+            dict.fromkeys(pairwise(words), 1.0),
+            dict.fromkeys(filter(str.isdecimal, words), 1.0),
+            dict.fromkeys(stems(capitals), 1.0),
+        ]
+
+    def of(self, text: str) -> list[float]:
+        """One share for each of `NAMES`. Where the criterion has no such term, nothing is missing."""
+        words = stems(text)
+        present = {*words, *pairwise(words)}
+        return [
+            sum(weight for term, weight in kind.items() if term in present) / sum(kind.values())
+            if kind
+            else 1.0
+            for kind in self._kinds
+        ]
