@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 from evigraph_common.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from chunk_kg.answer.answerer import Answerer
+    from chunk_kg.answer.asking import ask
+    from chunk_kg.answer.config import AskConfig
+    from chunk_kg.answer.records import Answer, EntityAnswer, Hit, Quote
     from chunk_kg.extract import ExtractionConfig, extract_file, make_extractor
     from chunk_kg.extraction_records import Extraction, Passage
     from chunk_kg.graph.reading import Graph, open_graph
@@ -33,22 +37,29 @@ if TYPE_CHECKING:
     from chunk_kg.views.timelines import Timeline, timeline
 
 __all__ = [
+    "Answer",
+    "Answerer",
+    "AskConfig",
     "Causation",
     "Chunk",
     "ChunkView",
     "DocumentInfo",
     "Entity",
+    "EntityAnswer",
     "Extraction",
     "ExtractionConfig",
     "Fact",
     "Graph",
+    "Hit",
     "IngestReport",
     "MigrationReport",
     "Ontology",
     "Passage",
+    "Quote",
     "Stats",
     "Suggestion",
     "Timeline",
+    "ask",
     "explore",
     "export_graph",
     "extract_file",
@@ -70,6 +81,10 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        "answer.answerer": ["Answerer"],
+        "answer.asking": ["ask"],
+        "answer.config": ["AskConfig"],
+        "answer.records": ["Answer", "EntityAnswer", "Hit", "Quote"],
         "extract": ["ExtractionConfig", "extract_file", "make_extractor"],
         "extraction_records": ["Extraction", "Passage"],
         "graph.reading": ["Graph", "open_graph"],

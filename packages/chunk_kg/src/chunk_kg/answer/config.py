@@ -1,0 +1,36 @@
+"""The settings of `search` and `ask`, and what they accept as a question."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from evigraph_common import limits
+from evigraph_common.encoders import RERANKER_MODEL
+from evigraph_common.errors import InputError
+from evigraph_common.schemas import Probability, Schema
+
+
+class AskConfig(Schema):
+    seed: int = Field(0, ge=0, lt=2**32)
+    """For the one training that a user's own ontology needs."""
+    device: str | None = None
+    passages: int = Field(12, ge=1, le=limits.SEARCH_HITS)
+    """How many passages the cross-encoder reads for each question."""
+    reranker: str = RERANKER_MODEL
+    """The cross-encoder of `search`. That of `ask` belongs to the evidence model."""
+    threshold: Probability | None = None
+    """The least `p_evidence` at which text counts as evidence. The default is the model's own."""
+    evidence_model: Path | None = None
+    """A folder that `tools/train_evidence_model.py` wrote, in place of the model that ships."""
+
+
+def check_question(question: str) -> str:
+    """The question on one line."""
+    if len(question) > limits.QUESTION_CHARACTERS:
+        raise InputError(
+            f"the question is longer than the limit of {limits.QUESTION_CHARACTERS:,} characters"
+        )
+    if not any(character.isalnum() for character in question):
+        raise InputError("the question is empty")
+    # A terminal in another encoding leaves surrogates, which no tokenizer takes.
+    return " ".join(question.encode(errors="replace").decode().split())

@@ -1,0 +1,1 @@
+"""The data sets and measures behind `eval_ask.py`."""

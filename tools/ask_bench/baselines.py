@@ -1,0 +1,42 @@
+"""Plain rankers to set beside `search` and `ask`, and `ask` with a model switched off."""
+
+from chunk_kg import Answer, Answerer, AskConfig, Chunk, Graph
+from chunk_kg.answer.periods import Period
+from chunk_kg.answer.retrieval import retrieve
+from chunk_kg.embedding import chunk_text
+from evigraph_common.encoders import Reranker, SentenceEncoder
+
+Ranking = list[tuple[Chunk, float]]
+
+_DEPTH = AskConfig().passages
+
+
+def _with_chunks(graph: Graph, scores: list[tuple[str, float]]) -> Ranking:
+    return list(zip(graph.chunks([uuid for uuid, _ in scores]), [score for _, score in scores], strict=True))
+
+
+def by_keywords(graph: Graph, text: str) -> Ranking:
+    return _with_chunks(graph, graph.match_keywords(text, _DEPTH))
+
+
+def by_vector(graph: Graph, text: str) -> Ranking:
+    return _with_chunks(graph, graph.match_vector(SentenceEncoder().encode([text])[0], _DEPTH))
+
+
+def first_stage(graph: Graph, text: str) -> Ranking:
+    return list(retrieve(graph, SentenceEncoder(), text, [], Period(), _DEPTH))
+
+
+def by_cross_encoder(graph: Graph, text: str) -> Ranking:
+    """Its own order of the first stage's chunks. It is too slow to read a whole store."""
+    chunks = [chunk for chunk, _ in first_stage(graph, text)]
+    scores = Reranker().score([(text, chunk_text(chunk.header_path, chunk.content)) for chunk in chunks])
+    return sorted(zip(chunks, scores.tolist(), strict=True), key=lambda pair: -pair[1])
+
+
+BASELINES = {"BM25": by_keywords, "vectors": by_vector, "cross-encoder": by_cross_encoder}
+
+
+class WithoutReasoner(Answerer):
+    def _answer(self, question: str, period: Period) -> Answer:
+        return self._from_text(question, self._names.mentions(question), period)
