@@ -24,7 +24,8 @@ def test_cases_with_the_real_extractor(local_graph, case):
         )
     ]
     assert len(about) == case["entities"]
-    assert sum(entity.facts for entity in about) == len(case["texts"])
+    facts = local_graph.facts(entity=[entity.name for entity in about])
+    assert len({fact.document for fact in facts}) == len(case["texts"])
 
 
 @pytest.mark.parametrize(
