@@ -27,7 +27,7 @@ class Settings(Schema):
     hops: int | None = Field(None, ge=1, le=limits.KGQA_HOPS)
     retriever: RetrieverName = "paths"
     subgraph_entities: int | None = Field(None, ge=1)
-    generated_questions: int = Field(4_000, ge=10)
+    generated_questions: int | None = Field(None, ge=10)
 
     model: ModelKind | None = None
     epochs: int | None = Field(None, ge=1)

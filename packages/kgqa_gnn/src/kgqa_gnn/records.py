@@ -41,7 +41,7 @@ class Answer(Schema):
 
 
 class Prediction(Schema):
-    """The predicted set, best first. `note` says why it is empty, or what was left out. `reply` is an LLM's."""
+    """The predicted set, best first. `note` says why it is empty or what was left out."""
 
     id: str
     question: str
@@ -49,7 +49,7 @@ class Prediction(Schema):
     answers: list[Answer] = Field(default_factory=list)
     p_no_answer: float | None = None
     note: str | None = None
-    reply: str | None = None
+    reply: str | None = None  # An LLM's answer from the paths, where one was asked for.
 
 
 class Reading(Schema):

@@ -16,7 +16,7 @@ _INSTRUCTION = (
 
 
 def chains(path: Sequence[Triple]) -> Iterator[list[Triple]]:
-    """Cut a path into runs in which each triple's tail is the next one's head, so that every arrow is true."""
+    """Cut a path into runs where each tail is the next head, so that every arrow is true."""
     run: list[Triple] = []
     forward: bool | None = None
     for triple in path:

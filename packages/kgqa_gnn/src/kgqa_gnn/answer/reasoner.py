@@ -1,7 +1,7 @@
 """A trained model, ready for questions on any KB."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Self
 
@@ -12,15 +12,13 @@ from kgqa_gnn.config import EngineName, Settings
 from kgqa_gnn.data.arrays import Floats
 from kgqa_gnn.data.dataset import Dataset
 from kgqa_gnn.data.kb import KnowledgeBase
-from kgqa_gnn.data.linking import Linking, check_question, link, link_labelled
-from kgqa_gnn.data.queries import Query, mask_topics, split_brackets
-from kgqa_gnn.data.wording import Wording
+from kgqa_gnn.data.linking import Linking, link, link_labelled
+from kgqa_gnn.data.queries import Query
 from kgqa_gnn.model.outcome import Outcome
-from kgqa_gnn.model.paths import PathModel
 from kgqa_gnn.model.rearev import ReaRevModel
 from kgqa_gnn.model.saved import Model, load_model, save_model
 from kgqa_gnn.prepare.generated import generate_queries
-from kgqa_gnn.records import Answer, Prediction, Question, Reading, Topic
+from kgqa_gnn.records import Answer, Prediction, Question, Topic
 from kgqa_gnn.retrieve.routes import trace
 from kgqa_gnn.train.paths import train_path_model
 
@@ -48,9 +46,8 @@ class Reasoner:
         hops: int,
         dev: Iterable[Question] = (),
         settings: Settings | None = None,
-        start: "Reasoner | None" = None,
     ) -> Self:
-        """Train a path model in memory, for paths of up to `hops` steps, from the weights of `start` if given.
+        """Train a path model in memory, for paths of up to `hops` steps.
 
         Without `questions` it trains on ones written from the KB's own paths.
         """
@@ -61,10 +58,7 @@ class Reasoner:
             else [link_labelled(kb, question) for question in track(list(questions), "Linking")]
         )
         held = [link_labelled(kb, question) for question in dev]
-        first = start._path_model("to start from") if start else None
-        return cls(
-            train_path_model(kb.vocabulary, train, held, hops, settings, first, generated=questions is None)
-        )
+        return cls(train_path_model(kb.vocabulary, train, held, hops, settings, generated=questions is None))
 
     def save(self, folder: StrPath) -> None:
         save_model(self.model, folder)
@@ -105,35 +99,11 @@ class Reasoner:
                 predictions.append(_filled(asked, kb, *found, paths_per_answer))
         return predictions
 
-    def interpret(
-        self, question: str, wordings: Mapping[str, tuple[str, str]], limit: int = 8
-    ) -> list[Reading]:
-        """The relation paths that a question with one [topic] most likely asks for, with no KB to look at.
-
-        What their `p` lack to 1 is the probability that it asks for none of them.
-        """
-        check_question(question)
-        model, relations = self._path_model("to interpret a question"), list(wordings)
-        if not relations:
-            return []
-        paths = model.interpret(
-            mask_topics(*split_brackets(question)), [Wording(*w) for w in wordings.values()], limit
-        )
-        return [
-            Reading(steps=tuple((relations[s // 2], s % 2 == 0) for s in steps.tolist()), p=p)
-            for steps, p in paths
-        ]
-
     def distributions(self, dataset: Dataset, split: str = "test") -> list[Floats]:
         """ReaRev's probabilities for each question of a split, by local id."""
         if not isinstance(self.model, ReaRevModel):
             raise InputError("only ReaRev gives a distribution over a subgraph")
         return [found.p for found in self.model.distributions(dataset, dataset.split(split))]
-
-    def _path_model(self, purpose: str) -> PathModel:
-        if not isinstance(self.model, PathModel):
-            raise InputError(f"a path model is needed {purpose}, and this is ReaRev")
-        return self.model
 
     def _answer(
         self, kb: KnowledgeBase, questions: Sequence[Question], abstain: bool

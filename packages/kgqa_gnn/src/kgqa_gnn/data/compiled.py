@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from evigraph_common.errors import InputError
 from evigraph_common.ids import MISSING, IdRegistry
+from evigraph_common.outputs import json_bytes
 from evigraph_common.progress import track
 from evigraph_common.saved import Format, cache_folder
 from kgqa_gnn.config import SPLITS
@@ -99,13 +100,18 @@ def _write_arrays(sources: Mapping[str, Path], home: Path) -> list[str]:
     _resolve_answers([row for rows in tables.values() for row in rows], entities.registry)
     for split, rows in tables.items():
         with (home / f"{split}.parquet").open("wb") as stream:
-            pl.DataFrame(rows, schema=_QUESTION_COLUMNS).write_parquet(stream)
+            _table(rows).write_parquet(stream)
     warnings = []
     for role, ids in (("entities", entities), ("relations", relations)):
         ids.registry.save(home / f"{role}.parquet")
         if role in sources:
             warnings += _duplicate_warnings(ids.registry, sources[role])
     return warnings
+
+
+def _table(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    """By way of JSON, since polars builds nested columns from Python's lists far more slowly."""
+    return pl.read_json(json_bytes(rows), schema=_QUESTION_COLUMNS)
 
 
 def _write_subgraphs(records: Iterable[Record], home: Path, split: str) -> list[dict[str, Any]]:

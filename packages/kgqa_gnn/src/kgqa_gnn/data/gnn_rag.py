@@ -1,6 +1,5 @@
 """Reading GNN-RAG's folder: its id lists, and JSON Lines of questions with their subgraphs."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -15,14 +14,16 @@ from evigraph_common.files import parse_json, read_lines, read_text
 from evigraph_common.ids import MISSING, IdRegistry
 from kgqa_gnn.config import SPLITS
 from kgqa_gnn.data.arrays import Ints
+from kgqa_gnn.data.integer_lists import parse_question
 from kgqa_gnn.data.queries import Span
 from kgqa_gnn.data.subgraph import Subgraph
 
-_INTEGER_TUPLES = re.compile(r'"tuples"\s*:\s*(?=\[\s*\[\s*\d)')
-
 
 class Record(NamedTuple):
-    """A line of a question file. An answer is an external id, or a global id where the file gave one."""
+    """A line of a question file. An answer is an external id, or a global id where the file gave one.
+
+    A literal answer, such as a date, has the text None.
+    """
 
     id: str
     text: str
@@ -68,6 +69,7 @@ class IdSource:
         self._kind = kind
         self._path = path
         self._listed = read_id_list(path) if path else None
+        self._count = None if self._listed is None else len(self._listed)
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
@@ -79,9 +81,9 @@ class IdSource:
         return IdRegistry(self._by_name) if self._listed is None else self._listed
 
     def __len__(self) -> int:
-        return len(self._by_name if self._listed is None else self._listed)
+        return len(self._by_name) if self._count is None else self._count
 
-    def checked(self, ids: Ints) -> Ints:
+    def _checked(self, ids: Ints) -> Ints:
         if not ids.size:
             return ids
         if self._listed is None:
@@ -94,17 +96,19 @@ class IdSource:
 
     def resolve(self, mentions: object) -> Ints:
         """Global ids for a list of integers, names or `{"text": name}` objects."""
+        if isinstance(mentions, np.ndarray):
+            return self._checked(mentions)
         if not isinstance(mentions, list):
             raise InputError(f"has {mentions!r:.60} in place of a list of {self._kind} ids")
         if set(map(type, mentions)) == {int}:
             with suppress(OverflowError):
-                return self.checked(np.array(mentions, dtype=np.int64))
+                return self._checked(np.array(mentions, dtype=np.int64))
         return np.array([self._resolve_one(mention) for mention in mentions], dtype=np.int64)
 
     def _resolve_one(self, mention: object) -> int:
         name = mention.get("text") if isinstance(mention, dict) else mention
         if type(name) is int:
-            return int(self.checked(np.array([name]))[0])
+            return int(self._checked(np.array([name]))[0])
         if not isinstance(name, str):
             raise InputError(f"{mention!r:.60} is no {self._kind} id")
         if self._listed is None:
@@ -125,24 +129,19 @@ class RecordReader:
         for number, line in read_lines(path):
             if not line or line.isspace():
                 continue
-            fields, integer_triples = _split_off_triples(line) or (parse_json(line, path, number), None)
+            fields = parse_question(line) or parse_json(line, path, number)
             try:
-                yield self._record(fields, integer_triples, number)
+                yield self._record(fields, number)
             except InputError as error:
                 raise InputError(error.cause, path, number) from error
 
-    def _record(self, fields: Any, integer_triples: Ints | None, number: int) -> Record:
+    def _record(self, fields: Any, number: int) -> Record:
         if not isinstance(fields, dict):
             raise InputError("holds no JSON object; the file must have one question a line")
         text, subgraph = _field(fields, "question", str), _field(fields, "subgraph", dict)
         topics = self._entities.resolve(fields.get("entities_cid", fields.get("entities")))
-        listed = self._entities.resolve(_field(subgraph, "entities", list))
-        if integer_triples is None:
-            triples = self._resolve_triples(_field(subgraph, "tuples", list))
-        else:
-            triples = integer_triples
-            self._entities.checked(triples[:, 0]), self._entities.checked(triples[:, 2])
-            self._relations.checked(triples[:, 1])
+        listed = self._entities.resolve(subgraph.get("entities"))
+        triples = self._resolve_triples(subgraph.get("tuples"))
         local, unlisted_ends = self._localise(topics, listed, triples)
         return Record(
             str(fields.get("id", number)),
@@ -154,25 +153,33 @@ class RecordReader:
             unlisted_ends,
         )
 
-    def _resolve_triples(self, tuples: list[Any]) -> Ints:
-        for triple in tuples:
-            if not isinstance(triple, list) or len(triple) != 3:
-                raise InputError(f"the tuple {triple!r:.80} is not a head, a relation and a tail")
-        sources = (self._entities, self._relations, self._entities)
-        return np.stack([ids.resolve([row[at] for row in tuples]) for at, ids in enumerate(sources)], axis=1)
+    def _resolve_triples(self, tuples: object) -> list[Ints]:
+        """Heads, relations and tails."""
+        if isinstance(tuples, np.ndarray):
+            columns = list(np.ascontiguousarray(tuples.T))
+        elif isinstance(tuples, list):
+            if wrong := [triple for triple in tuples if not isinstance(triple, list) or len(triple) != 3]:
+                raise InputError(f"the tuple {wrong[0]!r:.80} is not a head, a relation and a tail")
+            columns = [[triple[at] for triple in tuples] for at in range(3)]
+        else:
+            raise InputError("has no list of 'tuples' in its subgraph")
+        return [
+            ids.resolve(column)
+            for ids, column in zip((self._entities, self._relations, self._entities), columns, strict=True)
+        ]
 
-    def _localise(self, topics: Ints, listed: Ints, triples: Ints) -> tuple[Subgraph, int]:
+    def _localise(self, topics: Ints, listed: Ints, triples: list[Ints]) -> tuple[Subgraph, int]:
         """Number topics, listed entities and then any other ends of triples. Also count those others."""
         if len(self._local) < len(self._entities):
-            self._local = np.full(2 * len(self._entities), MISSING, dtype=np.int32)
+            self._local = np.full(max(len(self._entities), 2 * len(self._local)), MISSING, dtype=np.int32)
         nodes = self._number(np.concatenate([topics, listed]))
         known = len(nodes)
-        local = triples.astype(np.int32)
-        for end in (0, 2):
-            local[:, end] = self._local.take(triples[:, end])
+        heads, relations, tails = triples
+        local = np.empty((len(heads), 3), dtype=np.int32)
+        local[:, 0], local[:, 1], local[:, 2] = self._local.take(heads), relations, self._local.take(tails)
         if local.min(initial=0) == MISSING:
-            nodes = self._number(np.concatenate([nodes, triples[:, ::2].ravel()]))
-            local[:, ::2] = self._local[triples[:, ::2]]
+            nodes = self._number(np.concatenate([nodes, heads, tails]))
+            local[:, 0], local[:, 2] = self._local[heads], self._local[tails]
         self._local[nodes] = MISSING
         return Subgraph(nodes, local, len(set(topics.tolist()))), len(nodes) - known
 
@@ -186,15 +193,16 @@ class RecordReader:
     def _answers(self, fields: dict[str, Any]) -> tuple[list[str | int], list[str | None]]:
         if "answers_cid" in fields:
             ids = self._entities.resolve(fields["answers_cid"]).tolist()
-            return ids, [None] * len(ids)
+            return ids, [""] * len(ids)
         answers: list[str | int] = []
         texts = []
         for answer in _field(fields, "answers", list):
-            key, text = (answer.get("kb_id"), answer.get("text")) if type(answer) is dict else (answer, None)
-            if text is not None and not isinstance(key, str):
-                key = str(text)
-            answers.append(key if isinstance(key, str) else int(self._entities.resolve([key])[0]))
+            key, text = (
+                (answer.get("kb_id"), answer.get("text", "")) if type(answer) is dict else (answer, "")
+            )
             texts.append(None if text is None else str(text))
+            key = key if isinstance(key, str) else texts[-1] or key
+            answers.append(key if isinstance(key, str) else int(self._entities.resolve([key])[0]))
         return answers, texts
 
 
@@ -212,25 +220,3 @@ def _spans(spans: Any, text: str, topics: int) -> list[Span]:
         if len(pairs) in (0, topics) and all(0 <= start <= end <= len(text) for start, end in pairs):
             return pairs
     raise InputError("'topic_spans' does not give a start and an end in the question for each topic entity")
-
-
-def _split_off_triples(line: str) -> tuple[Any, Ints] | None:
-    """Parse integer tuples straight into an array, which is six times faster than through JSON's lists.
-
-    None where the line has another form, or a fault that the JSON parser must name.
-    """
-    if not (found := _INTEGER_TUPLES.search(line)):
-        return None
-    start = found.end()
-    next_key = line.find('"', start)
-    end = line.rfind("]", start, next_key if next_key > 0 else None) + 1
-    content = line[start:end].encode()
-    shape = content.translate(None, b"0123456789 ")
-    count = len(shape) // len(b"[,,],")
-    if shape != b"[" + b"[,,]," * (count - 1) + b"[,,]]":
-        return None
-    with suppress(ValueError):
-        fields = parse_json(f"{line[:start]}null{line[end:]}", "")
-        numbers = np.fromstring(content.translate(None, b"[]"), dtype=np.int64, sep=",")
-        return fields, numbers.reshape(count, 3)
-    return None

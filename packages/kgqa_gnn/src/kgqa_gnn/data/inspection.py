@@ -7,7 +7,7 @@ from evigraph_common.files import StrPath
 from evigraph_common.ids import MISSING, LocalIds
 from evigraph_common.schemas import Schema
 from kgqa_gnn.data.arrays import Ints
-from kgqa_gnn.data.dataset import Dataset, Sample, Split
+from kgqa_gnn.data.dataset import Dataset, Split
 
 
 class SplitSummary(Schema):
@@ -86,16 +86,8 @@ def _summarise(split: Split) -> SplitSummary:
         triple_ends_not_in_subgraph=(table["unlisted_ends"] > 0).sum(),
         no_answer=len(split) - len(found),
         answer_not_an_entity=table["answer_ids"].list.contains(MISSING).sum(),
-        literal_answer=sum(map(_has_literal_answer, split)),
+        literal_answer=table["answer_texts"].list.contains(None).sum(),
         no_triple=(table["triples"] == 0).sum(),
-    )
-
-
-def _has_literal_answer(sample: Sample) -> bool:
-    """A date or a number stands in `kb_id` with no `text`, and no list of entities has it."""
-    return any(
-        text is None and row == MISSING
-        for text, row in zip(sample.answer_texts, sample.answer_ids, strict=True)
     )
 
 

@@ -95,18 +95,19 @@ def _tensor(tensors: Mapping[str, Tensor], name: str, path: StrPath) -> Tensor:
     return tensors[name]
 
 
+def checkpoint_name(ours: str) -> str:
+    """What GNN-RAG calls one of our tensors."""
+    module, part = ours.rsplit(".", 1)
+    matches = ((re.fullmatch(pattern, module), theirs) for pattern, theirs in _THEIR_NAMES.items())
+    return next(f"{match.expand(theirs)}.{part}" for match, theirs in matches if match)
+
+
 def _weights(tensors: Mapping[str, Tensor], ours: Mapping[str, Tensor], path: StrPath) -> dict[str, Tensor]:
-    weights = {}
-    for name, expected in ours.items():
-        module, part = name.rsplit(".", 1)
-        theirs = next(
-            m.expand(their) for our, their in _THEIR_NAMES.items() if (m := re.fullmatch(our, module))
-        )
-        weights[name] = found = _tensor(tensors, f"{theirs}.{part}", path)
-        if found.shape != expected.shape:
-            raise InputError(
-                f"{theirs}.{part} has the shape {list(found.shape)}, not {list(expected.shape)}", path
-            )
+    weights = {name: _tensor(tensors, checkpoint_name(name), path) for name in ours}
+    for name, found in weights.items():
+        if found.shape != ours[name].shape:
+            shapes = f"{list(found.shape)}, not {list(ours[name].shape)}"
+            raise InputError(f"{checkpoint_name(name)} has the shape {shapes}", path)
     return weights
 
 

@@ -45,7 +45,9 @@ class TorchEngine:
         sums = functional.embedding_bag(
             self._rows, table.detach(), self._starts, mode="sum", per_sample_weights=weights
         )
-        return _TableGradient.apply(sums, table, weights.detach(), self) if table.requires_grad else sums  # type: ignore[no-any-return]
+        if table.requires_grad:
+            sums = _TableGradient.apply(sums, table, weights.detach(), self)
+        return sums
 
     @cached_property
     def _by_row(self) -> tuple[Tensor, Tensor, Tensor]:

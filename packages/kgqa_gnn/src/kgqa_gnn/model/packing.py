@@ -88,7 +88,7 @@ class PackedGraphs:
         )
         shifted = scores - tops.index_select(0, self.owners)
         sums = shifted.new_zeros(self.questions).index_add(0, self.owners, shifted.exp())
-        return shifted - sums.clamp(min=1).log().index_select(0, self.owners)
+        return shifted - sums.index_select(0, self.owners).log()
 
 
 def _numbered(keys: Ints) -> tuple[Ints, Ints]:

@@ -23,7 +23,7 @@ _NO_ANSWER_LOGIT = -4.0
 Length = TypeVar("Length", int, Tensor)
 
 
-def first_slot(length: Length) -> Length:
+def _first_slot(length: Length) -> Length:
     """Each hop of each path length has a slot: 0 for one hop, 1 and 2 for two hops, and so on."""
     return length * (length - 1) // 2
 
@@ -74,7 +74,7 @@ class PathScorer(nn.Module):
 
     def __init__(self, width: int, dim: int, hops: int, dropout: float) -> None:
         super().__init__()
-        slots = first_slot(hops + 1)
+        slots = _first_slot(hops + 1)
         half = dim // 2
         self.drop = nn.Dropout(dropout)
         self.project = nn.Linear(width, dim)
@@ -88,7 +88,7 @@ class PathScorer(nn.Module):
         self.path_weight = nn.Parameter(torch.tensor(1.0))
         self.register_buffer("no_answer", torch.tensor(_NO_ANSWER_LOGIT))
 
-    def read(self, batch: PathBatch) -> tuple[Tensor, Tensor]:
+    def _read(self, batch: PathBatch) -> tuple[Tensor, Tensor]:
         """Log-probabilities of each length `[questions, hops]`, and of each step at each slot being right."""
         words = functional.normalize(batch.tokens, dim=-1)
         states = self._states(words, batch.token_mask)
@@ -99,11 +99,11 @@ class PathScorer(nn.Module):
 
     def forward(self, batch: PathBatch) -> Tensor:
         """Logits `[questions, most paths]`, to be set against `no_answer`."""
-        length_fits, step_fits = self.read(batch)
+        length_fits, step_fits = self._read(batch)
         taken, steps = batch.paths != NO_STEP, batch.paths.clamp(min=0)
         lengths = taken.sum(dim=1)
         positions = torch.arange(steps.shape[1], device=steps.device)
-        slots = first_slot(lengths)[:, None] + positions * taken
+        slots = _first_slot(lengths)[:, None] + positions * taken
         hops = step_fits[batch.owners[:, None], slots, steps]
         length = length_fits[batch.owners, lengths - 1]
         similarity = _SIMILARITY_SCALE * self.path_weight * _path_similarity(batch, steps, taken)

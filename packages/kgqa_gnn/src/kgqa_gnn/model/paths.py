@@ -20,14 +20,13 @@ from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.data.wording import Wording
 from kgqa_gnn.model.outcome import Distribution, Outcome
-from kgqa_gnn.model.path_scorer import VIEWS, PathBatch, PathScorer, first_slot
+from kgqa_gnn.model.path_scorer import VIEWS, PathBatch, PathScorer
 from kgqa_gnn.model.text import TokenEncoder
-from kgqa_gnn.retrieve.walks import NO_STEP, Walk, follow, list_paths
+from kgqa_gnn.retrieve.walks import Walk, follow, list_paths
 
 _QUESTIONS_PER_ENCODING = 2048
 _QUESTIONS_PER_BATCH = 64
 _COMBINATIONS = 16
-_STEPS_PER_HOP = 4
 _NEGLIGIBLE_LOGIT_GAP = 7.0
 
 
@@ -141,30 +140,6 @@ class PathModel:
                 outcome, steps = self._decide(query, rankings, abstain=True)
                 entities = sample.subgraph.nodes[outcome.nodes] if dataset.kb is None else outcome.nodes
                 yield Distribution(entities, outcome.p / outcome.p.sum(), [step // 2 for step in steps])
-
-    def interpret(self, text: str, wordings: Sequence[Wording], limit: int) -> list[tuple[Ints, float]]:
-        """The likeliest paths for a masked question among all relations, whatever a graph holds, with p."""
-        tokens, vectors = self.encoder.encode([text]), self.step_vectors(wordings)
-
-        def batch_of(paths: Ints) -> PathBatch:
-            return PathBatch.of(tokens, np.array([0]), [paths], vectors, self.device)
-
-        self.network.eval()
-        with torch.no_grad():
-            fits = self.network.read(batch_of(np.arange(len(vectors))[:, None]))[1][0]
-            likeliest = fits.argsort(dim=1, descending=True, stable=True)[:, :_STEPS_PER_HOP].tolist()
-            paths = np.array(
-                [
-                    [*steps, *[NO_STEP] * (self.card.hops - length)]
-                    for length in range(1, self.card.hops + 1)
-                    for steps in product(*likeliest[first_slot(length) :][:length])
-                ]
-            )
-            logits = self.network(batch_of(paths))[0] - self.network.no_answer
-            p = torch.nn.functional.pad(logits, (0, 1)).softmax(dim=0)[:-1].cpu().numpy()
-        return [
-            (paths[at][paths[at] != NO_STEP], float(p[at])) for at in np.argsort(-p, kind="stable")[:limit]
-        ]
 
     def _decide(self, query: Query, rankings: Sequence[Ranking], abstain: bool) -> tuple[Outcome, list[int]]:
         """The likeliest end set, or no answer, and the steps that lead to it."""

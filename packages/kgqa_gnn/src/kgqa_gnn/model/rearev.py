@@ -134,7 +134,8 @@ class ReaRevModel:
         if self.card.shape.entity_width:
             if dataset is None or vocabulary.entities_digest != self.card.entities_digest:
                 raise InputError(
-                    "the model was trained with embeddings by entity id, so it runs only on a dataset with the same entities.txt"
+                    "the model was trained with embeddings by entity id, so it runs only on a dataset"
+                    " with the same entities.txt"
                 )
             entities = dataset.vectors(ENTITY_VECTORS, len(vocabulary.entities))
         return Surroundings(self._texts.relations(vocabulary.wordings), relations, entities)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from evigraph_common.schemas import Schema
+from kgqa_gnn.model.dropout import SharedDropout
 from kgqa_gnn.model.engines import Engine, EngineFactory
 from kgqa_gnn.model.packing import PackedGraphs
 
@@ -32,6 +33,27 @@ class Text(NamedTuple):
 
     values: Tensor
     mask: Tensor
+
+
+class Update(nn.Module):
+    """h ← ReLU(E · dropout[h; messages]), where E's columns for messages run over instruction and direction."""
+
+    def __init__(self, inputs: int, dim: int) -> None:
+        super().__init__()
+        start = nn.Linear(inputs, dim)
+        self.weight, self.bias = start.weight, start.bias
+
+    def forward(
+        self, nodes: Tensor, table: Tensor, weights: Tensor, send: Engine, drop: SharedDropout
+    ) -> Tensor:
+        dim = nodes.shape[1]
+        for_table = self.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
+        if drop.active:
+            messages = send(table.flatten(0, 1), weights).view(len(nodes), 2 * table.shape[2])
+            sums = drop(messages) @ for_table.flatten(0, 1)
+        else:  # E is linear, so it can act on the small table in place of every node's messages.
+            sums = send((table @ for_table).flatten(0, 1), weights)
+        return sums.addmm_(drop(nodes), self.weight[:, :dim].T.contiguous()).add_(self.bias).relu_()
 
 
 class Revision(nn.Module):
@@ -60,7 +82,7 @@ class ReaRev(nn.Module):
         self.word_attention = nn.Linear(dim, 1)
         self.initial = nn.Linear(dim, dim)
         self.relation_layers = nn.ModuleList(nn.Linear(dim, dim) for _ in range(shape.layers))
-        self.updates = nn.ModuleList(nn.Linear((1 + 2 * count) * dim, dim) for _ in range(shape.layers))
+        self.updates = nn.ModuleList(Update((1 + 2 * count) * dim, dim) for _ in range(shape.layers))
         self.score = nn.Linear(dim, 1)
         self.revisions = nn.ModuleList(Revision(dim) for _ in range(count))
         self.entity_input = nn.Linear(shape.entity_width, dim) if shape.entity_width else None
@@ -87,12 +109,13 @@ class ReaRev(nn.Module):
         vectors = relations if isinstance(relations, Tensor) else self.read_relations(*relations)
         instructions = torch.stack(list(self._instructions(question)), dim=1)
         to_nodes = engine(graphs.rows, graphs.slots // 2, 2 * graphs.pairs, graphs.nodes)
-        # Dropout acts on each direction's sums, so with it they cannot be added up early.
-        apart = self.training and self.shape.dropout > 0
-        to_slots = engine(graphs.rows, graphs.slots, 2 * graphs.pairs, 2 * graphs.nodes) if apart else None
+        nodes = self._initial_nodes(graphs, vectors[0], to_nodes, entities)
+        rate = self.shape.dropout if self.training else 0
+        drop = SharedDropout(rate, 2 * self.shape.instructions * nodes.numel(), nodes)
+        # Dropout acts on each direction's sums, so with it they must stay apart.
+        send = engine(graphs.rows, graphs.slots, 2 * graphs.pairs, 2 * graphs.nodes) if rate else to_nodes
         by_layer = [layer(vectors).index_select(1, graphs.pair_relations) for layer in self.relation_layers]
 
-        nodes = self._initial_nodes(graphs, vectors[0], to_nodes, entities)
         seed, steps = graphs.seed(nodes.dtype), []
         for iteration in range(self.shape.iterations):
             if iteration:
@@ -100,9 +123,11 @@ class ReaRev(nn.Module):
             p, by_pair = seed, instructions.index_select(0, graphs.pair_questions)
             for pair_relations, update in zip(by_layer, self.updates, strict=True):
                 table = (pair_relations[:, :, None] * by_pair).relu_().flatten(2)  # [2, pairs, K * dim]
-                weights = p.index_select(0, graphs.sources)
-                nodes = self._update(update, nodes, table, weights, to_slots or to_nodes, apart)
-                steps.append(graphs.log_softmax(self._scores(graphs, nodes)))
+                nodes = update(nodes, table, p.index_select(0, graphs.sources), send, drop)
+                scores = drop(nodes) @ self.score.weight[0] + self.score.bias
+                if self.shape.mask_topics:
+                    scores = scores.index_fill(0, graphs.topics, _MASKED)
+                steps.append(graphs.log_softmax(scores))
                 p = steps[-1].exp()
         return steps
 
@@ -122,49 +147,11 @@ class ReaRev(nn.Module):
         nodes = engine(table, table.new_ones(len(graphs.rows))).relu()
         return nodes + self.entity_input(entities) if self.entity_input else nodes
 
-    def _update(
-        self, update: nn.Module, nodes: Tensor, table: Tensor, weights: Tensor, engine: Engine, apart: bool
-    ) -> Tensor:
-        """ReLU(E · dropout[h; messages]). Without dropout, E's part for messages is applied to the table."""
-        assert isinstance(update, nn.Linear)
-        dim = self.shape.dim
-        # E's columns run over instruction, direction and dim; the table's over direction first.
-        for_messages = update.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
-        if apart:
-            messages = engine(table.flatten(0, 1), weights).view(len(nodes), 2 * table.shape[2])
-            incoming = self._thinned(messages) @ (for_messages.flatten(0, 1) * self._boost)
-        else:
-            incoming = engine((table @ for_messages).flatten(0, 1), weights)
-        own = torch.addmm(incoming, self._thinned(nodes), update.weight[:, :dim].T * self._boost)
-        return own.add_(update.bias).relu_()
-
-    def _scores(self, graphs: PackedGraphs, nodes: Tensor) -> Tensor:
-        scores = self._thinned(nodes) @ (self.score.weight[0] * self._boost) + self.score.bias
-        return scores.index_fill(0, graphs.topics, _MASKED) if self.shape.mask_topics else scores
-
     def _revise(self, instructions: Tensor, graphs: PackedGraphs, nodes: Tensor) -> Tensor:
         at_topics = nodes.index_select(0, graphs.topics)
         topics = torch.zeros_like(instructions[:, 0]).index_add(0, graphs.owners[graphs.topics], at_topics)
         return torch.stack(
             [revise(instructions[:, k], topics) for k, revise in enumerate(self.revisions)], dim=1
-        )
-
-    @property
-    def _dropped_of_256(self) -> int:
-        return round(256 * self.shape.dropout) if self.training else 0
-
-    @property
-    def _boost(self) -> float:
-        return 256 / (256 - self._dropped_of_256)
-
-    def _thinned(self, values: Tensor) -> Tensor:
-        """Dropout that draws one byte a value, not one number, and leaves `_boost` to the next weights."""
-        if not self._dropped_of_256:
-            return values
-        count = values.numel()
-        words = torch.empty(count // 8 + 1, dtype=torch.int64, device=values.device).random_(-(2**63), None)
-        return values * (words.view(torch.uint8)[:count] >= self._dropped_of_256).view(values.shape).to(
-            values.dtype
         )
 
 

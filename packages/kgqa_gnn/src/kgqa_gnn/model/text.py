@@ -64,15 +64,14 @@ class TokenEncoder:
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         store = ContentCache("token-states", f"{model_identity(self.name)} {padded_to}") if cached else None
         stored = store.get(places) if store else {}
-        states = {
-            text: np.frombuffer(raw, np.float32).reshape(-1, self.width) for text, raw in stored.items()
-        }
+        width = self.width
+        states = {text: np.frombuffer(raw, np.float32).reshape(-1, width) for text, raw in stored.items()}
         if new := [text for text in places if text not in states]:
             states.update(zip(new, self._encode_new(new, padded_to), strict=True))
             if store:
                 store.put({text: states[text].tobytes() for text in new})
         counts = np.array([len(states[text]) for text in places], dtype=np.int64)
-        values = np.concatenate([np.zeros((0, self.width), np.float32), *map(states.__getitem__, places)])
+        values = np.concatenate([np.zeros((0, width), np.float32), *map(states.__getitem__, places)])
         chosen = np.array([places[text] for text in texts], dtype=np.int64)
         return Tokens(torch.from_numpy(values), offsets_of(counts)[chosen], counts[chosen])
 

@@ -12,6 +12,7 @@ NO_STEP = -1
 EDGES_PER_HOP = 200_000
 PATHS_PER_HOP = 5_000
 
+_EDGES_TO_ENDS = 40_000  # Listed ends only label paths, and a part of a wide path's ends does for that.
 _NODE_BITS = 32
 _NODE_MASK = 2**_NODE_BITS - 1
 
@@ -62,7 +63,7 @@ def list_paths(graph: Graph, topic: int, hops: int, returns: Returns, *, with_en
         if hop == hops - 1 and not with_ends:
             break
 
-        counts = _within_budget(children, stops - starts)
+        counts = _within_budget(children, stops - starts, EDGES_PER_HOP if hop < hops - 1 else _EDGES_TO_ENDS)
         complete &= hop == hops - 1 or bool((counts == stops - starts).all())
         pairs = distinct(np.repeat(children << _NODE_BITS, counts) | index.targets[ranges(starts, counts)])
         owners, nodes = pairs >> _NODE_BITS, pairs & _NODE_MASK
@@ -76,12 +77,12 @@ def list_paths(graph: Graph, topic: int, hops: int, returns: Returns, *, with_en
     return Listing(np.concatenate(listed), complete, np.concatenate(end_paths), np.concatenate(end_nodes))
 
 
-def _within_budget(paths: Ints, counts: Ints) -> Ints:
+def _within_budget(paths: Ints, counts: Ints, budget: int) -> Ints:
     """Cut the groups' edge counts so that narrow paths stay whole and wide ones share what is left."""
-    if counts.sum() <= EDGES_PER_HOP:
+    if counts.sum() <= budget:
         return counts
     widths = np.sort(np.bincount(paths, counts))
-    shares = (EDGES_PER_HOP - np.cumsum(widths) + widths) / np.arange(len(widths), 0, -1)
+    shares = (budget - np.cumsum(widths) + widths) / np.arange(len(widths), 0, -1)
     share = int(shares[np.argmax(widths > shares)])
     order = stable_order(paths)
     before = offsets_of(counts[order])[:-1]

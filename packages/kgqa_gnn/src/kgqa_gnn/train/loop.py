@@ -44,7 +44,7 @@ class Task(Protocol):
 
 
 def training_and_dev(train: Sequence[T], dev: Sequence[T], seed: int) -> tuple[Sequence[T], Sequence[T]]:
-    """With no dev questions, a tenth of the training ones is held out; of fewer than ten, all do both jobs."""
+    """Without dev questions, a tenth of `train` is held out. Of fewer than ten, all do both jobs."""
     if dev:
         return train, dev
     order = np.random.default_rng(seed).permutation(len(train))

@@ -19,6 +19,7 @@ from kgqa_gnn.model.path_scorer import IMPOSSIBLE, PathBatch
 from kgqa_gnn.model.paths import PathCard, PathModel
 from kgqa_gnn.model.text import TokenEncoder
 from kgqa_gnn.retrieve.labels import label_paths, learn_returns
+from kgqa_gnn.retrieve.walks import NO_STEP
 from kgqa_gnn.train.loop import fit, training_and_dev
 
 logger = logging.getLogger(__name__)
@@ -41,6 +42,24 @@ class _Example:
     best: Flags
 
 
+def _with_decoys(example: _Example, steps: int, random: np.random.Generator) -> _Example:
+    """Add wrong paths that the topic lacks: a right one with a step turned round, or replaced.
+
+    Other topics have them, and "who acquired X" must not be answered with what X acquired.
+    """
+    if not example.best.any():
+        return example
+    right = random.choice(example.steps[example.best])
+    hops = np.flatnonzero(right != NO_STEP)
+    decoys = np.tile(right, (2 * len(hops), 1))
+    decoys[hops, hops] ^= 1
+    decoys[hops + len(hops), hops] = random.integers(steps, size=len(hops))
+    decoys = decoys[(decoys[:, None] != example.steps).any(axis=2).all(axis=1)]
+    return _Example(
+        example.text, np.concatenate([example.steps, decoys]), np.pad(example.best, (0, len(decoys)))
+    )
+
+
 class PathTask:
     """Without `dev`, a tenth of `train` is held out in its place."""
 
@@ -51,18 +70,20 @@ class PathTask:
         dev: Sequence[Query],
         hops: int,
         settings: Settings,
-        start: PathModel | None = None,
         *,
         generated: bool = False,
     ) -> None:
         check_hops(hops)
+        self._generated = generated
+        if generated:  # Longer training fits the templates, which nobody writes.
+            settings = settings.with_defaults(epochs=4)
         self.settings = settings.with_defaults(
             epochs=30, patience=3, batch_size=32, learning_rate=2e-3, learning_rate_decay=0.85
         )
         card = PathCard(
             settings=self.settings,
             width=TokenEncoder(settings.encoder, choose_device(settings.device)).width,
-            dim=start.card.dim if start else settings.dim or _DIM,
+            dim=settings.dim or _DIM,
             hops=hops,
             returns=learn_returns(train, hops),
             most_topics=max((len(query.topics) for query in train), default=1),
@@ -70,15 +91,13 @@ class PathTask:
         )
         torch.manual_seed(settings.seed)
         self.model = PathModel(card, settings.device)
-        if start:
-            if (start.card.hops, start.card.settings.encoder) != (hops, settings.encoder):
-                raise InputError("the model to start from has another number of hops or another encoder")
-            self.model.network.load_state_dict(start.network.state_dict())
         train, dev = training_and_dev(train, dev, settings.seed)
         training = self._label(train, "training")
         if not any(example.best.any() for example in training):
             raise InputError(f"no training question has an answer within {hops} hops of its topic entity")
         validation = self._label(dev[:: len(dev) // _MOST_DEV_QUESTIONS + 1], "dev") or training
+        random = np.random.default_rng(settings.seed)
+        training = [_with_decoys(example, 2 * len(card.relations), random) for example in training]
         self._examples = training + validation
         self._training_count = len(training)
         self._tokens = self.model.encoder.encode([example.text for example in self._examples])
@@ -158,10 +177,9 @@ def train_path_model(
     dev: Sequence[Query],
     hops: int,
     settings: Settings,
-    start: PathModel | None = None,
     *,
     generated: bool = False,
 ) -> PathModel:
-    task = PathTask(vocabulary, train, dev, hops, settings, start, generated=generated)
+    task = PathTask(vocabulary, train, dev, hops, settings, generated=generated)
     fit(task)
     return task.model

@@ -14,7 +14,7 @@ from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from kgqa_gnn.config import EPS, Settings
 from kgqa_gnn.data.arrays import Flags, Ints
-from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Dataset, Sample
+from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Dataset, Preparation, Sample
 from kgqa_gnn.data.gnn_rag import find_file, read_id_list
 from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.evaluate.splits import judge
@@ -42,11 +42,7 @@ _LEARNED_WORD_WIDTH = 100
 
 class ReaRevTask:
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        deep = dataset.preparation is not None and dataset.preparation.retrieval.hops >= 3
-        self.settings = settings.with_defaults(
-            epochs=100, patience=5, batch_size=8, learning_rate=5e-4, learning_rate_decay=0.98
-        )
-        self.settings = self.settings.with_defaults(num_iter=2 if deep else 3, num_ins=3 if deep else 2)
+        self.settings = _with_defaults(settings, dataset.preparation)
         dev = dataset.splits["dev"].samples() if "dev" in dataset.splits else []
         train, self._dev = training_and_dev(dataset.split("train").samples(), dev, settings.seed)
         torch.manual_seed(settings.seed)
@@ -115,6 +111,18 @@ class ReaRevTask:
         """The best weights need no more work."""
 
 
+def _with_defaults(settings: Settings, prepared: Preparation | None) -> Settings:
+    """The published settings, but larger batches and steps on the small subgraphs that paths give."""
+    if prepared and prepared.retrieval.retriever == "paths":
+        settings = settings.with_defaults(
+            batch_size=32, learning_rate=3e-3, learning_rate_decay=0.85, patience=4
+        )
+    if prepared and prepared.retrieval.hops >= 3:
+        settings = settings.with_defaults(num_iter=2, num_ins=3, num_gnn=prepared.retrieval.hops)
+    settings = settings.with_defaults(batch_size=8, learning_rate=5e-4, learning_rate_decay=0.99)
+    return settings.with_defaults(epochs=100, patience=10, dim=50, num_iter=3, num_ins=2, num_gnn=3)
+
+
 def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) -> ReaRevModel:
     prepared, vocabulary = dataset.preparation, dataset.vocabulary
     entities = dataset.vectors(ENTITY_VECTORS, len(dataset.entities)) if settings.entity_embeddings else None
@@ -123,10 +131,10 @@ def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) ->
     )
     never_returns = prepared is not None and not any(prepared.returns)
     shape = Shape(
-        dim=settings.dim or 50,
+        dim=settings.dim,
         iterations=settings.num_iter,
         instructions=settings.num_ins,
-        layers=settings.num_gnn or max(prepared.retrieval.hops if prepared else 0, 3),
+        layers=settings.num_gnn,
         dropout=settings.dropout,
         mask_topics=never_returns if settings.mask_topics is None else settings.mask_topics,
         entity_width=0 if entities is None else entities.shape[1],
