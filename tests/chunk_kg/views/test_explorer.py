@@ -82,6 +82,12 @@ def test_a_large_graph_says_what_it_does_not_draw(local_graph, tmp_path, open_pa
     assert listed(page) == {"Hub sued Firm299"}
 
 
+def test_a_dense_graph_is_drawn_whole(local_graph, tmp_path, open_page):
+    add_texts(local_graph, {"suits": "\n\n".join(f"A{a} sued B{b}." for a in range(6) for b in range(6))})
+    explore(local_graph, tmp_path / "graph.html")
+    assert open_page(tmp_path / "graph.html").evaluate("cy.elements(':visible').length") == 12 + 36
+
+
 def test_an_entity_limits_the_page_to_its_neighbourhood(graph, tmp_path, run_cli):
     add_texts(graph, TEXTS, DATES)
     command = ["explore", "norvik", "--out", tmp_path / "graph.html", "--json", *flags(graph)]

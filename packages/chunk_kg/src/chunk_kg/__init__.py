@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from chunk_kg.upkeep.removal import remove
     from chunk_kg.upkeep.verification import verify
     from chunk_kg.views.explorer import explore
+    from chunk_kg.views.mcp_server import serve_mcp
     from chunk_kg.views.timelines import Timeline, timeline
 
 __all__ = [
@@ -72,6 +73,7 @@ __all__ = [
     "open_graph",
     "reembed",
     "remove",
+    "serve_mcp",
     "split",
     "suggest_merges",
     "timeline",
@@ -110,6 +112,7 @@ __getattr__ = lazy_exports(
         "upkeep.removal": ["remove"],
         "upkeep.verification": ["verify"],
         "views.explorer": ["explore"],
+        "views.mcp_server": ["serve_mcp"],
         "views.timelines": ["Timeline", "timeline"],
     },
 )

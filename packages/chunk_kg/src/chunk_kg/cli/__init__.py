@@ -25,6 +25,7 @@ _COMMANDS = [
     transfer.migrate_v1,
     views.explore,
     views.timeline,
+    views.mcp,
 ]
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from chunk_kg.cli.options import counted, existing_graph, period_options, store_options
-from evigraph_common.cli import PATH, print_json, print_table, print_text
+from evigraph_common.cli import PATH, model_options, print_json, print_table, print_text
 
 
 @click.command()
@@ -71,3 +71,22 @@ def timeline(
         print_text(f"Wrote {counted(sum(point.facts for point in counts.points), 'fact')} to {out}")
     else:
         print_table([every, by, "facts"], ([p.period, p.entity, p.facts] for p in counts.points))
+
+
+@click.command()
+@model_options
+@store_options
+def mcp(
+    seed: int | None,
+    device: str | None,
+    config_path: Path | None,
+    store: str | None,
+    group: str,
+    as_json: bool,
+) -> None:
+    """Serve ask, search, facts and the five queries to an MCP client, read-only, over stdio."""
+    from chunk_kg.answer.config import AskConfig
+    from chunk_kg.views.mcp_server import serve_mcp
+    from evigraph_common.schemas import load_config
+
+    serve_mcp(store, group, load_config(AskConfig, config_path, seed=seed, device=device))

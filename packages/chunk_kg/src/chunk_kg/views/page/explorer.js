@@ -62,9 +62,9 @@ const cy = cytoscape({
     {
       selector: "node",
       style: {
-        label: "data(label)", shape: "round-rectangle", width: "label", height: "label", padding: 7,
+        label: "data(label)", shape: "round-rectangle", width: "data(width)", height: "data(height)", padding: 7,
         "background-color": "#34495e", color: "#fff", "font-size": 13, "text-valign": "center",
-        "text-wrap": "wrap", "text-max-width": 130,
+        "text-wrap": "wrap",
       },
     },
     { selector: "node.centre", style: { "background-color": "#ffd84d", color: "#1c2733" } },
@@ -91,9 +91,13 @@ function endsOf({ source, target, type, causal }) {
   return [[kind, source], far].map((end) => JSON.stringify(end));
 }
 
+const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: "13px Helvetica, sans-serif" });
+
 function nodeElement([key, id]) {
   const [kind, name] = JSON.parse(key);
-  return { data: { id, name, label: shorten(name) }, classes: name === centre ? "centre" : kind };
+  const lines = shorten(name).match(/\S.{0,19}(?=\s|$)|\S{1,20}/gu) ?? [""];
+  const size = { width: Math.max(8, ...lines.map((line) => ruler.measureText(line).width)), height: 13 * lines.length };
+  return { data: { id, name, label: lines.join("\n"), ...size }, classes: name === centre ? "centre" : kind };
 }
 
 function draw() {
@@ -137,10 +141,13 @@ function arrange() {
   } else {
     // Starting from a circle, and not at random, gives much the same picture each time.
     cy.layout({ name: "circle" }).run();
+    cy.nodes().style({ width: 50, height: 50 }); // This layout spaces oblong nodes unevenly.
     cy.nodes().union(oneForEachPair).layout({
       name: "cose", animate: false, numIter: 500, componentSpacing: 50, idealEdgeLength: () => 60,
       nodeRepulsion: () => 40000,
     }).run();
+    cy.nodes().removeStyle();
+    cy.fit(undefined, 30);
   }
   if (cy.zoom() > 1.3) cy.zoom(1.3).center();
 }
