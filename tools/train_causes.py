@@ -27,14 +27,14 @@ CREDIT = (
     "Trained on FinCausal 2020 (Mariko, Labidurie, Ozturk, Abi-Akl, de Mazancourt and Durfort; Yseop Lab; "
     "CC0) by `uv run tools/train_causes.py DATA/chunk_kg/fincausal`."
 )
-_FOLDS = 5
+FOLDS = 5
 _INVERSE_PENALTY = 10
 _LEAST_OVERLAP = 0.5
 
 
-def is_held_out(row: Row) -> bool:
-    """For a fifth of the articles, which scoring keeps from training."""
-    return zlib.crc32(row["id"].split(".")[0].encode()) % _FOLDS == _FOLDS - 1
+def fold_of(row: Row) -> int:
+    """The passages of one article share a fold."""
+    return zlib.crc32(row["id"].split(".")[0].encode()) % FOLDS
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -63,21 +63,21 @@ def _jaccard(span: Span, gold: Row) -> float:
     return float(max(0, min(ends) - max(starts)) / (max(ends) - min(starts)))
 
 
-def agreement(split: Split, row: Row) -> float:
+def _agreement(split: Split, row: Row) -> float:
     return min(_jaccard(split.cause, row["cause"]), _jaccard(split.effect, row["effect"]))
 
 
 def _split_examples(rows: Iterable[Row]) -> Iterable[tuple[list[str], bool]]:
     for row in rows:
         splits = list(find_splits(_sentences(row)))
-        best = max(splits, key=lambda split: agreement(split, row), default=None)
-        if best and agreement(best, row) >= _LEAST_OVERLAP:
+        best = max(splits, key=lambda split: _agreement(split, row), default=None)
+        if best and _agreement(best, row) >= _LEAST_OVERLAP:
             yield from ((split.features, split is best) for split in splits)
 
 
-def train(folder: Path, *, hold_out: bool = False) -> CauseModel:
+def train(folder: Path, held_out_fold: int | None = None) -> CauseModel:
     passages, spans = (
-        [row for row in read_rows(folder / name) if not (hold_out and is_held_out(row))]
+        [row for row in read_rows(folder / name) if fold_of(row) != held_out_fold]
         for name in ("detect_train.jsonl.gz", "spans_train.jsonl.gz")
     )
     detector = _fit((window_features(_sentences(row)), bool(row["causal"])) for row in passages)

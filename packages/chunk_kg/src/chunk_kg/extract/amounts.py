@@ -8,10 +8,12 @@ _NUMBER = r"\d(?:[\d,.]{0,20}\d)?(?:[-\s]?\d{0,2}/\d)?"
 _SCALE = r"(?:\s?(?:thousand|million|billion|trillion|crore|lakh|bn|mn|mln|[mbk])\b)"
 _CURRENCY = r"(?:(?:\b[A-Z]{1,2})?[$€£¥₹]|\b(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NOK|SEK|Rs\.?))"
 _UNIT = r"(?:dollars|euros?|pounds|yen|yuan|kroner|kronor|francs|cents|pence|shares|percent|per\scent)"
+_POINTS = r"(?:\s?%|[-\s](?:basis|percentage)[-\s]points?|\s?bps)"
+_FRACTION = r"\b(?:an?\s|one[-\s]|three[-\s])?(?:quarter|half)s?(?:\sof)?(?:\sa)?"
 _AMOUNT = re.compile(
     rf"""(?: {_CURRENCY} \s? {_NUMBER} {_SCALE}?
-        | (?<![\w.,]) {_NUMBER} (?: {_SCALE}? \s {_UNIT}\b | \s?% | [-\s](?:basis|percentage)[-\s]points? | \s?bps )
-        | \b (?:an?\s|one[-\s]|three[-\s])? (?:quarter|half)s? (?:\sof)? (?:\sa)? [-\s] (?:percentage[-\s])? point
+        | (?<![\w.,]) {_NUMBER} (?: {_SCALE}? \s {_UNIT}\b | {_POINTS} )
+        | {_FRACTION} [-\s] (?:percentage[-\s])? point
     ) (?: \s (?:per|a) \s (?:common\s)? share\b )?""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -1,4 +1,7 @@
-"""Causes that no connective states, found by two linear models over words. `tools/train_causes.py` fits them."""
+"""Causes that no connective states, found by two linear models over words.
+
+`tools/train_causes.py` fits them. A change to the features needs a new format version.
+"""
 
 import re
 import zlib
@@ -13,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chunk_kg.extract.findings import Span
-from chunk_kg.extract.text import Sentence
+from chunk_kg.extract.text import Sentence, word_set
 from evigraph_common.files import StrPath
 from evigraph_common.saved import Format, load_arrays, save_arrays
 
@@ -22,10 +25,8 @@ BUILT_IN = Path(__file__).parent / "cause_weights"
 BUCKETS = 2**18
 WINDOW_SENTENCES = 3
 
-_QUANTITIES = frozenset({"$", "%", "£", "€", "percent", "cent", "million", "billion", "crore", "rs"})
-_JOINTS = frozenset(
-    {",", ";", ":", "-", "—", "–", "after", "as", "following", "since", "when", "with", "amid"}
-)
+_QUANTITIES = word_set("$ % £ € percent cent million billion crore rs")
+_JOINTS = word_set(", ; : - — – after as following since when with amid")
 _FEWEST_WORDS = 3
 
 
@@ -34,6 +35,7 @@ class Split(NamedTuple):
 
     cause: Span
     effect: Span
+    joins_sentences: bool
     features: list[str]
 
 
@@ -98,7 +100,7 @@ def _both_ways(joint: str, left: _Part, right: _Part) -> Iterator[Split]:
             features += [f"{role} opens {words[0]}", f"{role} length {min(len(words) // 4, 6)}"]
             features += [f"{role} quantities {min(_quantities(words), 2)}"]
             features += [f"{role} has {word}" for word in words]
-        yield Split(cause.span, effect.span, features)
+        yield Split(cause.span, effect.span, left.sentence is not right.sentence, features)
 
 
 def hashed(features: Iterable[str]) -> tuple[list[int], float]:

@@ -4,44 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from chunk_kg.extract.cause_model import WINDOW_SENTENCES, load_cause_model
 from chunk_kg.extract.findings import Cause, Findings, Span
-from chunk_kg.extract.modality import is_asserted, reports_the_past
+from chunk_kg.extract.modality import is_asserted, reports_a_change
 from chunk_kg.extract.phrases import Trigger, Triggers
-from chunk_kg.extract.text import Sentence
+from chunk_kg.extract.text import Sentence, folded_words, word_set
 from chunk_kg.extraction_records import CausalKind
 from chunk_kg.ontology import Ontology
 from evigraph_common.files import StrPath
 
 # No model checks a connective, so this only ranks it above most implied causes.
 _STATED = 0.9
+# Neighbouring sentences are often merely about the same thing.
+_LEAST_ACROSS_SENTENCES = 0.8
 _KINDS: dict[str, CausalKind] = {"CONTRIBUTED_TO": "CONTRIBUTED_TO", "PREVENTED": "PREVENTED"}
-_CLAUSE_ENDS = frozenset({";", "but", "while", "although", "though", "whereas", "according"})
-_FILLERS = frozenset(
-    [
-        "and",
-        "which",
-        "that",
-        "this",
-        "these",
-        "is",
-        "are",
-        "was",
-        "were",
-        "be",
-        "been",
-        "has",
-        "have",
-        "had",
-        "also",
-        "partly",
-        "largely",
-        "mainly",
-        "mostly",
-        "primarily",
-        "likely",
-        "part",
-        "in",
-        "turn",
-    ]
+_CLAUSE_ENDS = word_set("; but while although though whereas according")
+_PAST_CONNECTIVES = word_set(
+    "caused led resulted triggered prompted drove contributed prevented averted kept"
+)
+_FILLERS = word_set(
+    "and which that this these is are was were be been has have had also partly largely mainly mostly",
+    "primarily likely part in turn",
 )
 
 
@@ -61,15 +42,15 @@ class CauseFinder:
             stated = [
                 cause
                 for index, sentence in enumerate(window, start)
-                for cause in self._stated(sentence, sentences[index - 1] if index else None)
-                # The graph holds what happened, and neither opinions nor rules.
-                if is_likely or found.within(cause.effect) or _has_happened(sentence, cause, found)
+                for trigger, cause in self._stated(sentence, sentences[index - 1] if index else None)
+                if is_likely or _has_happened(sentence.folded[trigger.first], cause, found)
             ]
             yield from stated
-            if is_likely and not stated and (split := model.best_split(window)):
+            split = model.best_split(window) if is_likely and not stated else None
+            if split and (not split.joins_sentences or probability >= _LEAST_ACROSS_SENTENCES):
                 yield Cause(split.cause, split.effect, "CAUSED", probability)
 
-    def _stated(self, sentence: Sentence, previous: Sentence | None) -> Iterator[Cause]:
+    def _stated(self, sentence: Sentence, previous: Sentence | None) -> Iterator[tuple[Trigger, Cause]]:
         triggers = self._connectives.find(sentence.folded)
         for trigger in triggers:
             # "Caused by" is not "caused".
@@ -78,11 +59,16 @@ class CauseFinder:
             before, after = _sides(sentence, trigger, previous)
             if before and after:
                 cause, effect = (after, before) if trigger.type.name == "EFFECTED_BY" else (before, after)
-                yield Cause(cause, effect, _KINDS.get(trigger.type.name, "CAUSED"), _STATED)
+                yield trigger, Cause(cause, effect, _KINDS.get(trigger.type.name, "CAUSED"), _STATED)
 
 
-def _has_happened(sentence: Sentence, cause: Cause, found: Findings) -> bool:
-    return bool(found.within(cause.cause)) or reports_the_past(sentence.folded)
+def _has_happened(connective: str, cause: Cause, found: Findings) -> bool:
+    """The graph holds events. Most sentences with "because" give the reason for an opinion or a rule."""
+    return (
+        connective in _PAST_CONNECTIVES
+        or bool(found.within(cause.cause) or found.within(cause.effect))
+        or reports_a_change(folded_words(found.passage.content[slice(*cause.effect)]))
+    )
 
 
 def _sides(

@@ -5,18 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chunk_kg.extract.text import folded_words
+from chunk_kg.extract.text import folded_words, word_set
 from evigraph_common.encoders import Entailment
+
+# The model judges a sentence's grammar best when the names are short and mean nothing.
+THINGS = ("Acme", "Zenith", "Orion", "Apex", "Nova", "Vega", "Atlas", "Summit")
+PEOPLE = ("Smith", "Jones", "Miller", "Davis", "Wilson", "Taylor", "Moore", "Clark")
 
 _MOST_WORDINGS = 3
 _STEM_LETTERS = 4
 # Beyond these log-odds the model's score says less about a claim than word order does.
 _CERTAIN = 5.0
-_FUNCTION_WORDS = frozenset({"the", "and", "was", "its", "has", "for", "from", "with", "into"})
+_FUNCTION_WORDS = word_set("the and was its has for from with into")
 
 
 class Claim(NamedTuple):
-    """`premise` should entail one of `wordings`. `doubt` is what speaks against that beforehand, in log-odds."""
+    """`premise` should entail one of `wordings`. `doubt` is the log-odds against that beforehand."""
 
     premise: str
     wordings: Sequence[str]

@@ -6,26 +6,10 @@ from itertools import pairwise
 
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import Trigger
-from chunk_kg.extract.text import Sentence
+from chunk_kg.extract.text import Sentence, word_set
 
-_ASIDE_OPENERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "its",
-        "one",
-        "which",
-        "who",
-        "whose",
-        "formerly",
-        "previously",
-        "once",
-        "based",
-        "now",
-    ]
-)
-_CONJUNCTIONS = frozenset({"and", "but", "while", "whereas"})
+_ASIDE_OPENERS = word_set("a an the its one which who whose former formerly previously once based now")
+_CONJUNCTIONS = word_set("and but while whereas")
 _DASHES = frozenset("—–")
 
 
@@ -39,7 +23,7 @@ class Clause:
 def find_clause(
     sentence: Sentence, mentions: Sequence[Mention], trigger: Trigger, triggers: Sequence[Trigger]
 ) -> Clause:
-    """Without the asides, whose names are not the trigger's arguments; or the aside that holds the trigger."""
+    """The aside that holds the trigger, or else the sentence without its asides and their names."""
     mentions = sorted(mentions, key=lambda mention: mention.first)
     kept = set(range(len(sentence.words)))
     for head, aside in _asides(sentence, mentions):
@@ -65,15 +49,17 @@ def _asides(sentence: Sentence, mentions: Sequence[Mention]) -> Iterator[tuple[M
             closer = ")" if word == "(" else word
             ends = (end for end in range(at + 1, len(words)) if words[end] == closer and end not in taken)
             end = next(ends, len(words) - 1)
-            taken.add(end)
-            if head and word == "(":
-                heads[end + 1] = head
+            if head:  # Another aside may follow, as in "Ann Lowe, 61, a lawyer,".
+                heads[end + (word == "(")] = head
+            if sentence.at(end + 1) not in _ASIDE_OPENERS:
+                taken.add(end)
             yield head, range(at, end + 1)
 
 
 def _opens_aside(sentence: Sentence, at: int) -> bool:
     is_participle = sentence.at(at).endswith(("ed", "ught")) and sentence.at(at + 1) in ("by", "in", "last")
-    return is_participle or sentence.at(at) in _ASIDE_OPENERS
+    is_age = sentence.at(at).isdecimal() and len(sentence.at(at)) == 2
+    return is_participle or is_age or sentence.at(at) in _ASIDE_OPENERS
 
 
 def _clause_starts(

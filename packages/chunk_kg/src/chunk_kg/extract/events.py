@@ -23,6 +23,10 @@ class _Event(NamedTuple):
     reading: Reading
     confidence: float
 
+    @property
+    def names(self) -> set[Mention]:
+        return {*self.reading.subjects, *self.reading.objects}
+
 
 class EventFinder:
     def __init__(
@@ -34,9 +38,9 @@ class EventFinder:
         self._names = names
         self._verifier = verifier
 
-    def find(self, sentences: Sequence[Sentence], author: str | None) -> Iterator[tuple[Sentence, Finding]]:
-        """The events in one document's sentences. `author` is who "we" and "the Company" are."""
-        proposals = list(self._propose(sentences, author))
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Finding]]:
+        """The events in one document's sentences."""
+        proposals = list(self._propose(sentences))
         events = self._decide(proposals, with_object=True)
         events |= self._decide([p for p in proposals if p not in events], with_object=False)
         for sentence, own in groupby(proposals, key=lambda proposal: proposal.sentence):
@@ -45,7 +49,7 @@ class EventFinder:
             for event in kept:
                 yield from ((sentence, finding) for finding in self._findings(event, kept))
 
-    def _propose(self, sentences: Sequence[Sentence], author: str | None) -> Iterator[Proposal]:
+    def _propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
         triggers = {sentence: self._triggers.find(sentence.folded) for sentence in sentences}
         wanted: set[Sentence] = set()
         for index, sentence in enumerate(sentences):
@@ -53,7 +57,8 @@ class EventFinder:
                 context = sentences[max(0, index - SENTENCES_BACK * refers_back(sentence)) : index + 1]
                 wanted.update(other for other in context if other.passage is sentence.passage)
         names = self._names.find({s: triggers[s] for s in sentences if s in wanted})
-        for sentence, mentions in resolve_references(names, author).items():
+        passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
+        for sentence, mentions in resolve_references(names, passages).items():
             in_names = {at for mention in mentions for at in mention.positions}
             verbs = [trigger for trigger in triggers[sentence] if trigger.first not in in_names]
             for trigger in verbs:
@@ -108,13 +113,13 @@ class EventFinder:
 
 
 def _yields_to(event: _Event, other: _Event) -> bool:
-    """Of two events among the same names, the longer trigger says more: "bought a stake" is not "bought"."""
-    one, rival = event.reading, other.reading
-    same_names = one.subjects[0] is rival.subjects[0] or {*one.subjects, *one.objects} <= {
-        *rival.subjects,
-        *rival.objects,
-    }
-    return same_names and event.proposal.trigger.is_part_of(other.proposal.trigger)
+    """Whether `other` says more with the same words, as "bought a stake" and "unveiled a tie-up" do."""
+    own, rival = event.proposal.trigger, other.proposal.trigger
+    if own.is_part_of(rival):
+        return event.reading.subjects[0] is other.reading.subjects[0] or event.names <= other.names
+    is_its_verb = 1 < rival.first - own.last <= 3 and event.proposal.sentence.at(own.last + 1) in ("a", "an")
+    says_less = not event.reading.objects and bool(other.reading.objects) and event.names <= other.names
+    return says_less and (is_its_verb or own.type is rival.type)
 
 
 def _amount(event: _Event, neighbours: Sequence[_Event]) -> str | None:

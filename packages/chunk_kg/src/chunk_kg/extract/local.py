@@ -13,7 +13,6 @@ from chunk_kg.extract.events import EventFinder
 from chunk_kg.extract.findings import Finding, Findings
 from chunk_kg.extract.names import NameFinder
 from chunk_kg.extract.phrases import PhraseIndex
-from chunk_kg.extract.references import find_author
 from chunk_kg.extract.reports import ReportFinder
 from chunk_kg.extract.text import Sentence, read_sentences
 from chunk_kg.extraction_records import Extraction, Passage
@@ -53,7 +52,7 @@ class LocalExtractor:
         by_passage = [read_sentences(passage) for passage in passages]
         sentences = list(chain.from_iterable(by_passage))
         facts: dict[Sentence, list[Finding]] = defaultdict(list)
-        events = self._events.find(sentences, find_author(passages))
+        events = self._events.find(sentences)
         for sentence, finding in chain(events, self._reports.find(sentences)):
             facts[sentence].append(finding)
         results = []

@@ -1,16 +1,16 @@
 """Names in a sentence. A tagger says where they are and of what kind; capitals mend their edges."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chunk_kg.extract.phrases import Trigger
-from chunk_kg.extract.text import Sentence
+from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.ontology import Kind
-from chunk_kg.resolution.keys import core_words
+from chunk_kg.resolution.keys import core_words, name_key
 from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_transformer
 from evigraph_common.errors import InputError
 
@@ -19,10 +19,10 @@ Kinds = Mapping[Kind, float]
 _KIND_OF_LABEL: dict[str, Kind] = {"ORG": "organization", "PER": "person", "LOC": "place", "MISC": "other"}
 _TOKENS_PER_BATCH = 1536
 _LEAST_FOR_FIRST_WORD = 0.2
-_LINKS = frozenset({"of", "for", "de", "van", "von", "der", "la", "-", "'s"})
+_LINKS = word_set("of for de van von der la - 's")
 # Elsewhere "and" parts two names, whatever the tagger says: "Securities and Exchange Commission" is one.
-_PUBLIC_BODIES = frozenset({"commission", "administration", "authority", "agency", "office", "board"})
-_DOCUMENTS = frozenset({"agreement", "plan", "act", "code", "program", "report", "note", "notes", "item"})
+_PUBLIC_BODIES = word_set("commission administration authority agency office board")
+_DOCUMENTS = word_set("agreement plan act code program report note notes item")
 _NEVER_IN_A_NAME = re.compile(
     r"""(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|july|september|october|november
     |december|series|c[efoti]o|chief|executive|officer|president|chair(?:man|woman)?|director|vice|mrs?\.?|ms\.?|dr\.?
@@ -44,6 +44,10 @@ class Mention:
     @property
     def kind(self) -> Kind:
         return self.likeliest(self.kinds)
+
+    @property
+    def identity(self) -> Hashable:
+        return name_key(self.name) if self.name else self
 
     @property
     def positions(self) -> range:
@@ -101,6 +105,10 @@ class NameFinder:
                 for token, word in reversed(list(enumerate(encoded.word_ids(row)))):
                     if word is not None:  # A word's first piece is written last, and stays.
                         tags[row][word] = kinds[token]
+        for words, kinds in zip(texts, tags, strict=True):
+            # The tagger can take the rare first word of "Tessaly Ports" for one that merely opens a sentence.
+            if len(words) > 1 and words[1].istitle() and len(tokenizer.tokenize(words[0].lower())) > 1:
+                kinds[0] = max(kinds[:2], key=np.sum)
         return tags
 
 

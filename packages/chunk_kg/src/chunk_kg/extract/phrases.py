@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from chunk_kg.extract.text import folded_words
+from chunk_kg.extract.text import folded_words, word_set
 from chunk_kg.ontology import RelationType
 from chunk_kg.ontology.model import GAP
 
@@ -12,7 +12,7 @@ Key = TypeVar("Key", bound=Hashable)
 Positions = tuple[int, ...]
 
 _LONGEST_GAP = 7
-_GAP_STOPS = frozenset({";", "but", "while", "although", "though", "whereas", "because"})
+_GAP_STOPS = word_set("; but while although though whereas because")
 
 
 class _Step(NamedTuple):

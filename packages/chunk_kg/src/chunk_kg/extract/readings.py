@@ -3,97 +3,45 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, takewhile
 
-from chunk_kg.extract.claims import Claim, closest
+from chunk_kg.extract.claims import PEOPLE, THINGS, Claim, closest
 from chunk_kg.extract.clauses import Clause
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import Trigger
-from chunk_kg.extract.text import Sentence
+from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.ontology import Kind
 
 Names = Sequence[Mention]
 
 _MOST_READINGS = 4
-_LEAST_FIT = 0.002
+_LEAST_FIT = 0.02
+# The tagger takes many an unknown firm for a person or a place, and seldom the other way round.
+_LEAST_FIT_AS_ORGANIZATION = 0.002
 _NEAR_WORDS = 6
 
 # What speaks against a reading, in log-odds.
 _NEARER_NAME = 1.0
 _POSSESSOR = 0.7
 _PER_DISTANT_WORD = 0.1
+_NO_OBJECT = 1.5
 _MODIFIER = 2.5
 _UNEXPECTED_ORDER = 2.0
 _UNEXPECTED_PREPOSITION = 3.0
 _PER_LOG_OF_FIT = 0.4
 _HOPELESS = 4.0
 
-_PREPOSITIONS = frozenset({"by", "from", "to", "with", "against", "in", "into", "at", "through", "between"})
-_AFTER_A_PHRASE = _PREPOSITIONS | frozenset(
-    [
-        "as",
-        "for",
-        "on",
-        "of",
-        "over",
-        "after",
-        "before",
-        "during",
-        "since",
-        "under",
-        "amid",
-        "about",
-        "via",
-        "and",
-        "or",
-        "but",
-        "because",
-        "while",
-        "when",
-        "which",
-        "who",
-        "that",
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "had",
-        "will",
-        "last",
-        "this",
-        "next",
-        "earlier",
-        "late",
-        "yesterday",
-        "today",
-        "a",
-        "an",
-        "the",
-        "its",
-        "out",
-        "up",
-        "off",
-        "back",
-        "aboard",
-        "chief",
-        "president",
-        "head",
-        "chair",
-        "chairman",
-        "director",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-    ]
+_PREPOSITIONS = word_set("by from to with against in into at through between")
+_FORMS_OF_BE = word_set("is are was were be been being got gets")
+_NO_NOUNS = word_set(
+    *_PREPOSITIONS,
+    *_FORMS_OF_BE,
+    "as for on of over after before during since under amid about via out up off back away aboard",
+    "and or but because while when which who that has have had will a an the its it",
+    "last this next earlier late yesterday today monday tuesday wednesday thursday friday",
+    "also now then just outright said says went took made got seeks sought files",
+    "chief president head chair chairman director",
 )
-_FORMS_OF_BE = frozenset({"is", "are", "was", "were", "be", "been", "being", "got", "gets"})
-# The model judges a sentence's grammar best when the names are short and mean nothing.
-_THINGS = ("Acme", "Zenith", "Orion", "Apex", "Nova", "Vega", "Atlas", "Summit")
-_PEOPLE = ("Smith", "Jones", "Miller", "Davis", "Wilson", "Taylor", "Moore", "Clark")
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,30 +78,31 @@ def find_readings(proposal: Proposal, *, with_object: bool) -> list[Reading]:
 
 
 def _lone_subjects(proposal: Proposal) -> Iterator[tuple[Names, Names, float]]:
-    trigger = proposal.trigger
+    sentence, trigger, type_ = proposal.sentence, proposal.trigger, proposal.trigger.type
     followers = [names[0] for names in proposal.clause.lists if names[0].first == trigger.last + 1]
     # A name right after the verb is its object. If it cannot be this type's, the verb means something else.
-    if trigger.type.object_kinds and any(
-        m.name and not _is_modifier(proposal.sentence, m) for m in followers
-    ):
+    if type_.object_kinds and any(m.name and not _may_be_noun(sentence.at(m.last + 1)) for m in followers):
         return
-    for names, doubt in _fillers(proposal, trigger.type.subject_kinds):
+    wants_object = "{object}" in type_.templates[0]
+    for names, doubt in _fillers(proposal, type_.subject_kinds):
         follows = names[0].first > trigger.last
-        is_oblique = not follows and _preposition(proposal.sentence, names[0]) is not None
-        yield names, (), doubt + _UNEXPECTED_ORDER * follows + _HOPELESS * is_oblique
+        nouns = len(list(takewhile(_may_be_noun, sentence.folded[names[-1].last + 1 : trigger.first])))
+        # "New York auto dealers reported" is not about New York.
+        describes = nouns > (names[-1].fit(type_.subject_kinds) > 0.5)
+        if follows or not (describes or _preposition(sentence, names[0])):
+            yield names, (), doubt + _UNEXPECTED_ORDER * follows + _NO_OBJECT * wants_object
 
 
-def _is_modifier(sentence: Sentence, mention: Mention) -> bool:
-    """Whether a name that follows its verb only describes a noun, as in "closed its Lindmoor plant"."""
-    word = sentence.at(mention.last + 1)
-    return word == "-" or (word.isalpha() and word not in _AFTER_A_PHRASE and not word.endswith(("ed", "ly")))
+def _may_be_noun(word: str) -> bool:
+    """A name before a noun only describes it, as in "closed its Lindmoor plant"."""
+    return word == "-" or (word.isalpha() and word not in _NO_NOUNS and not word.endswith(("ed", "ly")))
 
 
 def _pairs(proposal: Proposal, template: str) -> Iterator[tuple[Names, Names, float]]:
     type_ = proposal.trigger.type
     subjects = list(_fillers(proposal, type_.subject_kinds))
     for (actors, one), (targets, other) in product(subjects, list(_fillers(proposal, type_.object_kinds))):
-        if any(a is b or (a.name and a.name == b.name) for a, b in product(actors, targets)):
+        if any(a.identity == b.identity for a, b in product(actors, targets)):
             continue
         if not type_.symmetric:
             yield actors, targets, one + other + _grammar_doubt(proposal, template, actors[0], targets[0])
@@ -166,8 +115,9 @@ def _pairs(proposal: Proposal, template: str) -> Iterator[tuple[Names, Names, fl
 def _fillers(proposal: Proposal, kinds: Sequence[Kind]) -> Iterator[tuple[Names, float]]:
     """Each list of names that could take a role, and what speaks against it."""
     sentence, trigger, lists = proposal.sentence, proposal.trigger, proposal.clause.lists
+    least = _LEAST_FIT_AS_ORGANIZATION if "organization" in kinds else _LEAST_FIT
     for names in lists:
-        if fitting := [name for name in names if name.fit(kinds) >= _LEAST_FIT]:
+        if fitting := [name for name in names if name.fit(kinds) >= least]:
             low, high = sorted((names[0].first, trigger.first))
             nearer = sum(low < other[0].first < high and other[0].fit(kinds) > 0.5 for other in lists)
             distance = min(abs(name.first - at) for name in names for at in trigger.positions)
@@ -176,7 +126,7 @@ def _fillers(proposal: Proposal, kinds: Sequence[Kind]) -> Iterator[tuple[Names,
                 _NEARER_NAME * min(nearer, 2),
                 _PER_DISTANT_WORD * max(0, distance - _NEAR_WORDS),
                 _POSSESSOR * (sentence.at(names[-1].last + 1) in ("'s", "'")),
-                _MODIFIER * (low == trigger.first and _is_modifier(sentence, names[-1])),
+                _MODIFIER * (low == trigger.first and _may_be_noun(sentence.at(names[-1].last + 1))),
                 _PER_LOG_OF_FIT * -math.log(max(name.fit(kinds) for name in fitting)),
             )
             yield fitting, sum(doubts)
@@ -220,11 +170,11 @@ def _claim(proposal: Proposal, templates: list[str], subjects: Names, objects: N
     for mention in (mention for names in clause.lists for mention in names):
         kind = mention.likeliest(roles[mention]) if mention in roles else mention.kind
         if kind == "topic" or (kind == "place" == mention.kind):
-            shown[mention.name] = sentence.render(mention.positions)
+            shown[mention.identity] = sentence.render(mention.positions)
             continue
-        stand_ins = _PEOPLE if kind == "person" else _THINGS
-        stand_in = shown.setdefault(mention.name or mention, stand_ins[len(shown) % len(stand_ins)])
+        stand_ins = PEOPLE if kind == "person" else THINGS
+        stand_in = shown.setdefault(mention.identity, stand_ins[len(shown) % len(stand_ins)])
         replaced |= dict.fromkeys(mention.positions, "") | {mention.first: stand_in}
-    subject, *object_ = (shown[mention.name or mention] for mention in (subjects[0], *objects[:1]))
+    subject, *object_ = (shown[mention.identity] for mention in (subjects[0], *objects[:1]))
     wordings = [template.format(subject=subject, object="".join(object_)) for template in templates]
     return Claim(sentence.render(clause.positions, replaced), wordings, doubt)

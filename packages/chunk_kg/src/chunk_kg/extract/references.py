@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from chunk_kg.extract.names import Kinds, Mention, is_legal_form
-from chunk_kg.extract.phrases import PhraseIndex
+from chunk_kg.extract.phrases import PhraseIndex, Positions
 from chunk_kg.extract.text import Sentence
 from chunk_kg.extraction_records import HEADING_SEPARATOR, Passage
 from chunk_kg.ontology import Kind
@@ -16,17 +16,19 @@ SENTENCES_BACK = 2
 
 _REFERENCES = PhraseIndex(
     [
-        ("author", ["we", "the registrant|issuer"]),
-        ("body", ["the committee|board|council", "the board of directors", "the governing council"]),
-        ("organization", ["it", "the company|firm|group|bank|corporation|retailer|startup|central-bank"]),
-        ("organization", ["the central bank"]),
+        ("author", ["we", "the registrant"]),
+        ("body", ["the|its|our committee|board|council", "the|its|our board of directors"]),
+        (
+            "organization",
+            ["it", "the company|firm|group|bank|corporation|retailer|startup", "the central bank"],
+        ),
         ("person", ["he|she|him"]),
     ]
 )
-_NAME = r"((?:[A-Z][\w&.'’-]*,?\s(?:&\s|of\s)?){0,7}[A-Za-z][\w&.'’-]*)"
-_AUTHOR = re.compile(
-    rf"\b(?=[A-Z]){_NAME}(?:,\san?\s[\w ]{{1,40}})?\s+\((?:[^()]{{0,80}}[\"“]\s?Company,?\s?[\"”]|Exact\sname\sof)"
-)
+_NAME = r"\b((?:[A-Z][\w&.'’-]{0,40},?\s(?:&\s|of\s)?){0,7}(?:[A-Z][\w&.'’-]{0,40}|plc))"
+_CALLED_THE_COMPANY = r"""(?:,\san?\s[\w ]{1,40})?\s+\([^()]{0,80}["“]\s?Company,?\s?["”]"""
+_AUTHOR = re.compile(rf"{_NAME}(?:{_CALLED_THE_COMPANY}|\s+\(Exact\sname\sof)")
+_DEFINED_ROLE = re.compile(r"""\b(?:the|an?|for)\s["“]([A-Z][a-z]+(?:\s[A-Z][a-z]+){0,3})[,.]?["”]""")
 _LEAST_FIT = 0.1
 
 
@@ -43,45 +45,65 @@ def find_author(passages: Sequence[Passage]) -> str | None:
 
 
 def resolve_references(
-    names: Mapping[Sentence, list[Mention]], author: str | None
+    names: Mapping[Sentence, list[Mention]], passages: Sequence[Passage]
 ) -> dict[Sentence, list[Mention]]:
-    """The names of a document's sentences, in order, in their full form and joined by their pronouns."""
+    """The names in some sentences of a document, in their full form and joined by their pronouns."""
+    author = find_author(passages)
+    # A contract's (the "Former Issuer") is a role, and no entity.
+    roles = {role for passage in passages for role in _DEFINED_ROLE.findall(passage.content)}
+    references = {sentence: list(_references(sentence, mentions)) for sentence, mentions in names.items()}
+    proper = {
+        sentence: [m for m in mentions if not any(m.first in words for _, words in references[sentence])]
+        for sentence, mentions in names.items()
+    }
     resolved: dict[Sentence, list[Mention]] = {}
     earlier: list[Sentence] = []
-    for sentence, mentions in _with_full_names(names).items():
+    for sentence, mentions in _with_full_names(proper).items():
         earlier = [other for other in earlier[-SENTENCES_BACK:] if other.passage is sentence.passage]
-        found = list(mentions)
-        for role, first, last in _references(sentence, mentions):
-            context = [[m for m in found if m.last < first], *(resolved[other] for other in earlier[::-1])]
+        found = [
+            replace(m, name=None) if m.name in roles and _is_definite(sentence, m) else m for m in mentions
+        ]
+        for role, words in references[sentence]:
+            context = [m for m in found if m.last < words[0]] + [
+                m for s in earlier[::-1] for m in resolved[s]
+            ]
             kind: Kind = "person" if role == "person" else "organization"
-            name = _referent(role, sentence, last, kind, context, author)
-            found = sorted([*found, Mention(first, last, name, {kind: 1.0})], key=lambda m: m.first)
+            candidates = [mention.name for mention in context if mention.fit([kind]) > _LEAST_FIT]
+            name = _referent(
+                role, sentence, words, candidates, author or _company_in_heading(sentence.passage)
+            )
+            found = sorted([*found, Mention(words[0], words[-1], name, {kind: 1.0})], key=lambda m: m.first)
         resolved[sentence] = found
         earlier.append(sentence)
     return resolved
 
 
-def _references(sentence: Sentence, names: Sequence[Mention]) -> Iterator[tuple[str, int, int]]:
-    taken = {at for name in names for at in name.positions}
-    for role, positions in sorted(_REFERENCES.find(sentence.folded), key=lambda m: (m[1][0], -len(m[1]))):
-        # In "the firm Halden Steel" the name follows.
-        if taken.isdisjoint(positions) and not any(name.first == positions[-1] + 1 for name in names):
-            taken.update(positions)
-            yield role, positions[0], positions[-1]
+def _is_definite(sentence: Sentence, mention: Mention) -> bool:
+    return sentence.at(mention.first - 1) in ("the", "a", "an", "with", "for")
+
+
+def _references(sentence: Sentence, names: Sequence[Mention]) -> Iterator[tuple[str, Positions]]:
+    """Not those that lead to a name, as in "the board of Norvik" or "the firm Halden Steel"."""
+    taken: set[int] = set()
+    for role, words in sorted(_REFERENCES.find(sentence.folded), key=lambda m: (m[1][0], -len(m[1]))):
+        after = words[-1] + 1
+        if taken.isdisjoint(words) and not any(
+            name.first - (sentence.at(after) == "of") <= after <= name.last for name in names
+        ):
+            taken.update(words)
+            yield role, words
 
 
 def _referent(
-    role: str, sentence: Sentence, last: int, kind: Kind, context: list[list[Mention]], author: str | None
+    role: str, sentence: Sentence, words: Positions, candidates: list[str | None], author: str | None
 ) -> str | None:
     """A sentence's first name is usually its subject, and a pronoun usually carries a subject on."""
-    fitting = [m.name for mentions in context for m in mentions if m.fit([kind]) > _LEAST_FIT]
-    owner = author or _company_in_heading(sentence.passage)
-    if role == "body":
-        head = sentence.folded[last]
-        return next((name for name in fitting if name and name.casefold().endswith(head)), owner)
-    if role == "author" or sentence.words[last].text == "Company":
-        return owner
-    return fitting[0] if fitting else owner if last and kind == "organization" else None
+    head = sentence.words[words[-1]].text
+    if role == "author" or head == "Company":
+        return author
+    if role == "body" and sentence.folded[words[0]] != "its":
+        return next((name for name in candidates if name and name.endswith(head.title())), author)
+    return candidates[0] if candidates else author if len(words) > 1 else None
 
 
 def _company_in_heading(passage: Passage) -> str | None:

@@ -13,6 +13,7 @@ from chunk_kg.ontology import Ontology, RelationType
 # No model checks a category, so its confidence only ranks the evidence.
 _BY_HEADING_AND_WORDS, _BY_ONE_OF_THEM = 0.9, 0.7
 _FEWEST_WORDS = 4
+_WEB = frozenset({"http", "https"})
 
 
 class ReportFinder:
@@ -29,14 +30,12 @@ class ReportFinder:
         signals: list[tuple[Sentence, str, Trigger]] = []
         for sentence, reporter in self._with_reporters(sentences):
             for type_, confidence in self._categories_of(sentence).items():
-                fact = _fact(sentence, reporter, type_, confidence)
-                yield sentence, Finding(fact, (sentence.start, sentence.end))
+                yield sentence, _finding(sentence, reporter, type_, confidence)
             signals += [(sentence, reporter, trigger) for trigger in self._signals.find(sentence.folded)]
         verdicts = self._verifier.choose([[_claim(sentence, trigger)] for sentence, _, trigger in signals])
         for (sentence, reporter, trigger), verdict in zip(signals, verdicts, strict=True):
             if verdict:
-                fact = _fact(sentence, reporter, trigger.type, verdict.confidence)
-                yield sentence, Finding(fact, sentence.span(trigger.first, trigger.last))
+                yield sentence, _finding(sentence, reporter, trigger.type, verdict.confidence)
 
     def reporter_in(self, text: str) -> str | None:
         """The last one named, which in a path of headings is the innermost."""
@@ -49,7 +48,8 @@ class ReportFinder:
         if sentences and not any(reporters.values()):
             reporters = dict.fromkeys(paths, self.reporter_in(sentences[0].text))
         for sentence in sentences:
-            if (reporter := reporters[sentence.passage.header_path]) and len(sentence.words) >= _FEWEST_WORDS:
+            is_pointer = not _WEB.isdisjoint(sentence.folded) or len(sentence.words) < _FEWEST_WORDS
+            if (reporter := reporters[sentence.passage.header_path]) and not is_pointer:
                 yield sentence, reporter
 
     def _categories_of(self, sentence: Sentence) -> dict[RelationType, float]:
@@ -67,8 +67,8 @@ def _claim(sentence: Sentence, trigger: Trigger) -> Claim:
     return Claim(premise, closest(trigger.type.claims, cue, sentence.folded))
 
 
-def _fact(sentence: Sentence, reporter: str, type_: RelationType, confidence: float) -> ExtractedFact:
-    return ExtractedFact(
+def _finding(sentence: Sentence, reporter: str, type_: RelationType, confidence: float) -> Finding:
+    fact = ExtractedFact(
         type=type_.name,
         subject=reporter,
         object=type_.object_topics[0],
@@ -80,3 +80,4 @@ def _fact(sentence: Sentence, reporter: str, type_: RelationType, confidence: fl
         subject_kind="organization",
         object_kind="topic",
     )
+    return Finding(fact, (sentence.start, sentence.end))

@@ -29,6 +29,10 @@ def split_words(text: str) -> list[Word]:
     return [Word(match[0], *match.span()) for match in _WORD.finditer(text)]
 
 
+def word_set(*lines: str) -> frozenset[str]:
+    return frozenset(word for line in lines for word in line.split())
+
+
 def fold(word: str) -> str:
     return word.casefold().replace("’", "'")
 
