@@ -53,17 +53,27 @@ def measure(data: PublicSet, folder: Path, settings: Settings, bare: bool) -> di
 @click.argument("data", type=PATH)
 @click.argument("names", type=click.Choice(NAMES), nargs=-1, metavar="[SET]...")
 @click.option("--model", type=click.Choice(["paths", "rearev"]), default="paths")
+@click.option("--retriever", type=click.Choice(["paths", "pagerank"]), default="paths")
 @click.option("--bare", is_flag=True, help="Train on no labelled question.")
 @click.option("--keep", type=PATH, help="A folder to leave the datasets and models in.")
 @json_option
 def main(
-    data: Path, names: tuple[str, ...], model: str, bare: bool, keep: Path | None, as_json: bool
+    data: Path,
+    names: tuple[str, ...],
+    model: str,
+    retriever: str,
+    bare: bool,
+    keep: Path | None,
+    as_json: bool,
 ) -> None:
     results = {}
     with tempfile.TemporaryDirectory() as scratch, show_progress():
         for name in names or NAMES:
             results[name] = measure(
-                load_set(data, name), Path(keep or scratch) / name, Settings(model=model), bare
+                load_set(data, name),
+                Path(keep or scratch) / name,
+                Settings(model=model, retriever=retriever),
+                bare,
             )
             click.echo(f"{name}: {results[name]}", err=True)
     if as_json:

@@ -69,7 +69,5 @@ def inspect(dataset: Path, question: str | None, as_json: bool) -> None:
         title = f"{found.id} ({found.split}, {found.triples:,} triples): {found.question}"
         print_table(["role", "external id", "global id", "local id", "name"], rows, title)
     else:
-        show_splits(
-            f"{summary.questions:,} questions, {summary.entities:,} entities, {summary.relations:,} relations",
-            summary.splits,
-        )
+        sizes = f"{summary.entities:,} entities, {summary.relations:,} relations"
+        show_splits(f"{summary.questions:,} questions, {sizes}", summary.splits)

@@ -11,7 +11,7 @@ import polars as pl
 
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, format_suffix, read_text
-from evigraph_common.tables import LINE, read_table
+from evigraph_common.tables import LINE, is_table, read_table
 from kgqa_gnn.data.kb import TRIPLE_COLUMNS, KnowledgeBase
 from kgqa_gnn.data.rdf import RDF_SUFFIXES, read_rdf
 
@@ -94,7 +94,7 @@ def _read_delimited(path: StrPath, columns: Sequence[str] | None) -> pl.DataFram
         raise InputError(f"has {_width(cells)} cells in place of {width}{advice}", path, line)
     picked = (pl.col(_CELLS).list.get(at, null_on_oob=True).str.strip_chars() for at in places)
     triples = rows.select(LINE, **dict(zip(TRIPLE_COLUMNS, picked, strict=True)))
-    if header is None:
+    if header is None and is_table(path):
         _warn_of_unknown_header(triples, path)
     return triples
 

@@ -63,7 +63,7 @@ class TorchEngine:
 
 
 class _TableGradient(torch.autograd.Function):
-    """Passes the sums on and gives the table its gradient. Torch's own would sort the edges in every layer."""
+    """Passes the sums on, and gives the table its gradient without sorting the edges in every layer."""
 
     @staticmethod
     def forward(ctx: Any, sums: Tensor, table: Tensor, weights: Tensor, engine: TorchEngine) -> Tensor:

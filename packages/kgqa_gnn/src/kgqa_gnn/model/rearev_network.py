@@ -36,7 +36,7 @@ class Text(NamedTuple):
 
 
 class Update(nn.Module):
-    """h ← ReLU(E · dropout[h; messages]), where E's columns for messages run over instruction and direction."""
+    """h ← ReLU(E · dropout[h; messages]), where messages run over instruction and direction."""
 
     def __init__(self, inputs: int, dim: int) -> None:
         super().__init__()

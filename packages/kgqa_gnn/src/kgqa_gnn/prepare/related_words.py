@@ -15,7 +15,7 @@ _LEAST_COSINE = 0.45
 
 
 def related_words(words: Iterable[str], encoder: str) -> dict[str, list[str]]:
-    """A common word goes to the nearest of `words` only, so "mother" never stands in for "father" beside it."""
+    """A word goes only to the nearest of `words`, so two relations never share one."""
     tokenizer, model = TokenEncoder(encoder, torch.device("cpu")).pretrained
     ids = tokenizer.get_vocab()
     own = sorted({word for word in words if word in ids and _CONTENT_WORD.fullmatch(word)})

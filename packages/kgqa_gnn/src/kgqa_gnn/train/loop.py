@@ -137,7 +137,10 @@ def _run_epoch(
         nn.utils.clip_grad_norm_(network.parameters(), settings.gradient_clip, foreach=True)
         optimizer.step()
         losses.append(loss.detach())
-    return float(torch.stack(losses).mean())
+    mean = torch.stack(losses).mean()
+    if world > 1:
+        distributed.all_reduce(mean)
+    return float(mean) / world
 
 
 def _from_main_process(compute: Callable[[], tuple[float, float]]) -> tuple[float, float]:

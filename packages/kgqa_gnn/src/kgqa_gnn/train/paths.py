@@ -31,6 +31,7 @@ _DEV_BATCH = 128
 _BROKEN_CHAIN_WEIGHT = 0.5
 _ANSWERS_LOST_TO_ABSTAINING = 0.0005
 _ABSTAINING_MARGIN = 2.0
+_MARGIN_AFTER_TEMPLATES = 4.5  # People's questions score lower than generated ones, even when understood.
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class PathTask:
         generated: bool = False,
     ) -> None:
         check_hops(hops)
-        self._generated = generated
+        self._margin = _MARGIN_AFTER_TEMPLATES if generated else _ABSTAINING_MARGIN
         if generated:  # Longer training fits the templates, which nobody writes.
             settings = settings.with_defaults(epochs=4)
         self.settings = settings.with_defaults(
@@ -167,7 +168,7 @@ class PathTask:
             top = logits[:, 1:].max(dim=1, keepdim=True)
             odds.append(top.values[right[:, 1:].gather(1, top.indices)])
         if len(found := torch.cat(odds)):
-            weakest = found.quantile(_ANSWERS_LOST_TO_ABSTAINING) - _ABSTAINING_MARGIN
+            weakest = found.quantile(_ANSWERS_LOST_TO_ABSTAINING) - self._margin
             self.model.network.no_answer += weakest.clamp(max=0)
 
 

@@ -1,0 +1,111 @@
+import gzip
+
+import polars as pl
+import pytest
+
+from evigraph_common.errors import InputError
+from evigraph_common.tables import write_table
+from kgqa_gnn import KnowledgeBase, read_kb
+from kgqa_gnn.data.wording import default_wording
+
+TRIPLES = [("007", "made by", "Norvik, Inc."), ("NA", "made by", "1e5"), ("Norvik, Inc.", "owns", "Café")]
+PIPES = "007|made by|Norvik, Inc.\nNA|made by|1e5\nNorvik, Inc.|owns|Café\n"
+COMMAS = '007,made by,"Norvik, Inc."\nNA,made by,1e5\n"Norvik, Inc.",owns,Café\n'
+
+
+def saved(folder, name, text):
+    content = text.encode()
+    (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("kb.txt", PIPES),
+        ("kb.txt.gz", PIPES),
+        ("kb", PIPES.replace("|", "\t")),
+        ("kb.txt", "\ufeff" + PIPES.replace("\n", "\r\n\r\n")),
+        ("kb.txt", PIPES.replace("|", " | ")),
+        ("kb.csv", COMMAS),
+        ("kb.csv", PIPES.replace("|", ";")),
+        ("kb.csv", "sep=,\nOur facts,,\n,,\nSubject,Predicate,Object\n" + COMMAS + ",,\n"),
+        ("kb.tsv", "head\trelation\ttail\n" + PIPES.replace("|", "\t").replace("Café", '"Café"')),
+        ("kb.txt", "n|source|type|target\n" + "".join(f"1|{line}\n" for line in PIPES.splitlines())),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_triples(tmp_path, name, text):
+    assert read_kb(saved(tmp_path, name, text)).triples() == TRIPLES
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "parquet"])
+def test_columns_pick_three_of_a_table(tmp_path, suffix):
+    rows = [{"To": tail, "Note": "x", "The firm": head, "Link": link} for head, link, tail in TRIPLES]
+    write_table(path := tmp_path / f"kb.{suffix}", pl.DataFrame(rows))
+    assert read_kb(path, ["the_firm", "link", "to"]).triples() == TRIPLES
+    with pytest.raises(InputError, match="--columns"):
+        read_kb(path)
+    with pytest.raises(InputError, match="'Firm'"):
+        read_kb(path, ["Firm", "link", "to"])
+
+
+def test_quotes_in_a_plain_list_belong_to_the_names(tmp_path):
+    kb = read_kb(saved(tmp_path, "kb.txt", '"Al" Vey|sang|"Tides"\n'))
+    assert kb.triples() == [('"Al" Vey', "sang", '"Tides"')]
+
+
+def test_an_unknown_header_is_pointed_out(tmp_path, caplog):
+    assert len(read_kb(saved(tmp_path, "kb.csv", "Firm,Link,Other\n" + COMMAS))) == 4
+    assert "if it is a header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("kb.txt", PIPES + "\na|b\n", "line 5: has no tail"),
+        ("kb.txt", PIPES + "a||c\n", "line 4: has no relation"),
+        ("kb.txt", PIPES + "a|b|c|d\n", "line 4: has 4 cells"),
+        ("kb.csv", COMMAS + 'a,"b,c\n', "line 4: has a broken quote"),
+        ("kb.txt", "\n\n", "holds no triples"),
+        (
+            "kb.nt",
+            "<http://x.test/a> <http://x.test/b> <http://x.test/c> .\nnonsense\n",
+            "line 2: is not valid",
+        ),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_line(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read_kb(saved(tmp_path, name, text))
+
+
+def test_rdf_takes_names_from_labels(tmp_path):
+    text = """@prefix : <http://x.test/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        :Q1 rdfs:label "Norvik-Reederei"@de, "Norvik Shipping"@en ;
+            :P7 :Port_Ansel ; :foundedIn 1902 ; :P7 [] .
+        :P7 rdfs:label "based in" ."""
+    kb = read_kb(saved(tmp_path, "kb.ttl", text))
+    words = kb.vocabulary
+    assert [(words.name_of(head), words.name_of(tail)) for head, _, tail in kb.triples()] == [
+        ("Norvik Shipping", name) for name in ("Port Ansel", "1902", "_:b0")
+    ]
+    assert [wording.forward for wording in words.wordings] == ["based in", "founded in"]
+
+
+@pytest.mark.parametrize(
+    ("relation", "words"),
+    [
+        ("people.person.place_of_birth", "person place of birth"),
+        ("__music__recording__artist", "recording artist"),
+        ("http://x.test/terms#birthPlace", "birth place"),
+        ("ACQUIRED", "acquired"),
+        ("lives in St. Ansel", "lives in st. ansel"),
+    ],
+)
+def test_a_relation_is_read_by_its_words(relation, words):
+    assert default_wording(relation).words == words.split()
+
+
+def test_triples_in_memory_must_be_whole():
+    with pytest.raises(InputError, match="triple 1"):
+        KnowledgeBase.from_triples([("a", "r", "b"), ("a", "r")])
