@@ -1,0 +1,90 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import evidence_gnn
+from evidence_gnn.cli import main
+from evidence_gnn.evaluation.rivals import RIVALS
+from support.evidence_data import quick_config, read_lines
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def run(planted, tmp_path_factory):
+    """Markup stands in every text."""
+    dataset, folder = evidence_gnn.load_dataset(planted), tmp_path_factory.mktemp("run")
+    posts = replace(dataset.posts, sentences=[f"{text} {MARKUP}" for text in dataset.posts.sentences])
+    dataset = replace(dataset, posts=posts, criteria=[f"{text} {MARKUP}" for text in dataset.criteria])
+    return evidence_gnn.crossval(dataset, folder, quick_config()), folder
+
+
+def test_every_rival_is_measured_on_the_same_folds(run, planted):
+    result, folder = run
+    assert list(json.loads((folder / "metrics.json").read_text())["models"]) == list(RIVALS)
+    model = result.models["gnn"]
+    assert (
+        model.mean["auroc"]
+        > result.models["top_score"].mean["auroc"]
+        > result.models["criterion_prior"].mean["auroc"]
+    )
+    for name, (low, high) in model.interval.items():
+        assert low < model.mean[name] < high
+    assert result.models["criterion_prior"].lead["auroc"][0] > 0
+
+    dataset, lines = evidence_gnn.load_dataset(planted), read_lines(folder / "predictions.jsonl")
+    assert len({(line["post_id"], line["fold"]) for line in lines}) == len(dataset.posts)
+    for fold, expected in enumerate(model.folds):
+        tested = np.array([line["fold"] == fold for line in lines])
+        predictions = [evidence_gnn.Prediction(**line) for line in lines if line["fold"] == fold]
+        measures = evidence_gnn.evaluate(predictions, dataset.select(tested))
+        assert {name: measures[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_target_recall_is_met_with_fewer_sentences_than_a_fixed_k(run):
+    row = next(row for row in run[0].target_recall if row.target == 0.8)
+    assert row.recall_per_post > 0.75
+    assert row.sentences_per_query < 0.75 * row.fixed_k
+
+
+def test_the_report_in_a_browser(run, open_page):
+    result, folder = run
+    page = open_page(folder / "report.html")
+    assert page.locator("#models tbody tr").count() == len(RIVALS)
+    assert f"{result.models['gnn'].mean['f1']:.3f}" in page.inner_text("#models tr.model")
+    assert (
+        page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth > 0)")
+        == [True] * 3
+    )
+    assert MARKUP in page.inner_text("#criteria")
+    closed = page.locator("details").nth(1)
+    assert not closed.locator("li").first.is_visible()
+    closed.locator("summary").click()
+    assert MARKUP in closed.locator("li.gold, li.shown").first.inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_baseline_that_wins_is_named_plainly(planted, tmp_path, run_cli, open_page):
+    hobbled = "folds = 2\n[graph]\ntop_k = 4\n[network]\nepochs = 1\nmembers = 1\nlearning_rate = 1e-9"
+    (tmp_path / "c.toml").write_text(hobbled)
+    result = run_cli(main, "crossval", planted, "--out", tmp_path / "run", "--config", tmp_path / "c.toml")
+    assert "TF-IDF regression beats the model on F1" in result.stdout
+    assert "TF-IDF regression beats the model on F1" in open_page(
+        tmp_path / "run" / "report.html"
+    ).inner_text("#verdict")
+
+
+def test_a_cache_gives_its_data_sets_predictions(contracts, tmp_path, run_cli):
+    (tmp_path / "c.toml").write_text("folds = 2\n[network]\nepochs = 2\nmembers = 1")
+    options = "--config", tmp_path / "c.toml", "--json"
+    metadata = run_cli(main, "build", contracts, "--out", tmp_path / "cache", *options).value
+    assert (metadata["total_queries"], len(metadata["feature_names"])) == (32, 392)
+    cached = run_cli(main, "crossval", tmp_path / "cache", "--out", tmp_path / "a", *options).value
+    direct = run_cli(main, "crossval", contracts, "--out", tmp_path / "b", "--no-baselines", *options).value
+    assert read_lines(tmp_path / "a" / "predictions.jsonl") == read_lines(
+        tmp_path / "b" / "predictions.jsonl"
+    )
+    assert (len(cached["models"]), list(direct["models"])) == (len(RIVALS), ["gnn"])
+    assert cached["counts"] == direct["counts"]

@@ -1,0 +1,1 @@
+"""What the evidence benchmark and the tests share."""
