@@ -1,6 +1,7 @@
 """A dataset: GNN-RAG's folder, and the KB beside it where `prepare` made the folder."""
 
 import hashlib
+import json
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -172,7 +173,11 @@ class Dataset:
     def training_digest(self) -> str:
         """Tells these training and dev questions from others, wherever the folder lies."""
         tables = [split.questions for name, split in self.splits.items() if name != "test"]
-        return hashlib.sha256("".join(table.write_ndjson() for table in tables).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps(
+                [table.select("id", "text", "answers", "nodes", "triples").rows() for table in tables]
+            ).encode()
+        ).hexdigest()
 
     def vectors(self, name: str, rows: int) -> NDArray[Any]:
         """The memory-mapped matrix in the file `name`, which has a row for each of `rows` ids."""
