@@ -14,8 +14,8 @@ from evidence_gnn import EvidenceModel, Policy
 from evidence_gnn.arrays import PAD
 from evidence_gnn.config import FirstStageConfig
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset, Posts
-from evidence_gnn.evaluation.metrics import Outcomes
 from evidence_gnn.first_stage import scorers
+from evidence_gnn.metrics import Outcomes
 from evidence_gnn.model.conformal import RecallCurve
 from evidence_gnn.model.network import TypedConv
 from evidence_gnn.model.stance import StanceModel, judge_stances

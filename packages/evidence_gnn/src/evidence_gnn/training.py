@@ -9,9 +9,9 @@ from evidence_gnn.config import Config
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.folds import held_out_sets
 from evidence_gnn.data.loading import load_dataset
-from evidence_gnn.evaluation.metrics import Outcomes
 from evidence_gnn.evidence_model import MODEL_FILE, EvidenceModel
 from evidence_gnn.first_stage.stage import FirstStage, Routes, Scores
+from evidence_gnn.metrics import Outcomes
 from evidence_gnn.model.conformal import RecallCurve
 from evidence_gnn.model.ranker import Ranker
 from evidence_gnn.model.stance import StanceModel

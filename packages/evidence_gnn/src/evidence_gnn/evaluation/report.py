@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from evidence_gnn.evaluation.metrics import HEADLINE
 from evidence_gnn.evaluation.plots import draw_plots
 from evidence_gnn.evaluation.rivals import MODEL
 from evidence_gnn.evaluation.study import Study
 from evidence_gnn.evaluation.summary import BOOTSTRAP_SAMPLES, CrossValidation
+from evidence_gnn.metrics import HEADLINE
 from evidence_gnn.predictions import Prediction
 
 _ERRORS_OF_EACH_KIND = 6

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gnn.arrays import Bools, Floats, Ints
-from evidence_gnn.evaluation.metrics import HEADLINE, Measures, Outcomes, stance_measures
 from evidence_gnn.evaluation.rivals import MODEL, RIVALS
 from evidence_gnn.evaluation.study import TARGET_RECALLS, Study
+from evidence_gnn.metrics import HEADLINE, Measures, Outcomes, stance_measures
 from evidence_gnn.model.verdicts import Verdicts
 from evigraph_common.schemas import Schema
 
