@@ -7,7 +7,8 @@ NEWS = {
     "deals": "# Deals\n\nNorvik Shipping acquired Halden Steel for $410 million."
     " The mill employs about 900 people."
     "\n\nTessaly Capital invested in Carver Foods.\n\nTessaly Capital invested in Orlane Robotics.",
-    "courts": "Carver Foods sued Halden Steel.\n\nBrightwave Systems sued Orlane Robotics.",
+    "courts": "Carver Foods sued Halden Steel.\n\nBrightwave Systems sued Orlane Robotics."
+    "\n\nOstra Marine is in talks to buy Pellam Ports.",
     "recap": "Analysts looked back on the year. Carver Foods sued Halden Steel.",
     "markets": "Orlane Robotics partnered with Pellam Ports.\n\nPellam Ports sued Brightwave Systems."
     "\n\nFreight rates rose sharply because storms delayed sailings.",

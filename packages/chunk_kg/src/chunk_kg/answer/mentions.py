@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from chunk_kg.records import Entity
 from chunk_kg.resolution.keys import core_words, name_key
 
-_TOKEN = re.compile(r"&|[^\W_]+(?:[-.&'’](?!s\b)[^\W_]+)*")
+# A possessive is no part of a name, and tells the reasoner whose buyer or partner is meant.
+_TOKEN = re.compile(r"&|(?!(?<=['’])[sS]\b)[^\W_]+(?:[-.&'’](?![sS]\b)[^\W_]+)*")
+_BREAK = re.compile(r"[,;:?!]|\.\s|['’][sS]?\s")
 _MOST_NAME_WORDS = 10
 
 
@@ -20,6 +22,41 @@ class Mention:
     start: int
     end: int
     entities: tuple[Entity, ...]
+
+
+class _Words:
+    """A question's words, and what their spelling says about being a name."""
+
+    def __init__(self, question: str, is_plain: Callable[[str], bool]) -> None:
+        self._question = question
+        self._tokens = list(_TOKEN.finditer(question))
+        words = [token[0] for token in self._tokens]
+        # The first word's capital says nothing.
+        self.capital = [at > 0 and word[0].isupper() and word != "I" for at, word in enumerate(words)]
+        if question.isupper():
+            self.capital = [False] * len(words)
+        self.unusual = [not is_plain(word) for word in words]
+
+    def __len__(self) -> int:
+        return len(self._tokens)
+
+    def offsets(self, span: range) -> tuple[int, int]:
+        return self._tokens[span[0]].start(), self._tokens[span[-1]].end()
+
+    def text(self, span: range) -> str:
+        return self._question[slice(*self.offsets(span))]
+
+    def stands_out(self, at: int) -> bool:
+        return self.capital[at] or self.unusual[at]
+
+    def runs(self, places: set[int]) -> Iterator[range]:
+        """Consecutive places with no punctuation between them."""
+        start = None
+        for at in sorted(places):
+            start = at if start is None else start
+            if at + 1 not in places or _BREAK.search(self.text(range(at, at + 2))):
+                yield range(start, at + 1)
+                start = None
 
 
 class NameIndex:
@@ -37,54 +74,41 @@ class NameIndex:
                     self._by_word[word].add(entity.name)
 
     def mentions(self, question: str) -> list[Mention]:
-        """Whole names, longest first; then each run of name-like words that is left, as a part of a name."""
-        tokens = list(_TOKEN.finditer(question))
-        is_cased = any(token[0][0].isupper() for token in tokens[1:]) and not question.isupper()
-        found: dict[range, set[str]] = {}
-        free = set(range(len(tokens)))
-
-        def text(span: range) -> str:
-            return question[tokens[span[0]].start() : tokens[span[-1]].end()]
-
-        def is_capital(at: int) -> bool:
-            return is_cased and at > 0 and tokens[at][0][0].isupper() and tokens[at][0] != "I"
-
-        def is_unusual(at: int) -> bool:
-            return not self._is_plain(tokens[at][0])
-
-        for size in range(min(len(tokens), _MOST_NAME_WORDS), 0, -1):
-            for span in (range(at, at + size) for at in range(len(tokens) - size + 1)):
-                names = self._by_key.get(name_key(text(span))) if free.issuperset(span) else None
-                if names and any(is_capital(at) or is_unusual(at) for at in span):
-                    found[span] = names
-                    free -= set(span)
-
-        def is_name_like(at: int) -> bool:
-            if is_cased and at > 0:
-                return is_capital(at)
-            word = tokens[at][0]
-            return is_unusual(at) and (core_words(word)[0] in self._by_word or (is_cased and is_capital(1)))
-
-        for span in _runs(sorted(filter(is_name_like, free)), lambda at: text(range(at - 1, at + 1))):
-            names = set.intersection(*(self._by_word.get(word, set()) for word in core_words(text(span))))
-            if names or any(map(is_unusual, span)):
+        """Whole names; then each run of name-like words that is left, as a part of a name."""
+        words = _Words(question, self._is_plain)
+        found = self._whole_names(words)
+        left = set(range(len(words))).difference(*found)
+        for span in words.runs({at for at in left if self._is_name_like(words, at)}):
+            holders = (self._by_word.get(word, set()) for word in core_words(words.text(span)))
+            if (names := set.intersection(*holders)) or any(words.unusual[at] for at in span):
                 found[span] = names
         return [
             Mention(
-                text(span),
-                tokens[span[0]].start(),
-                tokens[span[-1]].end(),
-                tuple(self._entities[name] for name in sorted(found[span])),
+                words.text(span), *words.offsets(span), tuple(map(self._entities.__getitem__, sorted(names)))
             )
-            for span in sorted(found, key=lambda span: span.start)
+            for span, names in sorted(found.items(), key=lambda item: item[0].start)
         ]
 
+    def _whole_names(self, words: _Words) -> dict[range, set[str]]:
+        """The longest first."""
+        found: dict[range, set[str]] = {}
+        left = set(range(len(words)))
+        for size in range(min(len(words), _MOST_NAME_WORDS), 0, -1):
+            for span in (range(at, at + size) for at in range(len(words) - size + 1)):
+                if not left.issuperset(span) or not any(map(words.stands_out, span)):
+                    continue
+                key = name_key(words.text(span))
+                # A key drops legal forms, and the "as" of "hired Ann as chief" is one too.
+                is_padded = (
+                    size > 1 and not words.stands_out(span[-1]) and key == name_key(words.text(span[:-1]))
+                )
+                if key in self._by_key and not is_padded:
+                    found[span] = self._by_key[key]
+                    left -= set(span)
+        return found
 
-def _runs(places: list[int], pair_ending_at: Callable[[int], str]) -> Iterator[range]:
-    """Consecutive places with no punctuation between them."""
-    start = None
-    for at in places:
-        start = at if start is None else start
-        if at + 1 not in places or re.search(r"[,;:?!]|\.\s|['’]s\b", pair_ending_at(at + 1)):
-            yield range(start, at + 1)
-            start = None
+    def _is_name_like(self, words: _Words, at: int) -> bool:
+        if at > 0 and any(words.capital):
+            return words.capital[at]
+        is_known = core_words(words.text(range(at, at + 1)))[0] in self._by_word
+        return words.unusual[at] and (is_known or (at == 0 and any(words.capital[1:2])))

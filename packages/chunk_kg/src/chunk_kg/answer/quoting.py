@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chunk_kg.answer.reasoning import Gap
 from chunk_kg.answer.records import Quote
+from chunk_kg.extract.modality import is_asserted
 from chunk_kg.extract.phrases import Triggers
 from chunk_kg.extract.text import folded_words
 from chunk_kg.graph.reading import Graph
@@ -48,7 +49,7 @@ def pick_quotes(
 
 
 def unread_sentences(graph: Graph, chunks: Sequence[Chunk], gap: Gap) -> list[Excerpt]:
-    """The sentences that speak of the missing fact's type and names, and gave no such fact.
+    """The sentences that assert something of the missing fact's type and names, and gave no such fact.
 
     One that did give a fact is known not to answer: "A sued B" says nothing on who sued A.
     """
@@ -62,7 +63,8 @@ def unread_sentences(graph: Graph, chunks: Sequence[Chunk], gap: Gap) -> list[Ex
         Excerpt(chunk, start, end)
         for chunk in chunks
         for start, end in split_sentences(chunk.content)
-        if triggers.find(words := folded_words(chunk.content[start:end]))
+        if (words := folded_words(chunk.content[start:end]))
+        and any(is_asserted(words, trigger) for trigger in triggers.find(words))
         and all(set(folded_words(name)) <= {*words, *folded_words(chunk.header_path)} for name in gap.names)
         and not any(map(Quote.of_span(chunk, start, end, 0).overlaps, read))
     ]

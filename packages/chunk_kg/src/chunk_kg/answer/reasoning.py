@@ -1,5 +1,6 @@
 """Answers from the graph's facts: chains that start at a named entity, and lists of one type."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,7 @@ from kgqa_gnn import PathReader, Reading
 
 # A reading this much less likely than the best is not what was asked, even if the graph could answer it.
 _LEAST_SHARE_OF_BEST = 0.2
+_POSSESSIVE = re.compile(rf"(?<=\b[{TOPIC}{OTHER_NAME}])\.?['’]s?(?!\w)")
 _MOST_NAMES = 6
 _MOST_NAMESAKES = 8
 
@@ -176,4 +178,4 @@ class GraphReasoner:
 def _masked(question: str, masks: dict[Mention, str]) -> str:
     for mention in sorted(masks, key=lambda mention: -mention.start):
         question = question[: mention.start] + masks[mention] + question[mention.end :]
-    return question
+    return _POSSESSIVE.sub("'s", question)
