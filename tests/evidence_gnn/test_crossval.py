@@ -67,8 +67,8 @@ def test_the_report_in_a_browser(run, open_page):
 
 
 def test_a_baseline_that_wins_is_named_plainly(planted, tmp_path, run_cli, open_page):
-    hobbled = "folds = 2\n[graph]\ntop_k = 4\n[network]\nepochs = 1\nmembers = 1\nlearning_rate = 1e-9"
-    (tmp_path / "c.toml").write_text(hobbled)
+    hobbled = "[graph]\ntop_k = 4\n[network]\nepochs = 1\nmembers = 1\nlearning_rate = 1e-9"
+    (tmp_path / "c.toml").write_text(f"folds = 2\nentailment_model = ''\n{hobbled}")
     result = run_cli(main, "crossval", planted, "--out", tmp_path / "run", "--config", tmp_path / "c.toml")
     assert "TF-IDF regression beats the model on F1" in result.stdout
     assert "TF-IDF regression beats the model on F1" in open_page(
@@ -77,7 +77,7 @@ def test_a_baseline_that_wins_is_named_plainly(planted, tmp_path, run_cli, open_
 
 
 def test_a_cache_gives_its_data_sets_predictions(contracts, tmp_path, run_cli):
-    (tmp_path / "c.toml").write_text("folds = 2\n[network]\nepochs = 2\nmembers = 1")
+    (tmp_path / "c.toml").write_text("folds = 2\nentailment_model = ''\n[network]\nepochs = 2\nmembers = 1")
     options = "--config", tmp_path / "c.toml", "--json"
     metadata = run_cli(main, "build", contracts, "--out", tmp_path / "cache", *options).value
     assert (metadata["total_queries"], len(metadata["feature_names"])) == (32, 392)

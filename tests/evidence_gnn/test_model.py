@@ -10,10 +10,12 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import ndcg_score, roc_auc_score
 
 import evidence_gnn
-from evidence_gnn import EvidenceModel, Policy
+from evidence_bench.synthetic import write_synthetic
+from evidence_gnn import Config, EvidenceModel, Policy
 from evidence_gnn.arrays import PAD
 from evidence_gnn.config import FirstStageConfig
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset, Posts
+from evidence_gnn.data.folds import held_out_sets
 from evidence_gnn.first_stage import scorers
 from evidence_gnn.metrics import Outcomes
 from evidence_gnn.model.conformal import RecallCurve
@@ -175,8 +177,6 @@ def test_the_inner_split_picks_from_the_grid(unseen, caplog):
 
 
 def test_reserved_posts_calibrate_the_promise_and_nothing_else(unseen):
-    from evidence_gnn.data.folds import held_out_sets
-
     config = quick_config(calibration_share=0.4)
     reserved = held_out_sets(unseen.groups, 0.4, 1, config.seed)[0]
     changed = replace(unseen, gold=unseen.gold ^ reserved[unseen.pair_query])
@@ -186,13 +186,16 @@ def test_reserved_posts_calibrate_the_promise_and_nothing_else(unseen):
 
 
 def test_rare_evidence_is_still_found(tmp_path):
-    from evidence_bench.synthetic import write_synthetic
-
     dataset = evidence_gnn.load_dataset(
         write_synthetic(tmp_path / "rare", 240, criteria=2, sentences=5, rate=0.09)
     )
     training, test = dataset.select(dataset.post < 160), dataset.select(dataset.post >= 160)
-    assert evidence_gnn.evaluate(evidence_gnn.train(training, quick_config()).predict(test), test)["f1"] > 0.6
+    assert (
+        evidence_gnn.evaluate(evidence_gnn.train(training, Config(entailment_model="")).predict(test), test)[
+            "f1"
+        ]
+        > 0.6
+    )
 
 
 def test_stance_is_learned_where_labels_have_it_and_else_entailed():
@@ -212,7 +215,7 @@ def test_stance_is_learned_where_labels_have_it_and_else_entailed():
         "new": "The firm may copy the data.",
         "question": "Who may copy?",
     }
-    stances = judge_stances(Dataset.unlabelled(posts, criteria), [[0]] * 6, learned, quick_config())
+    stances = judge_stances(Dataset.unlabelled(posts, criteria), [[0]] * 6, learned, Config())
     assert stances.tolist() == [CONTRADICTS, SUPPORTS, NO_STANCE, SUPPORTS, CONTRADICTS, NO_STANCE]
 
 

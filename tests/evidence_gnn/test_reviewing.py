@@ -11,6 +11,7 @@ from evidence_gnn import EvidenceModel, load_dataset
 from evidence_gnn.cli import main
 from evidence_gnn.data.dataset import CONTRADICTS, SUPPORTS, Dataset, Posts
 from evigraph_common import InputError
+from evigraph_common.encoders import ENTAILMENT_MODEL
 from support.evidence_data import quick_config, read_lines, write_tables
 from support.office_files import write_docx, write_pdf
 
@@ -150,7 +151,12 @@ def test_one_off_criteria_train_on_the_cross_encoder(tmp_path, preset):
     dataset = Dataset.unlabelled(Posts.from_sentences(things, posts), criteria)
     dataset = dataset.select(dataset.post == dataset.criterion).with_labels([[], [2]] * 5)
     network = {"epochs": 30, "members": 2, "tuning_share": 0.5, "learning_rate": 0.01}
-    config = quick_config(preset=preset, first_stage={"min_other_queries": 3}, network=network)
+    config = quick_config(
+        preset=preset,
+        entailment_model=ENTAILMENT_MODEL,
+        first_stage={"min_other_queries": 3},
+        network=network,
+    )
     model = evidence_gnn.train(dataset.select(dataset.post < 8), config, out=tmp_path)
     assert (model.first_stage.probe is not None, model.criteria) == (preset == "default", {})
     unanswered, answered = EvidenceModel.load(tmp_path).predict(dataset.select(dataset.post >= 8))

@@ -11,7 +11,7 @@ SAMPLES = Path(__file__).parent.parent / "evidence_gnn" / "samples"
 def quick_config(**settings):
     network = {"epochs": 3, "members": 2, "tuning_share": 0.5, "learning_rate": 0.01}
     return Config.model_validate(
-        {"folds": 2, "network": network, "first_stage": {"landmarks": 200}} | settings
+        {"folds": 2, "network": network, "entailment_model": "", "first_stage": {"landmarks": 200}} | settings
     )
 
 

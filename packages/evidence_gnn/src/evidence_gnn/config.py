@@ -60,7 +60,7 @@ class GraphConstructionConfig(GraphConfig):
 class NetworkConfig(Schema):
     width: int = Field(32, ge=1, le=4096)
     layers: int = Field(2, ge=0, le=32)
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(0.15, ge=0, lt=1)
     conditioned: bool = True
     """Know the criterion, and correct the first stage's logit instead of replacing it."""
     epochs: int = Field(10, ge=1)
@@ -68,7 +68,7 @@ class NetworkConfig(Schema):
     batch_size: int = Field(32, ge=1)
     learning_rate: float = Field(3e-3, gt=0, le=1)
     weight_decay: float = Field(0.05, ge=0)
-    members: int = Field(3, ge=1)
+    members: int = Field(5, ge=1)
     """Networks in the ensemble, each with its own seed and inner split."""
     tuning_share: float = Field(0.3, gt=0, lt=1)
 

@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from evidence_gnn.arrays import Arrays, Bools, Floats, Ints, slices
 from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.platt import Platt
 from evigraph_common.encoders import PairScorer
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
@@ -21,6 +22,7 @@ from evigraph_common.progress import track
 _PAIRS_PER_STEP = 4096
 _MOST_TRAINING_PAIRS = 40_000
 _INVERSE_PENALTY = 2.0
+_PLAIN_SHARE = 0.4
 
 
 class PairReader(PairScorer):
@@ -61,6 +63,8 @@ class Probe:
     weights: Floats
     """`[columns, folds]`"""
     intercepts: Floats
+    plain: Floats
+    """The slope and intercept that calibrate the cross-encoder's own logit."""
 
     @classmethod
     def fit(cls, reader: PairReader, dataset: Dataset, pairs: Ints, folds: Ints, seed: int) -> Self:
@@ -70,6 +74,7 @@ class Probe:
         rows = np.concatenate([rows for _, rows in reader.read(dataset, pairs)])
         mean, scale = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-3) * np.sqrt(rows.shape[1])
         scale[0] = 1  # Leaves the logit all but free of the penalty.
+        plain = Platt.fit(rows[:, 0], dataset.gold[pairs])
         rows = (rows - mean) / scale.astype(np.float32)
         gold, fold = dataset.gold[pairs], folds[dataset.post[dataset.pair_query[pairs]]]
         parts = track(range(folds.max() + 1), "Adapting the cross-encoder")
@@ -77,7 +82,9 @@ class Probe:
             *(_regress(rows[fold != part], gold[fold != part]) for part in parts), strict=True
         )
         unscaled = np.array(weights) / scale
-        return cls(unscaled.T, np.array(intercepts) - unscaled @ mean)
+        return cls(
+            unscaled.T, np.array(intercepts) - unscaled @ mean, np.array([plain.slope, plain.intercept])
+        )
 
     def score(self, rows: Floats, left_out: Ints | None) -> Floats:
         """Each row's logit from the function that left its fold out, or else from all of them."""
@@ -86,8 +93,20 @@ class Probe:
         logits = rows @ self.weights + self.intercepts
         return np.asarray(logits.mean(axis=1) if left_out is None else logits[np.arange(len(rows)), left_out])
 
+    def level(self, logits: Floats, plain_logits: Floats, queries: Ints) -> Floats:
+        """Move each query's logits together towards the plain cross-encoder's level. `queries` is sorted.
+
+        A query's sentences share its criterion, so the probe has far fewer examples of how queries differ
+        than of how sentences do, and overfits there. The ranking within a query does not change.
+        """
+        _, starts, query = np.unique(queries, return_index=True, return_inverse=True)
+        own, plain = (
+            np.logaddexp.reduceat(values, starts) for values in (logits, np.polyval(self.plain, plain_logits))
+        )
+        return np.asarray(logits + _PLAIN_SHARE * (plain - own)[query])
+
     def arrays(self) -> Arrays:
-        return {"weights": self.weights, "intercepts": self.intercepts}
+        return {"weights": self.weights, "intercepts": self.intercepts, "plain": self.plain}
 
 
 def _regress(rows: Floats, gold: Bools) -> tuple[Floats, float]:

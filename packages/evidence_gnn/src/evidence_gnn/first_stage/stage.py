@@ -19,6 +19,7 @@ from evigraph_common.schemas import Schema
 
 SIGNALS = ("similarity", "overlap", "rare_overlap", "reranker_score", "scorer_output")
 
+_SIMILARITY, _OVERLAP, _RARE_OVERLAP, _RERANKER, _SCORER = range(len(SIGNALS))
 _CROSS_FITTING_FOLDS = 8
 _PROBE_FOLDS = 5
 
@@ -137,29 +138,38 @@ class FirstStage:
         column = known[dataset.pair_query]
         signals = np.zeros((len(column), len(SIGNALS)), np.float32)
         if not self.routes.given_dimension:
-            signals[:, 0] = relatedness.similarity(
+            signals[:, _SIMILARITY] = relatedness.similarity(
                 dataset, embeddings, self._encoder().encode(dataset.criteria)
             )
         if self.config.first_stage.learn or not self.routes.given_scores:
-            signals[:, 1:3] = relatedness.overlap(dataset)
-        signals[column != PAD, 4] = profile[dataset.pair_sentence[column != PAD], column[column != PAD]]
+            signals[:, [_OVERLAP, _RARE_OVERLAP]] = relatedness.overlap(dataset)
+        signals[column != PAD, _SCORER] = profile[dataset.pair_sentence[column != PAD], column[column != PAD]]
         if self.routes.given_scores and dataset.given_scores is not None:
             return Scores(dataset.given_scores, signals, known, profile, embeddings)
-        return Scores(np.where(column != PAD, signals[:, 4], -np.inf), signals, known, profile, embeddings)
+        return Scores(
+            np.where(column != PAD, signals[:, _SCORER], -np.inf), signals, known, profile, embeddings
+        )
 
     def _shortlist(self, dataset: Dataset, scores: Scores) -> Ints:
         """The pairs for the cross-encoder, which is too slow to read every sentence of a long post."""
         unscored = (scores.known == PAD)[dataset.pair_query] & (not self.routes.given_scores)
-        promise = np.where(unscored, scores.signals[:, 0] + scores.signals[:, 2], -np.inf)
+        promise = np.where(
+            unscored, scores.signals[:, _SIMILARITY] + scores.signals[:, _RARE_OVERLAP], -np.inf
+        )
         pairs = top_places(promise, dataset.pair_starts, self.config.first_stage.shortlist)
         return np.sort(pairs[pairs != PAD])
 
     def _finish(self, dataset: Dataset, scores: Scores, folds: Ints | None) -> Scores:
         logit, signals = self.scale.logit(scores.logit), scores.signals.copy()
-        for pairs, rows in self._reader().read(dataset, self._shortlist(dataset, scores)):
+        shortlist = self._shortlist(dataset, scores)
+        for pairs, rows in self._reader().read(dataset, shortlist):
             left_out = None if folds is None else folds[dataset.post[dataset.pair_query[pairs]]]
-            signals[pairs, 3] = rows[:, 0]
+            signals[pairs, _RERANKER] = rows[:, 0]
             logit[pairs] = self.probe.score(rows, left_out) if self.probe else rows[:, 0]
+        if self.probe:
+            logit[shortlist] = self.probe.level(
+                logit[shortlist], signals[shortlist, _RERANKER], dataset.pair_query[shortlist]
+            )
         return scores._replace(logit=logit, signals=signals)
 
 

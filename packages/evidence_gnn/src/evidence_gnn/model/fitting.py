@@ -19,6 +19,11 @@ from evigraph_common.errors import InputError
 from evigraph_common.progress import track
 
 _GRAPHS_PER_PASS = 512
+# A query has many nodes and one gate, which would otherwise have little say.
+_GATE_WEIGHT = 3
+# A small data set takes smaller batches, or it would get too few steps to learn anything.
+_LEAST_BATCHES = 8
+_LEAST_BATCH_SIZE = 8
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,10 @@ class _Targets(NamedTuple):
 
     def loss(self, queries: Ints, nodes: Tensor, gate: Tensor, mask: Tensor) -> Tensor:
         """Cross-entropy of the nodes and the gate, summed within a query and averaged over queries."""
-        logits = torch.cat([nodes[mask], gate])
-        truth = np.concatenate([self.nodes[queries][mask.cpu().numpy()], self.gate[queries]])
-        total = binary_cross_entropy_with_logits(logits, torch.as_tensor(truth).to(logits), reduction="sum")
-        return total / max(len(queries), 1)
+        node_truth, gate_truth = (torch.as_tensor(truth[queries]).to(nodes) for truth in self)
+        node_loss = binary_cross_entropy_with_logits(nodes[mask], node_truth[mask], reduction="sum")
+        gate_loss = binary_cross_entropy_with_logits(gate, gate_truth, reduction="sum")
+        return (node_loss + _GATE_WEIGHT * gate_loss) / len(queries)
 
     def held_out_loss(self, queries: Ints, logits: Logits) -> float:
         nodes, gate = map(torch.as_tensor, logits)
@@ -120,7 +125,8 @@ def _train(
     optimizer = torch.optim.AdamW(
         network.parameters(), config.learning_rate, weight_decay=config.weight_decay, fused=True
     )
-    batches = list(slices(len(training), config.batch_size))
+    batch_size = min(config.batch_size, max(len(training) // _LEAST_BATCHES, _LEAST_BATCH_SIZE))
+    batches = list(slices(len(training), batch_size))
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, config.epochs * len(batches))
     least_loss, best_state = np.inf, None
     for _ in range(config.epochs):

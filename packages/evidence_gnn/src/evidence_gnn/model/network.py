@@ -129,8 +129,7 @@ class GraphNetwork(nn.Module):
             hidden = hidden + update.relu().view_as(hidden)
         nodes = self.node_head(hidden).squeeze(2) + self.shape.conditioned * batch.logit
         nodes = nodes.masked_fill(~batch.mask, _ABSENT)
-        weights = torch.stack(
-            [nodes.softmax(dim=1), batch.mask / batch.mask.sum(1, keepdim=True).clamp(1)], 1
-        )
-        gate = nodes.logsumexp(dim=1) + self.gate_head((weights @ hidden).flatten(1)).squeeze(1)
-        return nodes, gate
+        # The gate's loss may shape the hidden states, but must not bend the nodes' logits.
+        fixed, evenly = nodes.detach(), batch.mask / batch.mask.sum(dim=1, keepdim=True).clamp(1)
+        pooled = torch.stack([fixed.softmax(dim=1), evenly], dim=1) @ hidden
+        return nodes, fixed.logsumexp(dim=1) + self.gate_head(pooled.flatten(1)).squeeze(1)

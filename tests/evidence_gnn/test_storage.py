@@ -1,0 +1,118 @@
+"""Stored formats stay readable, and a fault leaves the old output or the new one."""
+
+import errno
+import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+import evidence_gnn
+from evidence_gnn import EvidenceModel, FoldGraphs
+from evidence_gnn.cli import main
+from evidence_gnn.graph_cache import read_cache
+from evigraph_common import InputError, LeakageError
+from support.evidence_data import SAMPLES, quick_config
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def samples(tmp_path):
+    return shutil.copytree(SAMPLES, tmp_path / "samples")
+
+
+def test_version_1_of_a_data_set_and_a_model():
+    predictions = EvidenceModel.load(SAMPLES / "model-v1").predict(SAMPLES / "dataset-v1")
+    expected = json.loads((SAMPLES / "model-v1-p-evidence.json").read_text())
+    # The encoders run in bfloat16 on some processors and in float32 on others.
+    assert [prediction.p_evidence for prediction in predictions] == pytest.approx(expected, abs=0.05)
+    assert evidence_gnn.evaluate(predictions, SAMPLES / "dataset-v1")["stance_accuracy"] == 1
+
+
+def test_version_1_of_a_cache():
+    cache = read_cache(SAMPLES / "cache-v1")
+    assert (len(cache.dataset), cache.candidates.posts.embeddings.shape) == (8, (12, 4))
+    graphs = FoldGraphs(SAMPLES / "cache-v1" / "fold_1.pt")
+    assert [(graph.x.shape, graph.fold_id) for graph in graphs[-2:]] == [((3, 12), 1)] * 2
+
+
+@pytest.mark.parametrize(
+    ("file", "read"),
+    [
+        ("model-v1/model.json", EvidenceModel.load),
+        ("dataset-v1/dataset.json", evidence_gnn.load_dataset),
+        ("cache-v1/metadata.json", read_cache),
+    ],
+)
+def test_a_newer_version_is_refused(samples, file, read):
+    edit_json(samples / file, format_version=2)
+    with pytest.raises(InputError, match="version 2, and this release reads up to 1"):
+        read((samples / file).parent)
+
+
+def test_a_newer_damaged_or_pickled_fold_file_is_refused(samples):
+    path = samples / "cache-v1" / "fold_0.pt"
+    stored, whole = torch.load(path, weights_only=True), path.read_bytes()
+    for change, message in [({"format_version": 2}, "version 2"), ({"uids": range(3)}, "is no fold file")]:
+        torch.save(stored | change, path)
+        with pytest.raises(InputError, match=message):
+            FoldGraphs(path)
+    path.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(InputError, match="is damaged"):
+        FoldGraphs(path)
+
+
+def test_a_cache_whose_folds_share_a_post_is_refused(samples):
+    shutil.copy(samples / "cache-v1" / "fold_0.pt", samples / "cache-v1" / "fold_1.pt")
+    with pytest.raises(LeakageError, match=r"is in both fold_0\.pt and fold_1\.pt"):
+        read_cache(samples / "cache-v1")
+
+
+def test_another_models_weights_are_refused(samples, planted_model):
+    shutil.copy(planted_model[1] / "weights.safetensors", samples / "model-v1")
+    with pytest.raises(InputError, match=r"weights\.safetensors: does not fit model\.json"):
+        EvidenceModel.load(samples / "model-v1")
+
+
+@pytest.mark.parametrize("command", ["train", "build"])
+def test_a_full_disk_keeps_the_earlier_output(samples, planted, run_cli, monkeypatch, command):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (samples / "c.toml").write_text("[network]\nepochs = 1\nmembers = 1")
+    before, out = contents(samples), samples / ("model-v1" if command == "train" else "cache-v1")
+    monkeypatch.setattr(os, "fsync", full)
+    result = run_cli(main, command, planted, "--out", out, "--config", samples / "c.toml", status=2)
+    assert "No space left on device" in result.stderr
+    assert contents(samples) == before
+
+
+def test_two_writers_leave_one_whole_model(planted_model, tmp_path):
+    models = [planted_model[0], EvidenceModel.load(SAMPLES / "model-v1")]
+    with ThreadPoolExecutor(2) as pool:
+        saves = [pool.submit(model.save, tmp_path / "model") for model in models * 5]
+    # The loser of a race may fail, which a command reports with status 2.
+    assert all(isinstance(save.exception(), OSError | None) for save in saves)
+    assert EvidenceModel.load(tmp_path / "model").criteria in [model.criteria for model in models]
+
+
+def test_a_folder_of_other_files_is_refused_before_the_work(planted):
+    with pytest.raises(InputError, match="holds other files"):
+        evidence_gnn.train("no such data set", quick_config(), out=planted)
+
+
+def test_an_encoder_that_cannot_be_loaded_is_named(contracts, tmp_path, run_cli):
+    (tmp_path / "encoder").mkdir()
+    (tmp_path / "c.toml").write_text(f"[first_stage]\nencoder = '{tmp_path / 'encoder'}'")
+    options = "--out", tmp_path / "model", "--config", tmp_path / "c.toml"
+    assert "cannot be loaded or downloaded" in run_cli(main, "train", contracts, *options, status=2).stderr
+    assert not (tmp_path / "model").exists()
