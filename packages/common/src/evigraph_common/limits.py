@@ -17,6 +17,7 @@ STREAM_BYTES = 64 * 1024 * MIB
 EXPANSION_RATIO = 200
 
 # kgqa_gnn
+KGQA_ANSWERS = 10_000  # Listed for one question; a note counts the rest.
 KGQA_HOPS = 6
 KGQA_QUESTION_CHARACTERS = 2_000
 KGQA_TOPIC_ENTITIES = 16
