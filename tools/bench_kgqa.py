@@ -4,7 +4,6 @@ Run it as `uv run tools/bench_kgqa.py`. It needs 1 GiB of scratch space, or 8 Gi
 """
 
 import os
-import shutil
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -16,13 +15,10 @@ import click
 import numpy as np
 
 from evigraph_common.cli import json_option, print_json, print_table
-from kgqa_bench.webqsp_like import ENTITIES, QUESTIONS, write_dataset
+from kgqa_bench.figures import measure_loading
+from kgqa_bench.webqsp_like import ENTITIES, write_dataset
 
 _AGREEMENT = 1e-3
-_SCALES = {
-    "10x_questions": {"questions": {split: 10 * count for split, count in QUESTIONS.items()}},
-    "10x_kb": {"entities": 10 * ENTITIES},
-}
 
 
 def _measure(side: str, folder: Path, model: Path) -> dict[str, Any]:
@@ -58,30 +54,37 @@ def compare(scratch: Path) -> dict[str, Any]:
     } | results
 
 
-def at_scale(scratch: Path, name: str) -> dict[str, Any]:
-    click.echo(f"Measuring ours at {name}", err=True)
-    shutil.rmtree(scratch / "data", ignore_errors=True)
-    write_dataset(scratch / "data", **_SCALES[name])
-    figures = _in_own_process(_measure, "ours", scratch / "data", scratch / "model")
-    del figures["outputs"]
-    return figures
+def at_scale(scratch: Path) -> dict[str, Any]:
+    """Only loading can cost more: a question's subgraph, and so its cost to the model, stays the same."""
+    data, results = scratch / "data", {}
+    click.echo("Measuring at 10 times the KB", err=True)
+    write_dataset(data, entities=10 * ENTITIES)
+    results["10x_kb"] = _in_own_process(measure_loading, data)
+    click.echo("Measuring at 10 times the questions", err=True)
+    write_dataset(data)
+    results["1x"] = _in_own_process(measure_loading, data)
+    for path in data.glob("*.json"):
+        content = path.read_bytes()
+        with path.open("ab") as stream:
+            stream.writelines([content] * 9)
+    return results | {"10x_questions": _in_own_process(measure_loading, data)}
 
 
 @click.command(help=__doc__)
-@click.option("--scale", is_flag=True, help="Also run ours at 10 times the questions and at 10 times the KB.")
+@click.option("--scale", is_flag=True, help="In its place, measure 10 times the questions and the KB.")
 @json_option
 def main(scale: bool, as_json: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["EVIGRAPH_CACHE"] = f"{scratch}/cache"
-        results = compare(Path(scratch))
-        if scale:
-            results |= {name: at_scale(Path(scratch), name) for name in _SCALES}
+        results = (at_scale if scale else compare)(Path(scratch))
     if as_json:
         print_json(results)
         return
     runs = {name: figures for name, figures in results.items() if isinstance(figures, dict)}
-    print_table(["", *runs], [[name, *(run.get(name) for run in runs.values())] for name in runs["ours"]])
-    print_table(["measure", "figure"], [item for item in results.items() if item[0] not in runs])
+    names = next(iter(runs.values()))
+    print_table(["", *runs], [[name, *(run.get(name) for run in runs.values())] for name in names])
+    if ratios := [item for item in results.items() if item[0] not in runs]:
+        print_table(["measure", "figure"], ratios)
 
 
 if __name__ == "__main__":

@@ -5,77 +5,84 @@ Run it as `uv run tools/eval_kgqa.py DATA [SET...]`, where DATA is the folder th
 
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from evigraph_common.cli import PATH, json_option, print_json, print_table
-from evigraph_common.files import read_jsonl
 from evigraph_common.outputs import write_text
-from evigraph_common.progress import show_progress
 from kgqa_bench.public_sets import NAMES, PublicSet, load_set
-from kgqa_gnn import Settings, evaluate_model, predict_file, prepare_dataset, train_model
-from kgqa_gnn.evaluate.metrics import score_question, summarise
+from kgqa_gnn import (
+    KnowledgeBase,
+    Question,
+    Reasoner,
+    Settings,
+    evaluate_model,
+    prepare_dataset,
+    read_kb,
+    read_questions,
+    train_model,
+)
+from kgqa_gnn.evaluate.metrics import Metrics, score_question, summarise
+
+_UNMARKED_QUESTIONS = 1_000
 
 
-def measure(data: PublicSet, folder: Path, settings: Settings, bare: bool) -> dict[str, float]:
-    """`evaluate` cuts the candidates at eps. `predict` gives whole sets, here with the brackets removed."""
-    train, test, unmarked = (folder / name for name in ("train.txt", "test.txt", "unmarked.txt"))
-    write_text(train, "\n".join(data.train))
+def measure(
+    data: PublicSet, folder: Path, settings: Settings, bare: bool, in_memory: bool
+) -> dict[str, float]:
+    """`evaluate` cuts the candidates at eps, and `predict`, which `in_memory` uses, gives whole sets."""
+    train, test = None if bare else folder / "train.txt", folder / "test.txt"
+    write_text(folder / "train.txt", "\n".join(data.train))
     write_text(test, "\n".join(data.test))
-    write_text(unmarked, "\n".join(data.test).replace("[", "").replace("]", ""))
+    kb, questions = read_kb(data.kb), list(read_questions(test).values())
     start = time.perf_counter()
-    prepare_dataset(
-        data.kb, folder / "data", hops=data.hops, train=None if bare else train, test=test, settings=settings
-    )
-    train_model(folder / "data", folder / "model", settings)
-    seconds = time.perf_counter() - start
-    metrics = evaluate_model(folder / "model", folder / "data", info=folder / "test.info")
-
-    predict_file(folder / "model", data.kb, unmarked, folder / "predictions.jsonl")
-    found = (
-        [answer["entity"] for answer in line["answers"]]
-        for _, line in read_jsonl(folder / "predictions.jsonl")
-    )
-    gold = (line.split("\t")[1].split("|") for line in data.test)
-    by_name = summarise(list(map(score_question, gold, found)), no_gold=0)
+    if in_memory:
+        reasoner = Reasoner.train(
+            kb, train and read_questions(train).values(), hops=data.hops, settings=settings
+        )
+        seconds, metrics = time.perf_counter() - start, score_predictions(reasoner, kb, questions)
+    else:
+        prepare_dataset(data.kb, folder / "data", hops=data.hops, train=train, test=test, settings=settings)
+        train_model(folder / "data", folder / "model", settings)
+        seconds, metrics = time.perf_counter() - start, evaluate_model(folder / "model", folder / "data")
+        reasoner = Reasoner.load(folder / "model")
+    unmarked = [
+        Question(text=q.text.replace("[", "").replace("]", ""), answers=q.answers)
+        for q in questions[:_UNMARKED_QUESTIONS]
+    ]
     return {
         "questions": metrics.questions,
         "hit": metrics.hit,
         "f1": metrics.f1,
-        "hit_unmarked": by_name.hit,
-        "f1_unmarked": by_name.f1,
-        "seconds": seconds,
+        "hit_without_brackets": score_predictions(reasoner, kb, unmarked).hit,
+        "training_s": seconds,
     }
+
+
+def score_predictions(reasoner: Reasoner, kb: KnowledgeBase, questions: Sequence[Question]) -> Metrics:
+    found = zip(questions, reasoner.predict(kb, questions, paths_per_answer=0), strict=True)
+    return summarise([score_question(q.answers, [a.entity for a in p.answers]) for q, p in found], no_gold=0)
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=PATH)
 @click.argument("names", type=click.Choice(NAMES), nargs=-1, metavar="[SET]...")
-@click.option("--model", type=click.Choice(["paths", "rearev"]), default="paths")
-@click.option("--retriever", type=click.Choice(["paths", "pagerank"]), default="paths")
+@click.option("--rearev", is_flag=True, help="Train ReaRev in place of the path model.")
 @click.option("--bare", is_flag=True, help="Train on no labelled question.")
-@click.option("--keep", type=PATH, help="A folder to leave the datasets and models in.")
+@click.option("--in-memory", is_flag=True, help="Train the same path model without preparing subgraphs.")
 @json_option
 def main(
-    data: Path,
-    names: tuple[str, ...],
-    model: str,
-    retriever: str,
-    bare: bool,
-    keep: Path | None,
-    as_json: bool,
+    data: Path, names: tuple[str, ...], rearev: bool, bare: bool, in_memory: bool, as_json: bool
 ) -> None:
-    results = {}
-    with tempfile.TemporaryDirectory() as scratch, show_progress():
-        for name in names or NAMES:
-            results[name] = measure(
-                load_set(data, name),
-                Path(keep or scratch) / name,
-                Settings(model=model, retriever=retriever),
-                bare,
-            )
-            click.echo(f"{name}: {results[name]}", err=True)
+    if rearev and in_memory:
+        raise click.UsageError("ReaRev needs subgraphs, so it cannot be trained --in-memory")
+    settings, results = Settings(model="rearev" if rearev else "paths"), {}
+    for name in names or NAMES:
+        with tempfile.TemporaryDirectory() as scratch:
+            results[name] = measure(load_set(data, name), Path(scratch), settings, bare, in_memory)
+        click.echo(f"{name}: {results[name]}", err=True)
     if as_json:
         print_json(results)
     else:

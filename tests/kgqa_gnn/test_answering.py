@@ -1,5 +1,6 @@
 import json
 
+import polars as pl
 import pytest
 
 from evigraph_common.errors import InputError
@@ -113,3 +114,12 @@ def test_two_topics_intersect_their_ends():
 def test_training_needs_a_question_that_a_path_answers(firms):
     with pytest.raises(InputError, match="no training question has an answer within 1 hops"):
         Reasoner.train(firms, [Question(text="Who is [paint]?", answers=("Veldoria",))], hops=1)
+
+
+def test_a_hubs_answers_are_cut_with_a_note(reasoner):
+    staff = pl.select(
+        pl.format("p{}", pl.int_range(300_000)), relation=pl.lit("works_for"), firm=pl.lit("Tarn")
+    )
+    found = reasoner.ask(KnowledgeBase.from_triples(staff), "Who works for [Tarn]?")
+    assert len(found.answers) == 10_000
+    assert "only the first 10,000 of 300,000 answers" in found.note

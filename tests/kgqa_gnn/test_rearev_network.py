@@ -7,8 +7,8 @@ from kgqa_gnn.model.checkpoint import checkpoint_name
 from kgqa_gnn.model.dropout import SharedDropout
 from kgqa_gnn.model.engines import engine_named
 from kgqa_gnn.model.packing import PackedGraphs
-from kgqa_gnn.model.readers import TransformerReader
 from kgqa_gnn.model.rearev_network import ReaRev, Shape, Text
+from kgqa_gnn.model.rearev_readers import TransformerReader
 from support.dense_rearev import checkpoint_weights, dense_rearev, pooled_relation
 
 WIDTH, DIM, RELATIONS, TOKENS = 6, 8, 5, 4

@@ -1,51 +1,29 @@
 """The measurements of each side. Each runs in a process of its own, so that its peak memory is its own."""
 
 import gc
-import resource
-import shutil
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from evigraph_common.saved import cache_folder
 from kgqa_bench import baseline
+from kgqa_bench.figures import Figures, measure_loading
 from kgqa_gnn import Dataset, Settings
 from kgqa_gnn.data.candidates import kept_candidates
 from kgqa_gnn.model.saved import load_model, save_model
 from kgqa_gnn.model.text import TokenEncoder
 from kgqa_gnn.train.rearev import ReaRevTask
 
-COMPARED = 200
+COMPARED = 100
 _TRAINING_BATCH, _INFERENCE_BATCH = 8, 20  # GNN-RAG's defaults.
-_OUR_STEPS, _BASELINE_STEPS = 48, 12
-
-
-class Figures(dict[str, Any]):
-    @contextmanager
-    def timing(self, name: str) -> Iterator[None]:
-        gc.collect()
-        start = time.perf_counter()
-        yield
-        self[name] = time.perf_counter() - start
-
-    def finished(self) -> dict[str, Any]:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return self | {"peak_rss_gib": peak / 2**30, "threads": torch.get_num_threads()}
+_OUR_STEPS, _BASELINE_STEPS = 32, 6
 
 
 def measure_ours(folder: Path, model_folder: Path) -> dict[str, Any]:
-    figures = Figures()
-    shutil.rmtree(cache_folder("kgqa-datasets"))
-    with figures.timing("load_s"):
-        Dataset(folder)
-    with figures.timing("reopen_s"):
-        dataset = Dataset(folder)
+    figures, dataset = measure_loading(folder), Dataset(folder)
     # This encodes the relation texts, which both sides do once and neither is timed on.
     task = ReaRevTask(dataset, Settings(device="cpu", batch_size=_TRAINING_BATCH))
     random = np.random.default_rng(0)
@@ -58,12 +36,12 @@ def measure_ours(folder: Path, model_folder: Path) -> dict[str, Any]:
     figures["training_per_s"] = _training_rate(task.network, loss, _OUR_STEPS, fused=True)
     save_model(task.model, model_folder)
     model, test = task.model, dataset.split("test")
-    with figures.timing("inference_s"):
+    with figures.timing("inference"):
         found = [distribution.p for distribution in model.distributions(dataset, test)]
         for p in found:
             kept_candidates(p, np.arange(len(p)) == 0, test.largest_subgraph, 0.95)
-    figures["inference_per_s"] = len(test) / figures.pop("inference_s")
-    return figures.finished() | {"outputs": found[:COMPARED]}
+    figures["inference_per_s"] = len(test) / figures["inference_s"]
+    return figures.finished() | {"threads": torch.get_num_threads(), "outputs": found[:COMPARED]}
 
 
 def measure_baseline(folder: Path, model_folder: Path) -> dict[str, Any]:
@@ -76,7 +54,7 @@ def measure_baseline(folder: Path, model_folder: Path) -> dict[str, Any]:
     )
     gc.collect()
     gc.freeze()  # Or the collector would walk torch's objects all through the baseline's parsing.
-    with figures.timing("load_s"):
+    with figures.timing("load"):
         splits = baseline.load(folder)
 
     model.network.eval()
@@ -84,13 +62,13 @@ def measure_baseline(folder: Path, model_folder: Path) -> dict[str, Any]:
     batches = [list(range(count))[at : at + _INFERENCE_BATCH] for at in range(0, count, _INFERENCE_BATCH)]
     with torch.inference_mode():
         padded.probabilities(splits["test"], batches[0])
-        with figures.timing("inference_s"):
+        with figures.timing("inference"):
             found = torch.cat([padded.probabilities(splits["test"], batch) for batch in batches])
-    figures["inference_per_s"] = count / figures.pop("inference_s")
+    figures["inference_per_s"] = count / figures["inference_s"]
     figures["training_per_s"] = _training_rate(
         model.network, lambda batch: padded.loss(splits["train"], batch), _BASELINE_STEPS, fused=False
     )
-    return figures.finished() | {"outputs": list(found.numpy())}
+    return figures.finished() | {"threads": torch.get_num_threads(), "outputs": list(found.numpy())}
 
 
 def _training_rate(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Self
 
+from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
@@ -135,10 +136,10 @@ def _plausibility(option: tuple[Linking, Outcome]) -> float:
 def _filled(
     asked: Prediction, kb: KnowledgeBase, query: Query, outcome: Outcome, paths_per_answer: int
 ) -> Prediction:
-    vocabulary = kb.vocabulary
+    vocabulary, nodes = kb.vocabulary, outcome.nodes[: limits.KGQA_ANSWERS]
     ways = [
         [rows for route in outcome.routes for rows in islice(trace(route, node), paths_per_answer)]
-        for node in outcome.nodes.tolist()
+        for node in nodes.tolist()
     ]
     used = list({row for paths in ways for rows in paths for row in rows})
     triples = dict(zip(used, kb.triples(used), strict=True))
@@ -151,10 +152,12 @@ def _filled(
             rows=paths,
         )
         for entity, p, paths in zip(
-            vocabulary.entities.to_external(outcome.nodes), outcome.p.tolist(), ways, strict=True
+            vocabulary.entities.to_external(nodes), outcome.p[: len(nodes)].tolist(), ways, strict=True
         )
     ]
     notes = [] if answers else ["the KB has no answer"]
+    if len(nodes) < len(outcome.nodes):
+        notes.append(f"only the first {len(nodes):,} of {len(outcome.nodes):,} answers are listed")
     if not outcome.complete:
         notes.append("too many paths leave the topic entity, so only a part of them was searched")
     topics = [

@@ -26,8 +26,8 @@ from kgqa_gnn.model.engines import engine_named
 from kgqa_gnn.model.outcome import Distribution, Outcome
 from kgqa_gnn.model.packing import PackedGraphs
 from kgqa_gnn.model.paths import PathModel
-from kgqa_gnn.model.readers import LstmReader, TransformerReader, WordEncoder
 from kgqa_gnn.model.rearev_network import ReaRev, Shape, Text
+from kgqa_gnn.model.rearev_readers import LstmReader, TransformerReader, WordEncoder
 from kgqa_gnn.model.rearev_texts import PaddedTexts, PlainTexts, Texts
 from kgqa_gnn.model.retriever import Retrieved, Retriever
 from kgqa_gnn.model.text import TokenEncoder, Tokens

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from kgqa_gnn.data.wording import Wording
-from kgqa_gnn.model.readers import WordEncoder
+from kgqa_gnn.model.rearev_readers import WordEncoder
 from kgqa_gnn.model.text import TokenEncoder, Tokens
 
 _SELF_LOOP = Wording("itself", "itself")

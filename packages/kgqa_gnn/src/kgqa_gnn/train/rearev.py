@@ -19,7 +19,6 @@ from kgqa_gnn.data.gnn_rag import find_file, read_id_list
 from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.evaluate.splits import judge
 from kgqa_gnn.model.packing import PackedGraphs
-from kgqa_gnn.model.readers import words_of
 from kgqa_gnn.model.rearev import (
     ENTITY_VECTORS,
     RELATION_VECTORS,
@@ -28,6 +27,7 @@ from kgqa_gnn.model.rearev import (
     pagerank_retrieval,
 )
 from kgqa_gnn.model.rearev_network import Shape, Text
+from kgqa_gnn.model.rearev_readers import words_of
 from kgqa_gnn.model.rearev_texts import relation_texts
 from kgqa_gnn.model.saved import load_path_model
 from kgqa_gnn.model.text import TokenEncoder
