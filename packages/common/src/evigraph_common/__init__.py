@@ -1,4 +1,4 @@
-"""What the three systems share. docs/common.md describes these names; the submodules are internal."""
+"""What the three systems share. docs/architecture.md describes these names; the submodules are internal."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The largest inputs that the shared readers accept. Sizes count bytes after decompression."""
+"""The largest inputs that are accepted, as docs/files.md lists them. Sizes count after decompression."""
 
 MIB = 2**20
 
@@ -39,3 +39,4 @@ PATTERN_SECONDS = 2.0
 # `chunk-kg ask` and `search`: a question's length, and the hits of one search.
 QUESTION_CHARACTERS = 2_000
 SEARCH_HITS = 1_000
+EXPLORER_FACTS = 100_000

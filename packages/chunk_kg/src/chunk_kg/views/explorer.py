@@ -9,11 +9,10 @@ from chunk_kg.graph.reading import Graph
 from chunk_kg.records import Causation, Fact
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
+from evigraph_common.limits import EXPLORER_FACTS
 from evigraph_common.outputs import write_text
 
 _ASSETS = {"library": "vendor/cytoscape-3.35.1.min.js", "script": "explorer.js", "style": "explorer.css"}
-# Some 50 MB of page, which a browser still opens in seconds.
-_MOST_FACTS = 100_000
 
 
 def explore(
@@ -36,9 +35,9 @@ def explore(
         facts = _facts_around(graph, entity, hops, since, until)
     if not facts:
         raise InputError("there are no facts to show; ingest documents, or widen the period")
-    if len(facts) > _MOST_FACTS:
+    if len(facts) > EXPLORER_FACTS:
         raise InputError(
-            f"{len(facts):,} facts are past the limit of {_MOST_FACTS:,} a page; name an entity or a period"
+            f"{len(facts):,} facts are past the limit of {EXPLORER_FACTS:,}; name an entity or a period"
         )
     links = graph.causal_links([fact.uuid for fact in facts])
     claims = [*(_fact_claim(fact) for fact in facts if fact.type != STATEMENT), *map(_causal_claim, links)]
