@@ -29,15 +29,18 @@ _WITH_MODELS = {"edition": measure_edition, "documents": measure_documents}
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="The public data sets' folder.")
 @click.option("--edges", default=1_000_000, show_default=True)
 @click.option("--dimension", default=16, show_default=True, help="Of the generated graphs' vectors.")
+@click.option("--cpu-time", is_flag=True, help="For a busy Linux machine: time the stores by CPU use.")
 @json_option
-def main(parts: tuple[str, ...], data: Path | None, edges: int, dimension: int, as_json: bool) -> None:
+def main(
+    parts: tuple[str, ...], data: Path | None, edges: int, dimension: int, cpu_time: bool, as_json: bool
+) -> None:
     if not parts:
         parts = (*(_WITH_MODELS if data else ()), "sqlite", *(() if missing_programs() else ("neo4j",)))
     results = {}
     for part in parts:
         with tempfile.TemporaryDirectory() as folder, show_progress():
             if part not in _WITH_MODELS:
-                results[part] = measure_store(part, edges, dimension, Path(folder))
+                results[part] = measure_store(part, edges, dimension, Path(folder), cpu_time=cpu_time)
             elif data is None:
                 raise click.UsageError(f"{part} needs --data")
             else:

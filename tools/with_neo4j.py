@@ -122,6 +122,10 @@ class Neo4jServer:
             query = "ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $password"
             driver.execute_query(query, password=self.login[1], database_="system")
 
+    def cpu_seconds(self) -> float:
+        """The processor time that the server has used. Linux only: the clock's id encodes the process's."""
+        return time.clock_gettime((~self._process.pid << 3) | 2) if self._process else 0.0
+
     def kill(self) -> None:
         if self._process is not None:
             self._process.kill()

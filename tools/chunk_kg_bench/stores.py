@@ -35,9 +35,10 @@ _CHUNK_CYPHER = """
            collect(DISTINCT t.name) as topics"""
 
 Query = Callable[[str], object]
+Clock = Callable[[], float]
 
 
-def measure_store(kind: str, edges: int, dimension: int, folder: Path) -> dict[str, Any]:
+def measure_store(kind: str, edges: int, dimension: int, folder: Path, *, cpu_time: bool) -> dict[str, Any]:
     with ExitStack() as stack:
         server = stack.enter_context(throw_away_server(long_run=True)) if kind == "neo4j" else None
         if server:
@@ -46,7 +47,7 @@ def measure_store(kind: str, edges: int, dimension: int, folder: Path) -> dict[s
         queries: dict[str, Query] = {"entity": graph.actions, "chunk": graph.chunk}
         if server:
             queries |= _cypher_queries(server, graph.group, stack)
-        growth = _Growth(graph, RandomEncoder(dimension), folder)
+        growth = _Growth(graph, RandomEncoder(dimension), folder, _clock(server, cpu_time))
         tenth = max(-(-edges // (10 * EDGES_PER_REPORT)), _SINGLE_REPORTS + 1)
         small, large = (growth.grow_to(reports) | growth.time(queries) for reports in (tenth, 10 * tenth))
     return {
@@ -55,6 +56,12 @@ def measure_store(kind: str, edges: int, dimension: int, folder: Path) -> dict[s
         "large": large,
         "ratios": {name: large[name] / small[name] for name in small},
     }
+
+
+def _clock(server: Neo4jServer | None, cpu_time: bool) -> Clock:
+    if not cpu_time:
+        return time.perf_counter
+    return lambda: time.process_time() + (server.cpu_seconds() if server else 0.0)
 
 
 def _cypher_queries(server: Neo4jServer, group: str, stack: ExitStack) -> dict[str, Query]:
@@ -71,7 +78,8 @@ def _cypher_queries(server: Neo4jServer, group: str, stack: ExitStack) -> dict[s
 
 
 class _Growth:
-    def __init__(self, graph: Graph, encoder: RandomEncoder, folder: Path) -> None:
+    def __init__(self, graph: Graph, encoder: RandomEncoder, folder: Path, clock: Clock) -> None:
+        self._clock = clock
         self._graph = graph
         self._encoder = encoder
         self._path = folder / "reports.jsonl"
@@ -91,9 +99,9 @@ class _Growth:
 
     def _add(self, numbers: Iterable[int]) -> float:
         write_reports(self._path, numbers)
-        start = time.perf_counter()
+        start = self._clock()
         report = ingest(self._graph, self._path, extractor=PatternExtractor(), encoder=self._encoder)
-        seconds = time.perf_counter() - start
+        seconds = self._clock() - start
         if report.failed:
             raise RuntimeError(report.failures[0].cause)
         self._seconds += seconds
@@ -106,17 +114,17 @@ class _Growth:
         entities = list(map(probe_name, numbers))
         chunks = [chance.choice(self._graph.actions(name)).chunk for name in entities]
         return {
-            f"{name}_ms": _median_ms(query, entities if name.startswith("entity") else chunks)
+            f"{name}_ms": _median_ms(query, entities if name.startswith("entity") else chunks, self._clock)
             for name, query in queries.items()
         }
 
 
-def _median_ms(query: Query, keys: Sequence[str]) -> float:
+def _median_ms(query: Query, keys: Sequence[str], clock: Clock) -> float:
     seconds = []
     for key in keys:
-        start = time.perf_counter()
+        start = clock()
         answer = query(key)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
         if not answer:
             raise RuntimeError(f"no answer for {key}")
     return 1000 * statistics.median(seconds[_WARM_UP_QUERIES:])

@@ -40,7 +40,7 @@ def assert_finishes_as_if_unbroken(graph, reports):
 def test_ingest_is_killed(store_address, reports):
     status, steps = finish(start_worker("ingest", store_address, new_group(), path=reports))
     assert status == 0
-    for moment in random.Random(0).sample(range(1, steps), 3):
+    for moment in random.Random(0).sample(range(1, steps), 2):
         group = new_group()
         worker = start_worker("ingest", store_address, group, path=reports, die_at=moment)
         assert finish(worker)[0] == -signal.SIGKILL

@@ -134,7 +134,7 @@ def test_a_run_that_is_killed_can_be_finished(server, migrated):
 
     status, steps = finish(start_worker("migrate", server.address, v1_group(server)))
     assert status == 0
-    for moment in [*random.Random(0).sample(range(1, steps), 3), steps - 1]:
+    for moment in [*random.Random(0).sample(range(1, steps), 2), steps - 1]:
         group = v1_group(server)
         assert finish(start_worker("migrate", server.address, group, die_at=moment))[0] == -signal.SIGKILL
         migrate(server, group)

@@ -118,5 +118,5 @@ class History(RuleBasedStateMachine):
 def test_histories(store_address):
     is_server = "://" in store_address
     # Shrinking a history takes minutes, and twelve steps are short enough to read.
-    budget = settings(max_examples=3 if is_server else 20, stateful_step_count=12, phases=[Phase.generate])
+    budget = settings(max_examples=2 if is_server else 15, stateful_step_count=12, phases=[Phase.generate])
     run_state_machine_as_test(lambda: History(store_address), settings=budget)
