@@ -27,6 +27,8 @@ def saved(folder, name, text):
         ("kb", PIPES.replace("|", "\t")),
         ("kb.txt", "\ufeff" + PIPES.replace("\n", "\r\n\r\n")),
         ("kb.txt", PIPES.replace("|", " | ")),
+        ("kb.txt", PIPES.replace(" ", "\xa0", 1)),
+        ("kb.txt", "".join('"{}"|"{}"|"{}"\n'.format(*triple) for triple in TRIPLES)),
         ("kb.csv", COMMAS),
         ("kb.csv", PIPES.replace("|", ";")),
         ("kb.csv", "sep=,\nOur facts,,\n,,\nSubject,Predicate,Object\n" + COMMAS + ",,\n"),

@@ -56,6 +56,7 @@ def test_a_broken_line_is_refused(tmp_path, line, message):
     ("text", "topic", "masked"),
     [
         ("Who owns [Norvik]?", "Norvik", "Who owns X"),
+        ("who\xa0owns [Norvik\xa0Shipping]?", "Norvik Shipping", "who owns X"),
         ("who owns Norvik Shipping?", "Norvik Shipping", "who owns X"),
         ("Which films are CAFE-NOIR?", "Café Noir", "Which films are X"),
         ("What genre is [[REC]]?", "[REC]", "What genre is X"),

@@ -114,7 +114,8 @@ def _separator(text: str) -> str:
 
 def _split(text: str, separator: str, path: StrPath) -> pl.DataFrame:
     """Each row's line and cells. In a plain list of triples, quotes are part of the names."""
-    if '"' in text and (separator in ",;" or format_suffix(path) == ".csv"):
+    all_quoted = re.match(rf'\s*"[^\n]*"\{separator}"[^\n]*"\{separator}"', text)
+    if '"' in text and (separator in ",;" or format_suffix(path) == ".csv" or all_quoted):
         schema = pl.Schema({LINE: pl.Int64(), _CELLS: pl.List(pl.String)})
         return pl.DataFrame(list(_quoted_rows(text, separator, path)), schema, orient="row")
     cells = pl.Series(_CELLS, [text]).str.split("\n").explode().str.split(separator)
@@ -152,4 +153,5 @@ def _complete(rows: pl.DataFrame, path: StrPath) -> pl.DataFrame:
                 f"has no {column}; a triple is a head, a relation and a tail, separated by |, tab or comma"
             )
             raise InputError(cause, path, empty[LINE][0])
-    return rows.select(pl.col(TRIPLE_COLUMNS).str.replace_all(r"\s*[\r\n]\s*", " "))
+    # entities.txt cannot hold a line break, and a no-break space would make two entities of one.
+    return rows.select(pl.col(TRIPLE_COLUMNS).str.replace_all(r"\s*[\r\n\u{a0}]\s*", " "))
