@@ -93,6 +93,8 @@ def test_no_event_type_is_left_untested():
             "Federal Reserve raised policy rates affecting inflation",
             {("Federal Reserve", "RAISED_POLICY_RATE", "Inflation")},
         ),
+        (f"{B} was acquired by Cedar Holdings.", {("Cedar Holdings", "ACQUIRED", B)}),
+        (f"In May {A} sued {B} because a deal fell through.", {(A, "SUED", B)}),
         (f"{A} may acquire {B}.", set()),
         (f"{A} denied that it had acquired {B}.", set()),
         (f"{A}'s acquisition of {B} fell through.", set()),

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from chunk_kg.extract.findings import Span
 from chunk_kg.extract.text import Sentence, word_set
-from evigraph_common.files import StrPath
 from evigraph_common.saved import Format, load_arrays, save_arrays
 
 FORMAT = Format("evigraph cause model", 1)
@@ -135,7 +134,7 @@ class CauseModel:
 
 
 @cache
-def load_cause_model(folder: StrPath) -> CauseModel:
-    FORMAT.read(Path(folder) / "model.json")
-    arrays = load_arrays(Path(folder) / "weights.safetensors")
+def load_cause_model(folder: Path) -> CauseModel:
+    FORMAT.read(folder / "model.json")
+    arrays = load_arrays(folder / "weights.safetensors")
     return CauseModel(arrays["detector"].astype(np.float32), arrays["splitter"].astype(np.float32))

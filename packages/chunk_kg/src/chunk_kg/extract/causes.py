@@ -1,6 +1,7 @@
 """Causes and their effects: where a connective states them, and where a trained model finds them implied."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from chunk_kg.extract.cause_model import WINDOW_SENTENCES, load_cause_model
 from chunk_kg.extract.findings import Cause, Findings, Span
@@ -9,7 +10,6 @@ from chunk_kg.extract.phrases import Trigger, Triggers
 from chunk_kg.extract.text import Sentence, folded_words, word_set
 from chunk_kg.extraction_records import CausalKind
 from chunk_kg.ontology import Ontology
-from evigraph_common.files import StrPath
 
 # No model checks a connective, so this only ranks it above most implied causes.
 _STATED = 0.9
@@ -27,7 +27,7 @@ _FILLERS = word_set(
 
 
 class CauseFinder:
-    def __init__(self, ontology: Ontology, model: StrPath, min_confidence: float) -> None:
+    def __init__(self, ontology: Ontology, model: Path, min_confidence: float) -> None:
         self._connectives = Triggers(type_ for type_ in ontology.types if type_.family == "causal")
         self._model = model
         self._min_confidence = min_confidence
@@ -88,8 +88,10 @@ def _sides(
         return before, after
     if trigger.type.name != "EFFECTED_BY" or not _FILLERS.isdisjoint(words[first : trigger.first][:1]):
         # "As a result, B" and "This was due to B" look back.
-        clause = _trimmed(sentence, 0, first - 2)
-        return clause or (previous and _trimmed(previous, 0, len(previous.words) - 1)), after
+        before = _trimmed(sentence, 0, first - 2)
+        if previous and not before:
+            before = _trimmed(previous, 0, len(previous.words) - 1)
+        return before, after
     comma = next((at for at in range(opening + 2, last) if words[at] == ","), last)
     return _trimmed(sentence, comma + 1, last), _trimmed(sentence, opening + 1, comma)
 

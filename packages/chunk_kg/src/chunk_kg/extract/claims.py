@@ -33,7 +33,9 @@ class Verdict(NamedTuple):
 
 
 def _stems(words: Iterable[str]) -> set[str]:
-    return {word.removesuffix("s").removesuffix("ing")[:_STEM_LETTERS] for word in words if word.isalpha()}
+    return {
+        word.removesuffix("s").removesuffix("ing")[:_STEM_LETTERS] for word in words if word[:1].isalpha()
+    }
 
 
 def closest(templates: Sequence[str], cue: Iterable[str], context: Iterable[str]) -> list[str]:

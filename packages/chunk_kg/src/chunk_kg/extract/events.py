@@ -17,6 +17,9 @@ from chunk_kg.extract.text import Sentence
 from chunk_kg.extraction_records import ExtractedFact
 from chunk_kg.ontology import Ontology
 
+# In one sentence. Prose has far fewer, and each costs several runs of the model.
+_MOST_TRIGGERS = 12
+
 
 class _Event(NamedTuple):
     proposal: Proposal
@@ -60,8 +63,9 @@ class EventFinder:
         passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
         for sentence, mentions in resolve_references(names, passages).items():
             in_names = {at for mention in mentions for at in mention.positions}
-            verbs = [trigger for trigger in triggers[sentence] if trigger.first not in in_names]
-            for trigger in verbs:
+            # Again, since "Holdings" in a name is no part of a trigger.
+            verbs = self._triggers.find(["" if at in in_names else w for at, w in enumerate(sentence.folded)])
+            for trigger in verbs[:_MOST_TRIGGERS]:
                 if is_asserted(sentence.folded, trigger):
                     arguments = [*mentions, *self._topics_for(sentence, trigger)]
                     yield Proposal(sentence, trigger, find_clause(sentence, arguments, trigger, verbs))

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 
 from chunk_kg.extract.cause_model import BUILT_IN
 from chunk_kg.extract.causes import CauseFinder
@@ -32,7 +33,7 @@ class LocalExtractor:
         names = NameFinder(config.name_model, config.device)
         self._events = EventFinder(ontology, self._topics, names, self.verifier)
         self._reports = ReportFinder(ontology, self.verifier)
-        self._causes = CauseFinder(ontology, config.cause_model or BUILT_IN, config.min_confidence)
+        self._causes = CauseFinder(ontology, Path(config.cause_model or BUILT_IN), config.min_confidence)
 
     @property
     def fingerprint(self) -> str:

@@ -1,8 +1,9 @@
 """Names in a sentence. A tagger says where they are and of what kind; capitals mend their edges."""
 
 import re
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +18,21 @@ from evigraph_common.errors import InputError
 Kinds = Mapping[Kind, float]
 
 _KIND_OF_LABEL: dict[str, Kind] = {"ORG": "organization", "PER": "person", "LOC": "place", "MISC": "other"}
+_PERSON = list(_KIND_OF_LABEL).index("PER")
+_LEAST_FOR_SURNAME = 0.06
 _TOKENS_PER_BATCH = 1536
 _LEAST_FOR_FIRST_WORD = 0.2
 _LINKS = word_set("of for de van von der la - 's")
 # Elsewhere "and" parts two names, whatever the tagger says: "Securities and Exchange Commission" is one.
 _PUBLIC_BODIES = word_set("commission administration authority agency office board")
-_DOCUMENTS = word_set("agreement plan act code program report note notes item")
+_NO_ACTORS = word_set("agreement plan act code program report note notes item district")
+_DATES = word_set(
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "january february march april may june july august september october november december",
+)
 _NEVER_IN_A_NAME = re.compile(
-    r"""(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|july|september|october|november
-    |december|series|c[efoti]o|chief|executive|officer|president|chair(?:man|woman)?|director|vice|mrs?\.?|ms\.?|dr\.?
-    |the|an?|i|on|in|as|to|by|at|we|its?|our|.+-(?:based|listed|owned|backed|led)""",
+    r"""c[efoti]o|chief|executive|officer|president|chair(?:man|woman)?|director|vice|mrs?\.?|ms\.?|dr\.?
+    |series|the|an?|i|on|in|as|to|by|at|we|its?|our|.+-(?:based|listed|owned|backed|led)""",
     re.VERBOSE,
 )
 _NATIONALITY = re.compile(r"\w+(?:ish|ese|[ie]an|can|man|ch|ss|li)|[A-Z]{2}")
@@ -106,10 +112,20 @@ class NameFinder:
                     if word is not None:  # A word's first piece is written last, and stays.
                         tags[row][word] = kinds[token]
         for words, kinds in zip(texts, tags, strict=True):
-            # The tagger can take the rare first word of "Tessaly Ports" for one that merely opens a sentence.
-            if len(words) > 1 and words[1].istitle() and len(tokenizer.tokenize(words[0].lower())) > 1:
-                kinds[0] = max(kinds[:2], key=np.sum)
+            _allow_for_rare_words(words, kinds, lambda word: len(tokenizer.tokenize(word.lower())) > 1)
         return tags
+
+
+def _allow_for_rare_words(
+    words: Sequence[str], tags: NDArray[np.float32], is_rare: Callable[[str], bool]
+) -> None:
+    """The tagger can miss the first word of "Tessaly Ports sued", and take a rare surname for a firm's."""
+    for at, pair in enumerate(pairwise(words)):
+        if all(map(str.istitle, pair)):
+            if at == 0 and is_rare(pair[0]):
+                tags[0] = max(tags[:2], key=np.sum)
+            if is_rare(pair[1]):
+                tags[at + 1, _PERSON] = max(tags[at + 1, _PERSON], _LEAST_FOR_SURNAME)
 
 
 def _uncapitalised(sentence: Sentence, triggers: Collection[int]) -> list[str]:
@@ -126,6 +142,8 @@ def _mentions(sentence: Sentence, words: Sequence[str], tags: NDArray[np.float32
     def is_part(at: int) -> bool:
         if at >= len(words) or _NEVER_IN_A_NAME.fullmatch(sentence.folded[at]):
             return False
+        if sentence.folded[at] in _DATES:
+            return bool(named[at] > 0.5)
         is_capital = words[at][0].isupper() and (at > 0 or named[at] > _LEAST_FOR_FIRST_WORD)
         return bool(is_capital or (named[at] > 0.5 and any(map(str.isupper, words[at]))))
 
@@ -161,7 +179,7 @@ def _mention(sentence: Sentence, first: int, last: int, tags: NDArray[np.float32
         return Mention(first, last, name, {"organization": 1.0})
     if tags.sum(axis=1).max() < _LEAST_FOR_FIRST_WORD or is_legal_form(name) or len(name) == 1:
         return None
-    if sentence.folded[last] in _DOCUMENTS:
+    if sentence.folded[last] in _NO_ACTORS:
         return None
     shares = tags.mean(axis=0).tolist()
     mention = Mention(first, last, name, dict(zip(_KIND_OF_LABEL.values(), shares, strict=True)))

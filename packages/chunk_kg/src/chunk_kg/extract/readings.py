@@ -89,7 +89,8 @@ def _lone_subjects(proposal: Proposal) -> Iterator[tuple[Names, Names, float]]:
         nouns = len(list(takewhile(_may_be_noun, sentence.folded[names[-1].last + 1 : trigger.first])))
         # "New York auto dealers reported" is not about New York.
         describes = nouns > (names[-1].fit(type_.subject_kinds) > 0.5)
-        if follows or not (describes or _preposition(sentence, names[0])):
+        # Before its verb a subject has no preposition. After it, as in "was stolen from Norvik", it has one.
+        if not describes and follows == bool(_preposition(sentence, names[0])):
             yield names, (), doubt + _UNEXPECTED_ORDER * follows + _NO_OBJECT * wants_object
 
 

@@ -68,7 +68,7 @@ def resolve_references(
                 m for s in earlier[::-1] for m in resolved[s]
             ]
             kind: Kind = "person" if role == "person" else "organization"
-            candidates = [mention.name for mention in context if mention.fit([kind]) > _LEAST_FIT]
+            candidates = [mention.name for mention in context if _may_be(mention, kind)]
             name = _referent(
                 role, sentence, words, candidates, author or _company_in_heading(sentence.passage)
             )
@@ -76,6 +76,12 @@ def resolve_references(
         resolved[sentence] = found
         earlier.append(sentence)
     return resolved
+
+
+def _may_be(mention: Mention, kind: Kind) -> bool:
+    """A firm's name of one unknown word is often tagged as a person's."""
+    is_doubtful = mention.kind == "person" and " " not in (mention.name or " ")
+    return is_doubtful or mention.fit([kind]) > _LEAST_FIT
 
 
 def _is_definite(sentence: Sentence, mention: Mention) -> bool:

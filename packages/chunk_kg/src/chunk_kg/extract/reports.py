@@ -42,10 +42,10 @@ class ReportFinder:
         return next(reversed(self._reporters.keys_in(text)), None)
 
     def _with_reporters(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, str]]:
-        """The headings name the reporter. In a document where none does, the opening sentence may."""
+        """The headings name the reporter. Where none does, a report may open with its District's name."""
         paths = {sentence.passage.header_path for sentence in sentences}
         reporters = {path: self.reporter_in(path) for path in paths}
-        if sentences and not any(reporters.values()):
+        if sentences and not any(reporters.values()) and "district" in sentences[0].folded:
             reporters = dict.fromkeys(paths, self.reporter_in(sentences[0].text))
         for sentence in sentences:
             is_pointer = not _WEB.isdisjoint(sentence.folded) or len(sentence.words) < _FEWEST_WORDS
