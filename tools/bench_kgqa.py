@@ -19,6 +19,7 @@ from kgqa_bench.figures import measure_loading
 from kgqa_bench.webqsp_like import ENTITIES, write_dataset
 
 _AGREEMENT = 1e-3
+_MEASURES = {"inference": "inference_a_question", "training": "training_a_question", "load": "load"}
 
 
 def _measure(side: str, folder: Path, model: Path) -> dict[str, Any]:
@@ -45,9 +46,11 @@ def compare(scratch: Path) -> dict[str, Any]:
     if not distance < _AGREEMENT:
         raise click.ClickException(f"the two sides disagree: their distributions lie {distance:.2g} apart")
     return {
-        "inference_ratio": ours["inference_per_s"] / baseline["inference_per_s"],
-        "training_ratio": ours["training_per_s"] / baseline["training_per_s"],
-        "load_ratio": baseline["load_s"] / ours["load_s"],
+        **{f"{name}_ratio": baseline[f"{key}_s"] / ours[f"{key}_s"] for name, key in _MEASURES.items()},
+        **{
+            f"{name}_cpu_ratio": baseline[f"{key}_cpu_s"] / ours[f"{key}_cpu_s"]
+            for name, key in _MEASURES.items()
+        },
         "peak_rss_gib": ours["peak_rss_gib"],
         "reopen_s": ours["reopen_s"],
         "largest_l1_distance": distance,

@@ -114,7 +114,9 @@ class PaddedReaRev:
                         parts.append(
                             summed(targets, messages * p.flatten().index_select(0, sources)[:, None])
                         )
-                nodes = update(net.drop(torch.cat(parts, dim=1))).relu()
+                nodes = torch.nn.functional.linear(
+                    net.drop(torch.cat(parts, dim=1)), update.weight, update.bias
+                ).relu()
                 p = net.score(net.drop(nodes)).view(real.shape).masked_fill(~real, _MASKED).softmax(dim=1)
             topics = ((seed > 0).float()[:, None] @ nodes.view(*real.shape, -1))[:, 0]
             instructions = [

@@ -16,11 +16,12 @@ from kgqa_gnn import Dataset
 
 class Figures(dict[str, Any]):
     @contextmanager
-    def timing(self, name: str) -> Iterator[None]:
+    def timing(self, name: str, count: int = 1) -> Iterator[None]:
         gc.collect()
         wall, cpu = time.perf_counter(), time.process_time()
         yield
-        self[f"{name}_s"], self[f"{name}_cpu_s"] = time.perf_counter() - wall, time.process_time() - cpu
+        self[f"{name}_s"] = (time.perf_counter() - wall) / count
+        self[f"{name}_cpu_s"] = (time.process_time() - cpu) / count
 
     def finished(self) -> Self:
         unit = 1 if sys.platform == "darwin" else 1024

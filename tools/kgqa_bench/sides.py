@@ -1,7 +1,6 @@
 """The measurements of each side. Each runs in a process of its own, so that its peak memory is its own."""
 
 import gc
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -33,14 +32,13 @@ def measure_ours(folder: Path, model_folder: Path) -> dict[str, Any]:
         task.model.question_tokens([(dataset.split("train")[at].text, ()) for at in batch.tolist()])
         return task.loss(task.network, batch, random)
 
-    figures["training_per_s"] = _training_rate(task.network, loss, _OUR_STEPS, fused=True)
+    _time_training(figures, task.network, loss, _OUR_STEPS)
     save_model(task.model, model_folder)
     model, test = task.model, dataset.split("test")
-    with figures.timing("inference"):
+    with figures.timing("inference_a_question", len(test)):
         found = [distribution.p for distribution in model.distributions(dataset, test)]
         for p in found:
             kept_candidates(p, np.arange(len(p)) == 0, test.largest_subgraph, 0.95)
-    figures["inference_per_s"] = len(test) / figures["inference_s"]
     return figures.finished() | {"threads": torch.get_num_threads(), "outputs": found[:COMPARED]}
 
 
@@ -52,36 +50,35 @@ def measure_baseline(folder: Path, model_folder: Path) -> dict[str, Any]:
     padded = baseline.PaddedReaRev(
         model.network, pretrained, *tokens.padded(np.arange(len(tokens.counts)), model.device)
     )
-    gc.collect()
     gc.freeze()  # Or the collector would walk torch's objects all through the baseline's parsing.
     with figures.timing("load"):
         splits = baseline.load(folder)
+    gc.unfreeze()
 
     model.network.eval()
     count = min(COMPARED, len(splits["test"].questions))
     batches = [list(range(count))[at : at + _INFERENCE_BATCH] for at in range(0, count, _INFERENCE_BATCH)]
     with torch.inference_mode():
         padded.probabilities(splits["test"], batches[0])
-        with figures.timing("inference"):
+        with figures.timing("inference_a_question", count):
             found = torch.cat([padded.probabilities(splits["test"], batch) for batch in batches])
-    figures["inference_per_s"] = count / figures["inference_s"]
-    figures["training_per_s"] = _training_rate(
-        model.network, lambda batch: padded.loss(splits["train"], batch), _BASELINE_STEPS, fused=False
-    )
+    _time_training(figures, model.network, lambda batch: padded.loss(splits["train"], batch), _BASELINE_STEPS)
     return figures.finished() | {"threads": torch.get_num_threads(), "outputs": list(found.numpy())}
 
 
-def _training_rate(
-    network: torch.nn.Module, loss: Callable[[np.ndarray], torch.Tensor], steps: int, fused: bool
-) -> float:
-    """Questions a second, after one step to warm up."""
-    optimizer = torch.optim.Adam(network.parameters(), 5e-4, fused=fused)
-    network.train()
-    for step in range(steps + 1):
-        if step == 1:
-            start = time.perf_counter()
+def _time_training(
+    figures: Figures, network: torch.nn.Module, loss: Callable[[np.ndarray], torch.Tensor], steps: int
+) -> None:
+    optimizer = torch.optim.Adam(network.parameters(), 5e-4, fused=True)
+
+    def take(step: int) -> None:
         optimizer.zero_grad()
         loss(np.arange(_TRAINING_BATCH) + step * _TRAINING_BATCH).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
-    return steps * _TRAINING_BATCH / (time.perf_counter() - start)
+
+    network.train()
+    take(steps)  # To warm up.
+    with figures.timing("training_a_question", steps * _TRAINING_BATCH):
+        for step in range(steps):
+            take(step)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,10 @@ from kgqa_gnn.data.dataset import (
     Preparation,
     Retrieval,
 )
+from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.kb_files import read_kb
+from kgqa_gnn.data.queries import Query
 from kgqa_gnn.model.retriever import Retriever
 from kgqa_gnn.prepare.generated import generate_queries
 from kgqa_gnn.prepare.labelled import Labelled, read_labelled
@@ -32,6 +35,7 @@ from kgqa_gnn.retrieve.labels import learn_returns
 logger = logging.getLogger(__name__)
 
 _SUBGRAPH_ENTITIES = {"paths": 100, "pagerank": 500}
+_RETRIEVER_QUESTIONS = 5_000
 
 
 class PreparedSplit(Schema):
@@ -86,15 +90,9 @@ def prepare_dataset(
         entities=settings.subgraph_entities or _SUBGRAPH_ENTITIES[settings.retriever],
     )
     with atomic_folder(out, PREPARED_FILE, [RETRIEVER_FOLDER, NAMES_FILE]) as folder:
-        if settings.retriever == "paths":
-            from kgqa_gnn.model.saved import write_model  # PageRank needs no torch.
-            from kgqa_gnn.train.paths import train_path_model
-
-            paths = train_path_model(base.vocabulary, training, [], hops, settings, generated=train is None)
-            write_model(paths, folder / RETRIEVER_FOLDER)
-            retriever, returns = Retriever(retrieval, paths), paths.card.returns
-        else:
-            retriever, returns = Retriever(retrieval), learn_returns(training, hops)
+        retriever, returns = _make_retriever(
+            base, training, retrieval, settings, folder, generated=train is None
+        )
         summaries = {
             name: _write_split(folder / f"{name}.json", base, retriever, part)
             for name, part in splits.items()
@@ -114,6 +112,27 @@ def prepare_dataset(
         generated=train is None,
         splits={name: summary for name, summary in summaries.items() if summary.questions},
     )
+
+
+def _make_retriever(
+    kb: KnowledgeBase,
+    training: Sequence[Query],
+    retrieval: Retrieval,
+    settings: Settings,
+    folder: Path,
+    generated: bool,
+) -> tuple[Retriever, Returns]:
+    if retrieval.retriever == "pagerank":
+        return Retriever(retrieval), learn_returns(training, retrieval.hops)
+    from kgqa_gnn.model.saved import write_model  # PageRank needs no torch.
+    from kgqa_gnn.train.paths import train_path_model
+
+    # The right path need only be among the first few, so less training does than for answering.
+    sample = Random(settings.seed).sample(training, min(len(training), _RETRIEVER_QUESTIONS))
+    brief = settings.with_defaults(patience=2)
+    paths = train_path_model(kb.vocabulary, sample, [], retrieval.hops, brief, generated=generated)
+    write_model(paths, folder / RETRIEVER_FOLDER)
+    return Retriever(retrieval, paths), paths.card.returns
 
 
 def _warn_of_repeats(train: Sequence[Labelled], test: Sequence[Labelled]) -> None:
