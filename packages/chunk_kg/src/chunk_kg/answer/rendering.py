@@ -7,6 +7,7 @@ from chunk_kg.answer.records import Answer, Hit, Quote
 from evigraph_common.cli import printable
 
 _QUOTES_PER_EVENT = 3
+_CLOSE_P = 0.15
 _HIT_CHARACTERS = 320
 
 
@@ -33,7 +34,9 @@ def render_hits(hits: Sequence[Hit]) -> str:
 
 def render_answer(answer: Answer) -> str:
     if not answer.has_evidence:
-        return printable(" ".join(filter(None, ["The documents do not say.", answer.note])))
+        close = f"Some sentences come close (p {answer.p_evidence:.2f}); a lower --threshold shows them."
+        parts = ["The documents do not say.", answer.note, close if answer.p_evidence >= _CLOSE_P else None]
+        return printable(" ".join(filter(None, parts)))
     names = "; ".join(entity.name for entity in answer.answers)
     causes = dict.fromkeys(f"Cause: {_one_line(link.cause.quote)}" for link in answer.causes)
     blocks = [

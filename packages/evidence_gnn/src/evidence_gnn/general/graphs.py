@@ -10,13 +10,14 @@ from evidence_gnn.general.candidates import MOST_SENTENCES, Candidates
 from evidence_gnn.general.words import Coverage
 from evidence_gnn.graphs.padded import Graphs
 
+# A passage's lead over other documents is left out on purpose. It helps a little on TAT-QA, but halves the
+# answers wherever two documents say the same thing.
 FEATURES = (
     "sentence_score",
     "sentence_gap",
     "passage_score",
     "passage_gap",
-    "lead_over_other_documents",
-    "has_other_documents",
+    "documents",
     "first_stage_rank",
     *(f"sentence_{name}" for name in Coverage.NAMES),
     *(f"passage_{name}" for name in Coverage.NAMES),
@@ -32,7 +33,6 @@ FEATURES = (
 EDGE_TYPES = ("previous", "next", "same_passage", "same_document")
 
 _QUESTION = re.compile(r"\?|^\W*(what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
-_MOST_LEAD = 4.0
 _LOGIT_SCALE, _LOGIT_SHIFT = 0.3, -2.0
 
 
@@ -63,15 +63,13 @@ def _features(candidates: Candidates) -> list[list[float]]:
     for sentence, score in zip(candidates.sentences, candidates.sentence_scores, strict=True):
         passage, text = passages[sentence.passage], candidates.text(sentence)
         own = scores[sentence.passage]
-        rivals = [s for other, s in zip(passages, scores, strict=True) if other.document != passage.document]
         rows.append(
             [
                 score,
                 score - max(candidates.sentence_scores),
                 own,
                 own - max(scores),
-                np.clip(own - max(rivals, default=own), -_MOST_LEAD, _MOST_LEAD),
-                bool(rivals),
+                np.log(len(documents)),
                 np.log1p(sentence.passage),
                 *coverage.of(passage.in_context(text)),
                 *coverage.of(passage.in_context()),

@@ -17,7 +17,7 @@ from evidence_gnn.model.fitting import fit_ensemble
 
 _NETWORK = NetworkConfig(width=24, layers=1, epochs=8, members=4, tuning_share=0.25, dropout=0.2)
 # A search promises to show the right passage, so it trades some precision for recall.
-_ABSTENTIONS_IN_A_POOL = 0.72
+_ABSTENTIONS_IN_A_POOL = 0.74
 _LEAST_QUOTE_P = 0.05
 
 
