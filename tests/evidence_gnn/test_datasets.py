@@ -108,6 +108,7 @@ def test_a_bad_table_is_refused_with_its_line(tmp_path, stem, table, message):
         ("p,A,1,u9,Two.,0.1,0", "line 3: the sentence uid 'u9' is not in uid_to_idx.json"),
         ("p,A,0.0,u0,One.,0.1,0", "line 3: repeats post_id 'p', criterion_id 'A', sid '0'"),
         ("p,B,0,u0,Other.,0.1,0", "line 2: sentence '0' of post 'p' has another sentence"),
+        ("p,A,1,u1,,−0.1,0", "line 3: has no sentence"),
         ("p,A,1,u1,Two.,0.1,2", "line 3: is_gold '2' is none of"),
         ("p,A,4000000000,u1,Two.,0.1,0", "more than the limit"),
     ],

@@ -26,8 +26,8 @@ class FirstStageConfig(Schema):
     """With fewer queries that have evidence, the other criteria are left to the general model."""
     landmarks: int = Field(2200, ge=10)
     ridge: float = Field(0.5, gt=0)
-    shortlist: int = Field(20, ge=1)
-    """How many sentences of a query the cross-encoder reads."""
+    shortlist: int = Field(20, ge=1, le=limits.EVIDENCE_CANDIDATES)
+    """How many sentences of a query the cross-encoder reads; never fewer than `graph.top_k`."""
 
 
 class GraphConfig(Schema):

@@ -70,6 +70,8 @@ def read_embeddings(path: Path) -> Embeddings:
 
 def read_candidates(path: Path) -> Table:
     table = Table.read(path, _REQUIRED, _OPTIONAL)
+    if not len(table):
+        raise InputError("has no rows", path)
     others = [name for name in table.frame.columns if name not in (*_REQUIRED, *_OPTIONAL, LINE)]
     if leaking := forbidden_features(others):
         raise LeakageError(f"the column {preview(leaking)} comes from the labels and would leak them", path)
@@ -81,8 +83,7 @@ def read_candidates(path: Path) -> Table:
 
 def posts_of_candidates(table: Table) -> Posts:
     """For a data set without a posts table. A sentence that no row names is empty."""
-    if "sentence" not in table:
-        raise InputError("needs a 'sentence' column, or a posts table beside it", table.path)
+    table.refuse(table["sentence"].is_null(), "has no sentence, and there is no posts table to take it from")
     ids = table["post_id"].unique(maintain_order=True).to_list()
     post, sids = table.places("post_id", ids), table.indices("sid")
     lengths = np.zeros(len(ids), np.int64)

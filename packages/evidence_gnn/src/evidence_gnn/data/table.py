@@ -77,7 +77,7 @@ class Table:
         return places
 
     def numbers(self, name: str) -> Floats:
-        values = self[name].cast(pl.Float64, strict=False)
+        values = self[name].str.replace("−", "-").cast(pl.Float64, strict=False)
         cause = f"{name} {{}} is not a finite number with a decimal point"
         self.refuse(~values.is_finite().fill_null(False), cause, name)
         return values.to_numpy()

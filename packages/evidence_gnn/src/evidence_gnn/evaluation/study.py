@@ -59,7 +59,8 @@ class Study:
         if candidates is not None:
             judged |= judge_baselines(candidates.select(~tested), candidates.select(tested), config)
             judged |= judge_ablations(training, test, verdicts)
-            if recurring := model.first_stage.routes.recurring:
+            uses = np.bincount(self.dataset.criterion)
+            if recurring := [train.criteria[c] for c in np.flatnonzero(uses >= config.first_stage.min_posts)]:
                 judged["tfidf"] = tfidf_regression(train, test, recurring, config)
         for name, part in judged.items():
             self.verdicts[name] = self.verdicts.get(name, empty).with_rows(tested, part)

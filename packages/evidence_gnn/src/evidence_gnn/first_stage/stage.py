@@ -98,10 +98,8 @@ class FirstStage:
         scores = stage._without_cross_encoder(dataset, embeddings, profile)
         if settings.learn and np.isfinite(scores.logit).any():
             stage = replace(stage, scale=Platt.fit_any_scale(scores.logit, dataset.gold))
-        shortlist, folds = (
-            stage._shortlist(dataset, scores),
-            _post_folds(dataset.posts, _PROBE_FOLDS, config.seed),
-        )
+        shortlist = stage._shortlist(dataset, scores)
+        folds = _post_folds(dataset.posts, _PROBE_FOLDS, config.seed)
         if settings.learn and dataset.gold[shortlist].sum() >= max(settings.min_other_queries, 1):
             stage = replace(stage, probe=Probe.fit(stage._reader(), dataset, shortlist, folds, config.seed))
         return stage, stage._finish(dataset, scores, folds)
@@ -138,25 +136,23 @@ class FirstStage:
         column = known[dataset.pair_query]
         signals = np.zeros((len(column), len(SIGNALS)), np.float32)
         if not self.routes.given_dimension:
-            signals[:, _SIMILARITY] = relatedness.similarity(
-                dataset, embeddings, self._encoder().encode(dataset.criteria)
-            )
-        if self.config.first_stage.learn or not self.routes.given_scores:
+            criteria = self._encoder().encode(dataset.criteria)
+            signals[:, _SIMILARITY] = relatedness.similarity(dataset, embeddings, criteria)
+        if self.config.first_stage.learn or not self.routes.given_scores:  # Else nothing reads them.
             signals[:, [_OVERLAP, _RARE_OVERLAP]] = relatedness.overlap(dataset)
         signals[column != PAD, _SCORER] = profile[dataset.pair_sentence[column != PAD], column[column != PAD]]
         if self.routes.given_scores and dataset.given_scores is not None:
-            return Scores(dataset.given_scores, signals, known, profile, embeddings)
-        return Scores(
-            np.where(column != PAD, signals[:, _SCORER], -np.inf), signals, known, profile, embeddings
-        )
+            logit = dataset.given_scores
+        else:
+            logit = np.where(column != PAD, signals[:, _SCORER], -np.inf)
+        return Scores(logit, signals, known, profile, embeddings)
 
     def _shortlist(self, dataset: Dataset, scores: Scores) -> Ints:
         """The pairs for the cross-encoder, which is too slow to read every sentence of a long post."""
         unscored = (scores.known == PAD)[dataset.pair_query] & (not self.routes.given_scores)
-        promise = np.where(
-            unscored, scores.signals[:, _SIMILARITY] + scores.signals[:, _RARE_OVERLAP], -np.inf
-        )
-        pairs = top_places(promise, dataset.pair_starts, self.config.first_stage.shortlist)
+        closeness = scores.signals[:, _SIMILARITY] + scores.signals[:, _RARE_OVERLAP]
+        length = max(self.config.first_stage.shortlist, self.config.graph.top_k)
+        pairs = top_places(np.where(unscored, closeness, -np.inf), dataset.pair_starts, length)
         return np.sort(pairs[pairs != PAD])
 
     def _finish(self, dataset: Dataset, scores: Scores, folds: Ints | None) -> Scores:
@@ -167,9 +163,8 @@ class FirstStage:
             signals[pairs, _RERANKER] = rows[:, 0]
             logit[pairs] = self.probe.score(rows, left_out) if self.probe else rows[:, 0]
         if self.probe:
-            logit[shortlist] = self.probe.level(
-                logit[shortlist], signals[shortlist, _RERANKER], dataset.pair_query[shortlist]
-            )
+            plain, queries = signals[shortlist, _RERANKER], dataset.pair_query[shortlist]
+            logit[shortlist] = self.probe.level(logit[shortlist], plain, queries)
         return scores._replace(logit=logit, signals=signals)
 
 

@@ -8,8 +8,7 @@ from evidence_gnn.arrays import PAD, Bools, Floats, Ints, slices
 from evidence_gnn.config import EdgeType, GraphConfig
 from evidence_gnn.graphs.padded import NodeEmbeddings
 
-# Few enough that their embeddings stay in the processor's cache.
-_GRAPHS_PER_STEP = 32
+_GRAPHS_PER_STEP = 10
 _FARTHEST_DISTANCE = 10
 _SIMILARITY_EDGES = {"semantic_knn", "adjacency", "full"}
 
@@ -58,12 +57,19 @@ def build_edges(sids: Ints, lead_ins: Ints, embeddings: NodeEmbeddings, config: 
 
 
 def cosines(embeddings: NodeEmbeddings) -> Floats:
-    """`[Q, K, K]`, and 0 for a zero vector. O(Q K² D)."""
+    """`[Q, K, K]`, and 0 for a zero vector.
+
+    The graphs of one post share most of their sentences, so a few graphs at a time share one Gram matrix.
+    """
     table, rows = embeddings
     products = np.zeros((*rows.shape, rows.shape[1]), np.float32)
-    for graphs in slices(len(rows), _GRAPHS_PER_STEP):
-        vectors = table[rows[graphs]].astype(np.float32, copy=False)
-        np.matmul(vectors, vectors.transpose(0, 2, 1), out=products[graphs])
+    by_post = np.argsort(rows[:, 0])
+    for step in slices(len(rows), _GRAPHS_PER_STEP):
+        sentences, nodes = np.unique(rows[by_post[step]], return_inverse=True)
+        vectors = table[sentences].astype(np.float32, copy=False)
+        products[by_post[step]] = (vectors @ vectors.T).take(
+            nodes[:, :, None] * len(vectors) + nodes[:, None, :]
+        )
     lengths = np.maximum(np.sqrt(products.diagonal(axis1=1, axis2=2)), 1e-12)
     products /= lengths[:, :, None] * lengths[:, None, :]
     return products.clip(-1, 1, out=products)
