@@ -128,9 +128,8 @@ class ReaRevModel:
                 raise InputError(
                     f"the model was trained with embeddings by relation id, and has none for {preview(new)}"
                 )
-            relations = self.network.get_buffer("relation_table")[
-                [*map(rows.get, vocabulary.relation_ids), -1]
-            ]
+            chosen = [*(rows[relation] for relation in vocabulary.relation_ids), len(self.card.relations)]
+            relations = self.network.get_buffer("relation_table")[chosen]
         if self.card.shape.entity_width:
             if dataset is None or vocabulary.entities_digest != self.card.entities_digest:
                 raise InputError(
@@ -193,16 +192,13 @@ class ReaRevModel:
         self, dataset: Dataset, split: Split, *, explain: bool = False
     ) -> Iterator[Distribution]:
         surroundings = self.surroundings(dataset.vocabulary, dataset)
-        relations, most_words = (
-            self.relation_vectors(surroundings),
-            _most_words(split.questions["text"].to_list()),
-        )
+        relations = self.relation_vectors(surroundings)
+        most_words = _most_words(split.questions["text"].to_list())
         for start in range(0, len(split), _QUESTIONS_PER_ENCODING):
             samples = split.samples(start, start + _QUESTIONS_PER_ENCODING)
             tokens = self.question_tokens([(sample.text, sample.spans) for sample in samples], most_words)
-            yield from self.infer(
-                surroundings, relations, tokens, [s.subgraph for s in samples], explain=explain
-            )
+            subgraphs = [sample.subgraph for sample in samples]
+            yield from self.infer(surroundings, relations, tokens, subgraphs, explain=explain)
 
     def answer(
         self, kb: KnowledgeBase, queries: Sequence[Query], *, abstain: bool = True
