@@ -20,8 +20,8 @@ from chunk_kg_bench.generated import (
 from with_neo4j import Neo4jServer, throw_away_server
 
 _SINGLE_REPORTS = 7
-_WARM_UP_QUERIES = 600
-_TIMED_QUERIES = 200
+_WARM_UP_QUERIES = 300
+_TIMED_QUERIES = 100
 _ENTITY_CYPHER = """
     MATCH (e:EntityNode {name: $key, group_id: $gid})-[r]->(chunk:EpisodicNode)
     RETURN type(r) as action, chunk.content as evidence"""
