@@ -1,4 +1,4 @@
-"""Retrain the reasoner that `chunk-kg ask` ships, from the built-in ontology alone. About 6 CPU-minutes."""
+"""Retrain the reasoner that `chunk-kg ask` ships, from the built-in ontology alone. About 7 CPU-minutes."""
 
 from pathlib import Path
 

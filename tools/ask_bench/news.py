@@ -137,9 +137,11 @@ class News:
                     continue
                 text = topic
                 for hop, (type_, role) in enumerate(chain, 1):
-                    text = random.choice(
-                        table[type_][role]["questions" if hop == hops else "phrases"]
-                    ).format(text)
+                    lines = table[type_][role]["questions" if hop == hops else "phrases"]
+                    # After a phrase, a possessive would seem to belong to its last word.
+                    text = random.choice([line for line in lines if hop == 1 or "{}'s" not in line]).format(
+                        text
+                    )
                 text = text[0].upper() + text[1:]
                 found[text] = NewsQuestion(text, hops, frozenset(answers))
             questions += found.values()

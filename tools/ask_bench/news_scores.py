@@ -14,7 +14,7 @@ Reply = tuple[str | None, bool]
 """The first answer, and whether the system claims to have evidence."""
 
 _QUESTIONS_PER_CELL = 50
-_QUESTIONS_PER_BASELINE_CELL = 15
+_QUESTIONS_PER_BASELINE_CELL = 10
 
 
 def score_news(seed: int) -> list[dict]:

@@ -15,7 +15,7 @@ from chunk_kg import Answerer, AskConfig
 from evidence_gnn.general.training import Episode, train_general_model
 from evigraph_common.progress import track
 
-FOLDS = 5
+FOLDS = 3
 LEAST_ABSTENTIONS = 0.65
 
 

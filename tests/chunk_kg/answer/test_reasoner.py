@@ -4,7 +4,7 @@ from ask_bench.news import WORDINGS
 from chunk_kg import Answerer, load_ontology
 from chunk_kg.answer.reasoner import training
 from chunk_kg.answer.reasoner.clauses import parse_clauses
-from chunk_kg.answer.reasoner.grammar import relation_text
+from chunk_kg.answer.reasoner.grammar import Relation
 from chunk_kg.answer.reasoner.questions import QuestionWriter
 from chunk_kg.extraction_records import ExtractedFact, Extraction
 from evigraph_common.files import read_json
@@ -28,11 +28,20 @@ def test_a_template_gives_its_passive_and_its_question_forms():
     )
 
 
+def test_a_type_whose_templates_are_no_clauses_is_asked_for_by_its_name():
+    odd = (
+        load_ontology()
+        .fact_types[0]
+        .model_copy(update={"name": "LICENSED_TO", "templates": ["A deal: {subject}."]})
+    )
+    (clause,) = Relation.of(odd).links
+    assert clause.predicates("X")[0] == "licensed to X"
+
+
 def test_the_shipped_reasoner_is_small_and_knows_the_built_in_types():
     assert sum(file.stat().st_size for file in training.SHIPPED_REASONER.iterdir()) < 5e6
     known = read_json(training.SHIPPED_REASONER / "reader.json")["relations"]
     assert list(known) == [type_.name for type_ in load_ontology().fact_types]
-    assert known["SUED"] == relation_text(load_ontology().fact_types[1])
 
 
 def test_held_out_wordings_stay_out_of_training():

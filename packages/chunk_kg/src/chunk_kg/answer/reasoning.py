@@ -9,7 +9,7 @@ from chunk_kg.answer.chains import follow_chains
 from chunk_kg.answer.config import AskConfig
 from chunk_kg.answer.mentions import Mention
 from chunk_kg.answer.periods import Period
-from chunk_kg.answer.reasoner.questions import ANYONE, OTHER_NAME, TOPIC
+from chunk_kg.answer.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
 from chunk_kg.answer.reasoner.training import load_reasoner
 from chunk_kg.answer.records import EntityAnswer
 from chunk_kg.answer.vocabulary import Vocabulary, asks_what_happened

@@ -12,7 +12,8 @@ OTHER_ROLE: dict[Role, Role] = {"subject": "object", "object": "subject"}
 SLOT = "{}"
 
 _PASSIVE_WEIGHT = 0.6
-_CATENATIVES = ("went on", "agreed", "managed", "moved", "opted")
+_CATENATIVES = ("went on", "agreed", "managed", "moved", "opted", "decided", "chose")
+_WITH_GERUND = ("ended up", "succeeded in", "was responsible for")
 _BE = ("is", "was", "are", "were")
 _PREPOSITIONS = ("in", "into", "with", "against", "to", "from", "by", "of", "on", "for", "at")
 _TOGETHER = re.compile(r"^\{subject\} and \{object\} (.*?)(?: together)?$")
@@ -58,7 +59,7 @@ class Clause:
         return replace(self, rest=self.rest.replace(f"{self.preposition} {SLOT}", SLOT))
 
     def passive(self) -> "Clause | None":
-        """ "was taken to court by", where the slot is close enough to the verb to become its subject."""
+        """Such as "was taken to court by", where the slot is close to the verb."""
         between = self.rest.partition(SLOT)[0].split()
         far = len(between) > 1 or self.preposition not in (None, "in", "on")
         if self.lead == "object" or self.is_copular or self.verb == "has" or far or not self.has_slot:
@@ -75,9 +76,8 @@ class Clause:
         else:
             participle, gerund = (verb_form(self.verb, tag) for tag in ("VBN", "VBG"))
             verbs = [self.verb] * 40 + [f"has {participle}"] * 8 + [f"had {participle}", f"is {gerund}"] * 3
-            verbs += [f"{verb} to {verb_form(self.verb, 'VB')}" for verb in _CATENATIVES] + [
-                f"ended up {gerund}"
-            ]
+            verbs += [f"{verb} to {verb_form(self.verb, 'VB')}" for verb in _CATENATIVES]
+            verbs += [f"{verb} {gerund}" for verb in _WITH_GERUND]
         return [f"{verb} {rest}" for verb in verbs]
 
     def inversions(self, lead: str, other: str) -> list[str]:

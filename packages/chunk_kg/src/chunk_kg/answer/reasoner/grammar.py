@@ -8,10 +8,15 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from chunk_kg.answer.reasoner.clauses import Clause, Role, parse_clauses, verb_form
+from chunk_kg.answer.reasoner.clauses import SLOT, Clause, Role, parse_clauses, verb_form
 from chunk_kg.ontology import load_ontology
 from chunk_kg.ontology.model import Kind, RelationType
 from evigraph_common.schemas import read_toml
+
+TOPIC = "X"
+OTHER_NAME = "Y"
+ANYONE = f"{TOPIC}: "
+"""Opens a question that names nobody, whose one step then leads from every entity."""
 
 _DATA = Path(__file__).parent / "data"
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -61,10 +66,11 @@ class Relation:
     def of(cls, type_: RelationType) -> "Relation":
         extra = _extra_wordings(type_)
         subjects = extra.get("subject", [])
+        verb, *rest = type_.name.lower().split("_")
+        clauses = parse_clauses(type_.templates) or [Clause("subject", verb, " ".join([*rest, SLOT]))]
         return cls(
             type_.name,
-            parse_clauses(type_.templates)
-            + [c for line in extra.get("templates", ()) for c in _clauses_of(line)],
+            clauses + [clause for line in extra.get("templates", ()) for clause in _clauses_of(line)],
             {"subject": type_.subject_kinds, "object": type_.object_kinds or ("other",)},
             {"subject": subjects, "object": subjects if type_.symmetric else extra.get("object", [])},
             extra.get("deeds", []),
@@ -86,14 +92,18 @@ def _extra_wordings(type_: RelationType) -> dict[str, list[str]]:
 
 
 def foreign_relations(known: list[Relation]) -> list[Relation]:
-    """Everyday relations, less those whose verb the ontology has."""
-    verbs = {verb_form(c.verb, "VB") for relation in known for c in relation.links if not c.is_copular}
+    """Everyday relations, less those that the ontology has a wording for."""
+
+    def gist(clause: Clause) -> str:
+        return clause.rest if clause.is_copular else verb_form(clause.verb, "VB")
+
+    taken = {gist(clause) for relation in known for clause in relation.links}
     kinds: dict[Role, tuple[Kind, ...]] = {"subject": ("organization", "person"), "object": ("organization",)}
     parsed = map(_clauses_of, _data("grammar")["foreign"])
     return [
         Relation(None, clauses, kinds, {"subject": [], "object": []}, [], [])
         for clauses in parsed
-        if verb_form(clauses[0].verb, "VB") not in verbs
+        if gist(clauses[0]) not in taken
     ]
 
 
