@@ -18,7 +18,8 @@ def run(planted, tmp_path_factory):
     dataset, folder = evidence_gnn.load_dataset(planted), tmp_path_factory.mktemp("run")
     posts = replace(dataset.posts, sentences=[f"{text} {MARKUP}" for text in dataset.posts.sentences])
     dataset = replace(dataset, posts=posts, criteria=[f"{text} {MARKUP}" for text in dataset.criteria])
-    return evidence_gnn.crossval(dataset, folder, quick_config()), folder
+    network = {"epochs": 8, "members": 2, "tuning_share": 0.5, "learning_rate": 0.01}
+    return evidence_gnn.crossval(dataset, folder, quick_config(network=network)), folder
 
 
 def test_every_rival_is_measured_on_the_same_folds(run, planted):

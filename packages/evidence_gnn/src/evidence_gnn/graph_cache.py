@@ -95,7 +95,7 @@ def _describe(
     given: Dataset, built: Dataset, config: Config, fold_stats: dict[str, dict[str, int]]
 ) -> CacheMetadata:
     graph, own_embeddings = config.source_graph(), given.posts.embeddings is not None
-    width = np.shape(built.posts.embeddings)[-1]
+    width = 0 if built.posts.embeddings is None else built.posts.embeddings.shape[1]
     names = NodeFeatureExtractor(
         width * ("embedding" in graph.features), relative="relative" in graph.features
     )

@@ -1,5 +1,6 @@
 """The `evidence-gnn` command."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ def _policy_options(command: Command) -> Command:
     return fixed_k(recall(command))
 
 
-def _out(metavar: str, description: str, *, required: bool = True) -> Any:
+def _out(metavar: str, description: str, *, required: bool = True) -> Callable[[Command], Command]:
     return click.option("--out", type=PATH, required=required, metavar=metavar, help=description)
 
 

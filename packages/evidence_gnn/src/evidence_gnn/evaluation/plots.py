@@ -28,12 +28,12 @@ def draw_plots(study: Study) -> Iterator[Plot]:
         "Calibration of p_evidence": _calibration,
         "Recall against sentences read": _reading,
     }.items():
-        figure = Figure(figsize=(4.2, 3.6), layout="constrained")
+        figure = Figure(figsize=(4.2, 4.2), layout="constrained")
         axes = figure.add_subplot(ylim=(0, 1.02))
         draw(axes, study)
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(fontsize=7)
+        axes.legend(fontsize=7, loc="upper center", bbox_to_anchor=(0.5, -0.18), frameon=False)
         image = io.BytesIO()
         figure.savefig(image, format="png", dpi=160, metadata={"Software": None})
         yield Plot(title, f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}")

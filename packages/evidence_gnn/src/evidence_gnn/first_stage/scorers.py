@@ -3,6 +3,7 @@
 With N sentences and M landmarks, fitting costs O(N M² + M³), and scoring O(M) a sentence.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,9 +47,7 @@ class CriterionScorers:
         gold, reviewed = _targets(dataset, known)
         vocabulary = Vocabulary.fit(posts)
         points = vocabulary.points(posts, embeddings)
-        chosen = _choose_landmarks(
-            gold.any(axis=1), reviewed.any(axis=1)[posts.owner], config.landmarks, seed
-        )
+        chosen = _choose_landmarks(gold, reviewed[posts.owner], config.landmarks, seed)
         # As they will be after saving, so that a loaded model scores exactly as this one.
         landmarks = Points.from_arrays(points.select(chosen).arrays())
         fold = folds[posts.owner]
@@ -60,7 +59,7 @@ class CriterionScorers:
             rows, columns = in_posts[posts.owner], np.flatnonzero(pattern_of == index)
             used = np.flatnonzero(rows[chosen])
             parts = [np.flatnonzero(rows & (fold == part)) for part in range(len(weights) - 1)]
-            weights[np.ix_(range(len(weights)), used, columns)] = _solve(
+            weights[np.ix_(np.arange(len(weights)), used, columns)] = _solve(
                 points, gold[:, columns], parts, landmarks.select(used), fold[chosen[used]], config.ridge
             )
 
@@ -97,13 +96,14 @@ def _targets(dataset: Dataset, known: Ints) -> tuple[Bools, Bools]:
 
 def _choose_landmarks(gold: Bools, reviewed: Bools, count: int, seed: int) -> Ints:
     """Mostly gold sentences, since the scores must be sharpest around them."""
-    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(reviewed))
-    first = shuffled[gold[shuffled]][: int(count * _GOLD_SHARE_OF_LANDMARKS)]
-    return np.concatenate([first, shuffled[~gold[shuffled]]])[:count]
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(reviewed.any(axis=1)))
+    is_gold = gold[shuffled].sum(axis=1) > 0
+    first = shuffled[is_gold][: int(count * _GOLD_SHARE_OF_LANDMARKS)]
+    return np.concatenate([first, shuffled[~is_gold]])[:count]
 
 
 def _solve(
-    points: Points, gold: Bools, parts: list[Ints], landmarks: Points, landmark_part: Ints, ridge: float
+    points: Points, gold: Bools, parts: Sequence[Ints], landmarks: Points, landmark_part: Ints, ridge: float
 ) -> Floats:
     """Weights `[parts + 1, landmarks, criteria]`: without each part in turn, and last with all."""
     size = len(landmark_part)

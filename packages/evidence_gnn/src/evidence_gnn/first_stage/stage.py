@@ -73,7 +73,7 @@ class Routes(Schema):
 
     def covers(self, dataset: Dataset) -> Bools:
         """The queries that this model reads itself. The rest are for the general model."""
-        return (dataset.index_in(self.recurring) != PAD) | self.reads_others
+        return np.asarray((dataset.index_in(self.recurring) != PAD) | self.reads_others)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class FirstStage:
         """The stage, and scores for `dataset` that are cross-fitted by post, as new posts' will look."""
         stage, settings = cls(config, routes), config.first_stage
         embeddings = stage._embed(dataset.posts)
-        known, profile = dataset.index_in(routes.recurring), np.zeros((len(embeddings), 0))
+        known, profile = dataset.index_in(routes.recurring), embeddings[:, :0]
         if routes.recurring:
             folds = _post_folds(dataset.posts, _CROSS_FITTING_FOLDS, config.seed)
             scorers, profile = CriterionScorers.fit(dataset, known, embeddings, folds, settings, config.seed)

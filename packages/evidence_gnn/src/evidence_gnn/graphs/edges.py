@@ -23,7 +23,7 @@ class Edges(NamedTuple):
 def build_edges(sids: Ints, lead_ins: Ints, embeddings: NodeEmbeddings, config: GraphConfig) -> Edges:
     """`sids` and `lead_ins` are `[Q, K]`, with `PAD` for no node and for no lead-in."""
     mask = sids != PAD
-    possible = mask[:, :, None] & mask[:, None, :] & ~np.eye(sids.shape[1], dtype=bool)
+    possible: Bools = mask[:, :, None] & mask[:, None, :] & ~np.eye(sids.shape[1], dtype=bool)
     source, target = sids[:, :, None].astype(np.int32), sids[:, None, :].astype(np.int32)
     features = None
     if _SIMILARITY_EDGES & set(config.edge_types):
@@ -37,7 +37,7 @@ def build_edges(sids: Ints, lead_ins: Ints, embeddings: NodeEmbeddings, config: 
             case "semantic_knn" if features is not None:
                 return _nearest(np.where(possible, features[..., 0], -np.inf), config)
             case "adjacency":
-                return np.abs(source - target) <= 1
+                return np.asarray(np.abs(source - target) <= 1)
             case "previous":
                 return np.equal(source, target - 1)
             case "next":
@@ -47,7 +47,8 @@ def build_edges(sids: Ints, lead_ins: Ints, embeddings: NodeEmbeddings, config: 
             case "item":
                 return np.equal(lead_ins[:, :, None], target)
             case "sibling":
-                return (lead_ins[:, :, None] == lead_ins[:, None, :]) & (lead_ins != PAD)[:, :, None]
+                items = (lead_ins != PAD)[:, :, None]
+                return np.asarray(items & (lead_ins[:, :, None] == lead_ins[:, None, :]))
         return possible
 
     adjacency = np.zeros((len(sids), len(config.edge_types), *possible.shape[1:]), bool)

@@ -9,7 +9,7 @@ from typing import Any, overload
 import numpy as np
 import torch
 
-from evidence_gnn.arrays import Floats, Ints, starts_of
+from evidence_gnn.arrays import Arrays, Floats, Ints, starts_of
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.graphs.assembly import Assembled
 from evidence_gnn.graphs.builder import to_data
@@ -30,7 +30,7 @@ def write_fold(path: Path, fold_id: int, dataset: Dataset, assembled: Assembled)
     sentences, node_rows = np.unique(dataset.pair_sentence[pairs[mask]], return_inverse=True)
     all_uids = dataset.posts.sentence_uids()
     uids = [all_uids[row] for row in sentences]
-    arrays = {
+    arrays: Arrays = {
         "embeddings": _half_precision(dataset.posts.embeddings, sentences),
         "node_starts": starts_of(mask.sum(axis=1)),
         "node_rows": node_rows.astype(np.int32),
@@ -106,7 +106,7 @@ class FoldGraphs(Sequence[Data]):
         rows, x = arrays["node_rows"][nodes], arrays["node_features"][nodes]
         return to_data(
             np.hstack([self.embeddings[rows], x]) if self._stored["embeddings_are_features"] else x,
-            np.unpackbits(arrays["edges"][query], axis=1),
+            np.unpackbits(arrays["edges"][query], axis=1).astype(bool),
             arrays["edge_attr"][edges],
             [self.uids[row] for row in rows],
             arrays["reranker_scores"][nodes],

@@ -39,7 +39,7 @@ class RecallCurve:
     @property
     def best(self) -> float:
         """The highest recall that can be promised, rounded down to three decimals."""
-        return floor(self.promises.max(initial=0) * 1000) / 1000
+        return floor(float(self.promises.max(initial=0)) * 1000) / 1000
 
     def cutoff(self, recall: float) -> float:
         """The highest cutoff that promises `recall`."""

@@ -44,14 +44,11 @@ def collate(graphs: Graphs, queries: Ints) -> Data:
     """The given graphs as one, in which node `k` of the `b`-th graph is number `b * K + k`."""
     mask = graphs.mask[queries]
     graph, edge_type, source, target = np.nonzero(graphs.adjacency[queries])
-    if graphs.embeddings is None:
-        embedding = np.zeros((*mask.shape, 0))
-    else:
-        embedding = graphs.embeddings.table[graphs.embeddings.rows[queries]]
-    if graphs.edge_features is None:
-        edge_attr = np.zeros((len(graph), 0))
-    else:
-        edge_attr = graphs.edge_features[queries[graph], source, target]
+    embeddings, edges = graphs.embeddings, graphs.edge_features
+    embedding = (
+        np.zeros((*mask.shape, 0)) if embeddings is None else embeddings.table[embeddings.rows[queries]]
+    )
+    edge_attr = np.zeros((len(graph), 0)) if edges is None else edges[queries[graph], source, target]
     return Data(
         x=torch.as_tensor(graphs.features[queries], dtype=torch.float32),
         embedding=torch.as_tensor(embedding, dtype=torch.float32),

@@ -78,7 +78,9 @@ def judge_stances(dataset: Dataset, evidence: Evidence, learned: StanceModel | N
     stances = learned.judge(dataset, evidence) if learned else np.full(len(dataset), NO_STANCE)
     criteria = [dataset.criteria[criterion] for criterion in dataset.criterion]
     open_queries = [
-        q for q in np.flatnonzero(stances == NO_STANCE) if evidence[q] and not _QUESTION.search(criteria[q])
+        q
+        for q in np.flatnonzero(stances == NO_STANCE).tolist()
+        if evidence[q] and not _QUESTION.search(criteria[q])
     ]
     if open_queries and config.entailment_model:
         pairs = [
