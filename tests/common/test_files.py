@@ -1,3 +1,4 @@
+import errno
 import gzip
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from evigraph_common import limits
 from evigraph_common.cache import ContentCache
 from evigraph_common.errors import InputError
 from evigraph_common.files import read_lines
-from evigraph_common.outputs import atomic_folder, write_jsonl, write_text
+from evigraph_common.outputs import atomic_file, atomic_folder, write_jsonl, write_text
 from evigraph_common.saved import Format, load_arrays, save_arrays
 
 
@@ -51,6 +52,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(InputError):
         write_jsonl(tmp_path / "out.jsonl", records())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_full_disk_names_the_output(tmp_path):
+    with pytest.raises(OSError, match=r"out\.csv"), atomic_file(tmp_path / "out.csv"):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def test_a_folder_is_replaced_whole_and_keeps_the_users_files(tmp_path):

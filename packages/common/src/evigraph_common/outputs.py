@@ -1,5 +1,6 @@
 """Writing results so that a reader sees the old ones or the new ones, and never a part."""
 
+import errno
 import gzip
 import os
 import secrets
@@ -35,6 +36,10 @@ def atomic_file(path: StrPath) -> Iterator[Path]:
         yield temporary
         _flush(temporary)
         temporary.replace(target)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:  # A failed write names no file.
+            error.filename = str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
