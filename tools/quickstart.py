@@ -21,7 +21,8 @@ class Step(NamedTuple):
 STEPS = [
     Step(
         "Ask a folder of documents. The two hops lie in different files.",
-        'chunk-kg ask --docs examples/reports --store reports.db "Who sued the company that Norvik acquired?"',
+        "chunk-kg ask --docs examples/reports --store reports.db"
+        ' "Who sued the company that Norvik acquired?"',
         "Carver Foods sued Halden Steel",
     ),
     Step(
@@ -37,9 +38,9 @@ STEPS = [
     Step("Look at the graph.", "chunk-kg explore --store reports.db --out explorer.html"),
     Step(
         "Find a checklist's clauses in a contract, with no training.",
-        "evidence-gnn find examples/evidence/contracts/alder-freight.md"
+        "evidence-gnn find examples/evidence/contracts/brindle-foods.md"
         " --criteria examples/evidence/checklist.csv",
-        "destroy",
+        "solicit",
     ),
     Step(
         "Learn to answer over your own triples: prepare, train and ask.",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from evigraph_common import limits
 from evigraph_common.errors import InputError
@@ -28,7 +28,7 @@ def is_gzipped(path: StrPath) -> bool:
 
 
 @contextmanager
-def open_bytes(path: StrPath) -> Iterator[io.BufferedIOBase]:
+def open_bytes(path: StrPath) -> Iterator[gzip.GzipFile | BinaryIO]:
     """Open a plain or gzipped file. A failure to read it becomes an `InputError`."""
     try:
         with gzip.open(path) if is_gzipped(path) else Path(path).open("rb", limits.MIB) as stream:

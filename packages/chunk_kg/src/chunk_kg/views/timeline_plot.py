@@ -18,12 +18,13 @@ _LONGEST_LABEL = 45
 _LARGEST_DOT = 160
 _MARGIN_DAYS = 15
 _COLOUR = "#1f77b4"
-_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
 def plot_counts(title: str, periods: Sequence[dt.date], counts: Counts, file_format: str) -> bytes:
     rows = _rows(counts)
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(
+        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    ):
         heights = [1.8, 0.3 * len(rows) + 0.4]
         figure = Figure(figsize=(10, sum(heights) + 1), layout="constrained")
         above, below = figure.subplots(2, sharex=True, height_ratios=heights)

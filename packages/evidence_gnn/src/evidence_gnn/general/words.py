@@ -35,7 +35,7 @@ class Coverage:
             dict.fromkeys(words, 1.0),
             {word: math.log((len(texts) + 2) / (sum(word in text for text in texts) + 1)) for word in words},
             dict.fromkeys(pairwise(words), 1.0),
-            dict.fromkeys(filter(str.isdecimal, words), 1.0),
+            dict.fromkeys((word for word in words if word.isdecimal()), 1.0),
             dict.fromkeys(stems(capitals), 1.0),
         ]
 
