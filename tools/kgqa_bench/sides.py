@@ -28,8 +28,9 @@ def measure_ours(folder: Path, model_folder: Path) -> dict[str, Any]:
     random = np.random.default_rng(0)
 
     def loss(batch: np.ndarray) -> torch.Tensor:
-        # Training encodes a question once, not in every epoch. It is charged here in full all the same.
-        task.model.question_tokens([(dataset.split("train")[at].text, ()) for at in batch.tolist()])
+        if batch[0] == 0:  # Training encodes its questions once, for all epochs. This charges it all to one.
+            samples = dataset.split("train").samples(0, _OUR_STEPS * _TRAINING_BATCH)
+            task.model.question_tokens([(sample.text, sample.spans) for sample in samples])
         return task.loss(task.network, batch, random)
 
     _time_training(figures, task.network, loss, _OUR_STEPS)

@@ -156,7 +156,7 @@ class RecordReader:
     def _resolve_triples(self, tuples: object) -> list[Ints]:
         """Heads, relations and tails."""
         if isinstance(tuples, np.ndarray):
-            columns = list(np.ascontiguousarray(tuples.T))
+            columns: list[Any] = list(np.ascontiguousarray(tuples.T))
         elif isinstance(tuples, list):
             if wrong := [triple for triple in tuples if not isinstance(triple, list) or len(triple) != 3]:
                 raise InputError(f"the tuple {wrong[0]!r:.80} is not a head, a relation and a tail")
