@@ -38,9 +38,9 @@ STEPS = [
     Step("Look at the graph.", "chunk-kg explore --store reports.db --out explorer.html"),
     Step(
         "Find a checklist's clauses in a contract, with no training.",
-        "evidence-gnn find examples/evidence/contracts/brindle-foods.md"
+        "evidence-gnn find examples/evidence/contracts/dunmere-energy.md"
         " --criteria examples/evidence/checklist.csv",
-        "solicit",
+        "must destroy",
     ),
     Step(
         "Learn to answer over your own triples: prepare, train and ask.",

@@ -1,5 +1,6 @@
 import json
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +29,11 @@ def test_a_saved_reader_reads_its_examples(saved):
     for question, steps in EXAMPLES:
         likely = [list(reading.steps) for reading in reader.read(question) if reading.p > 0.5]
         assert likely == ([steps] if steps else [])
+
+
+def test_a_reader_of_version_1_opens():
+    reader = PathReader.load(Path(__file__).parent / "samples" / "reader-v1")
+    assert reader.read("Who is the teacher of X?")[0].steps == (("teaches", False),)
 
 
 def test_a_newer_version_is_refused(saved, tmp_path):

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +44,13 @@ def test_an_implied_cause(extract):
     cause = "A director sold 4,000 shares of the stock on Monday."
     effect = "Following the sale, she owns 62,000 shares, valued at $480,000."
     assert links(extract(f"{cause} {effect}")) == [(cause, "CAUSED", effect)]
+
+
+def test_a_cause_model_of_version_1_opens():
+    config = ExtractionConfig(cause_model=str(Path(__file__).parents[1] / "samples" / "causes-1"))
+    text = "A director sold 4,000 shares of the stock on Monday. Following the sale, she owns 62,000 shares."
+    (found,) = make_extractor(config=config).extract([Passage(content=text)])
+    assert [kind for _, kind, _ in links(found)] == ["CAUSED"]
 
 
 def test_a_newer_cause_model_is_refused(tmp_path):

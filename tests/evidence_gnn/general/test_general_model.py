@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -37,6 +38,11 @@ def test_it_finds_questions_and_statements_and_says_when_there_is_nothing(model)
     assert [judgement.chosen for judgement in judged] == [[3], [2], []]
     assert all(j.p == sorted(j.p, reverse=True) and 1 not in j.ranking for j in judged)
     assert (empty.has_evidence, empty.p_evidence, empty.ranking) == (False, 0, [])
+
+
+def test_a_model_of_version_1_opens():
+    stored = GeneralModel.load(folder=Path(__file__).parents[1] / "samples" / "general-v1")
+    assert stored.judge_many([("How much is the monthly rent?", LEASE)])[0].chosen == [3]
 
 
 def test_it_picks_the_sentence_within_a_passage(model):
