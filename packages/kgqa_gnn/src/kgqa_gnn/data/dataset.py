@@ -75,12 +75,11 @@ class Sample:
     def query(self, kb: KnowledgeBase | None) -> Query:
         """The question on the whole KB in global ids or, without one, on its subgraph in local ids."""
         subgraph = self.subgraph
+        topics: Ints
+        answers: Ints
         if kb is None:
-            graph, topics, answers = (
-                subgraph.graph,
-                np.arange(subgraph.topics),
-                np.flatnonzero(self.is_answer),
-            )
+            graph, topics = subgraph.graph, np.arange(subgraph.topics)
+            answers = np.flatnonzero(self.is_answer)
         else:
             graph, topics = kb.graph, subgraph.nodes[: subgraph.topics]
             answers = distinct(self.answer_ids[self.answer_ids != MISSING])

@@ -45,11 +45,11 @@ def source_files(folder: Path) -> dict[str, Path]:
     """The files that a compiled dataset is made from, by role."""
     if not folder.is_dir():
         raise InputError("is not a folder", folder)
-    names = {
+    names: dict[str, list[str]] = {
         split: [f"{split}{form}{suffix}" for form in ("", "_simple") for suffix in (".json", ".jsonl")]
         for split in SPLITS
     }
-    roles = {"entities": ["entities.txt"], "relations": ["relations.txt"], **names}
+    roles: dict[str, list[str]] = {"entities": ["entities.txt"], "relations": ["relations.txt"], **names}
     found = {role: path for role, options in roles.items() if (path := find_file(folder, *options))}
     if not found.keys() & names.keys():
         raise InputError("holds no train.json, dev.json or test.json, so it is no dataset", folder)
@@ -208,7 +208,7 @@ class RecordReader:
 
 def _field(fields: dict[str, Any], name: str, kind: type) -> Any:
     if not isinstance(fields.get(name), kind):
-        expected = {str: "a text", list: "a list", dict: "an object"}[kind]
+        expected = {"str": "a text", "list": "a list", "dict": "an object"}[kind.__name__]
         raise InputError(f"the field {name!r} is missing or is not {expected}")
     return fields[name]
 

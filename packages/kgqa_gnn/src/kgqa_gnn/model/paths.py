@@ -89,7 +89,7 @@ class PathModel:
             self._vectors.update(zip(new, vectors, strict=True))
         if not texts:
             return torch.zeros(2, VIEWS, self.card.width)
-        return torch.stack([self._vectors[text] for text in texts]).unflatten(0, (-1, VIEWS))
+        return torch.unflatten(torch.stack([self._vectors[text] for text in texts]), 0, (-1, VIEWS))
 
     def rank(self, queries: Sequence[Query], wordings: Sequence[Wording]) -> Iterator[list[Ranking]]:
         """For each query, a ranking for each of its topics."""

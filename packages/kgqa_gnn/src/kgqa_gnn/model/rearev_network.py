@@ -53,7 +53,8 @@ class Update(nn.Module):
             sums = drop(messages) @ for_table.flatten(0, 1)
         else:  # E is linear, so it can act on the small table in place of every node's messages.
             sums = send((table @ for_table).flatten(0, 1), weights)
-        return sums.addmm_(drop(nodes), self.weight[:, :dim].T.contiguous()).add_(self.bias).relu_()
+        updated: Tensor = sums.addmm_(drop(nodes), self.weight[:, :dim].T.contiguous())
+        return updated.add_(self.bias).relu_()
 
 
 class Revision(nn.Module):
@@ -91,7 +92,7 @@ class ReaRev(nn.Module):
     def read_relations(self, text: Text, embeddings: Tensor | None = None) -> Tensor:
         """`[2, relations, dim]` from the forward texts followed by the backward ones."""
         tokens, _ = self.reader(*text)
-        vectors = _attend(self.relation_attention(tokens), tokens, text.mask).unflatten(0, (2, -1))
+        vectors: Tensor = _attend(self.relation_attention(tokens), tokens, text.mask).unflatten(0, (2, -1))
         return vectors + self.relation_input(embeddings) if self.relation_input else vectors
 
     def forward(

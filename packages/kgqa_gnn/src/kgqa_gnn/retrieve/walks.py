@@ -41,7 +41,8 @@ def list_paths(graph: Graph, topic: int, hops: int, returns: Returns, *, with_en
     prefixes: Ints = np.full((1, hops), NO_STEP)
     owners: Ints = np.array([0])
     nodes: Ints = np.array([topic])
-    listed, end_paths, end_nodes, complete = [], [nothing], [nothing], True
+    listed: list[Ints] = []
+    end_paths, end_nodes, complete = [nothing], [nothing], True
     for hop in range(hops):
         groups, sources = index.groups_of(nodes)
         keys = (owners[sources] << _NODE_BITS) | index.group_steps[groups]
@@ -58,7 +59,7 @@ def list_paths(graph: Graph, topic: int, hops: int, returns: Returns, *, with_en
             offered[narrowest[PATHS_PER_HOP:]] = False
             stops = np.where(np.isin(children, narrowest[:PATHS_PER_HOP]), stops, starts)
             complete = False
-        numbers = np.cumsum(offered) - 1 + sum(map(len, listed))
+        numbers = np.cumsum(offered) - 1 + sum(len(paths) for paths in listed)
         listed.append(prefixes[offered])
         if hop == hops - 1 and not with_ends:
             break

@@ -140,11 +140,11 @@ def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) ->
         entity_width=0 if entities is None else entities.shape[1],
         relation_width=0 if relations is None else relations.shape[1],
     )
+    words = word_vectors = None
     if settings.question_encoder == "lstm":
         words, word_vectors = _words(dataset, train)
         width = _LEARNED_WORD_WIDTH if word_vectors is None else word_vectors.shape[1]
     else:
-        words = word_vectors = None
         width = TokenEncoder(settings.encoder, choose_device(settings.device)).width
     card = ReaRevCard(
         settings=settings,
