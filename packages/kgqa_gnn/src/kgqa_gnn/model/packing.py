@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -10,6 +10,16 @@ from torch import Tensor
 
 from kgqa_gnn.data.arrays import Ints, distinct, offsets_of, stable_order
 from kgqa_gnn.data.subgraph import Subgraph
+
+
+class TopicEdges(NamedTuple):
+    """The edges that leave a topic entity. Their rows and slots count only `pairs` and `targets`."""
+
+    sources: Tensor  # [edges]
+    slots: Tensor  # [edges]
+    rows: Tensor  # [edges]
+    pairs: Tensor  # the pairs that they use
+    targets: Tensor  # the nodes that they reach
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,16 @@ class PackedGraphs:
         owners = self.owners[self.topics]
         shares = 1 / torch.bincount(owners)[owners].to(dtype)
         return shares.new_zeros(self.nodes).index_put((self.topics,), shares)
+
+    def topic_edges(self) -> TopicEdges:
+        is_topic = torch.zeros_like(self.owners, dtype=torch.bool).index_fill(0, self.topics, True)
+        (chosen,) = is_topic.index_select(0, self.sources).nonzero(as_tuple=True)
+        slots, rows = self.slots[chosen], self.rows[chosen]
+        against = slots % 2
+        pairs, pair_places = (rows - against * self.pairs).unique(return_inverse=True)
+        targets, places = (slots // 2).unique_consecutive(return_inverse=True)
+        rows = pair_places + against * len(pairs)
+        return TopicEdges(self.sources[chosen], 2 * places + against, rows, pairs, targets)
 
     def log_softmax(self, scores: Tensor) -> Tensor:
         """Over each question's nodes."""

@@ -44,16 +44,28 @@ class Update(nn.Module):
         self.weight, self.bias = start.weight, start.bias
 
     def forward(
-        self, nodes: Tensor, table: Tensor, weights: Tensor, send: Engine, drop: SharedDropout
+        self,
+        nodes: Tensor,
+        table: Tensor,
+        weights: Tensor,
+        send: Engine,
+        drop: SharedDropout,
+        targets: Tensor | None = None,
     ) -> Tensor:
+        """`targets` are the nodes that `send` reaches, where it does not reach all."""
         dim = nodes.shape[1]
         for_table = self.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
         if drop.active:
-            messages = send(table.flatten(0, 1), weights).view(len(nodes), 2 * table.shape[2])
+            messages = send(table.flatten(0, 1), weights).view(-1, 2 * table.shape[2])
             sums = drop(messages) @ for_table.flatten(0, 1)
         else:  # E is linear, so it can act on the small table in place of every node's messages.
             sums = send((table @ for_table).flatten(0, 1), weights)
-        updated: Tensor = sums.addmm_(drop(nodes), self.weight[:, :dim].T.contiguous())
+        for_nodes = self.weight[:, :dim].T.contiguous()
+        updated: Tensor
+        if targets is None:
+            updated = sums.addmm_(drop(nodes), for_nodes)
+        else:
+            updated = (drop(nodes) @ for_nodes).index_add_(0, targets, sums)
         return updated.add_(self.bias).relu_()
 
 
@@ -116,20 +128,28 @@ class ReaRev(nn.Module):
         # Dropout acts on each direction's sums, so with it they must stay apart.
         send = engine(graphs.rows, graphs.slots, 2 * graphs.pairs, 2 * graphs.nodes) if rate else to_nodes
         by_layer = [layer(vectors).index_select(1, graphs.pair_relations) for layer in self.relation_layers]
+        # A walk starts with all its probability on the topics, so its first layer needs only their edges.
+        near, sides = graphs.topic_edges(), 2 if rate else 1
+        send_near = engine(near.rows, near.slots * sides // 2, 2 * len(near.pairs), sides * len(near.targets))
+        near_relations = by_layer[0].index_select(1, near.pairs)
+        seed = graphs.seed(nodes.dtype).index_select(0, near.sources)
 
-        seed, steps = graphs.seed(nodes.dtype), []
+        steps: list[Tensor] = []
         for iteration in range(self.shape.iterations):
             if iteration:
                 instructions = self._revise(instructions, graphs, nodes)
-            p, by_pair = seed, instructions.index_select(0, graphs.pair_questions)
-            for pair_relations, update in zip(by_layer, self.updates, strict=True):
-                table = (pair_relations[:, :, None] * by_pair).relu_().flatten(2)  # [2, pairs, K * dim]
-                nodes = update(nodes, table, p.index_select(0, graphs.sources), send, drop)
+            by_pair = instructions.index_select(0, graphs.pair_questions)
+            for layer, update in enumerate(self.updates):
+                if layer:
+                    weights = steps[-1].exp().index_select(0, graphs.sources)
+                    nodes = update(nodes, _messages(by_layer[layer], by_pair), weights, send, drop)
+                else:
+                    table = _messages(near_relations, by_pair.index_select(0, near.pairs))
+                    nodes = update(nodes, table, seed, send_near, drop, near.targets)
                 scores = drop(nodes) @ self.score.weight[0] + self.score.bias
                 if self.shape.mask_topics:
                     scores = scores.index_fill(0, graphs.topics, _MASKED)
                 steps.append(graphs.log_softmax(scores))
-                p = steps[-1].exp()
         return steps
 
     def _instructions(self, question: Text) -> Iterator[Tensor]:
@@ -154,6 +174,11 @@ class ReaRev(nn.Module):
         return torch.stack(
             [revise(instructions[:, k], topics) for k, revise in enumerate(self.revisions)], dim=1
         )
+
+
+def _messages(relations: Tensor, instructions: Tensor) -> Tensor:
+    """`[2, pairs, K * dim]` from `[2, pairs, dim]` and `[pairs, K, dim]`."""
+    return (relations[:, :, None] * instructions).relu_().flatten(2)
 
 
 def _attend(scores: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
