@@ -40,17 +40,15 @@ def test_a_side_is_a_typed_fact_where_one_fits_and_else_a_statement(extract):
     assert links(found) == [("Apple sued Intel", "CAUSED", "Intel's stock to drop")]
 
 
-def test_an_implied_cause(extract):
+@pytest.mark.parametrize(
+    "model", [BUILT_IN, Path(__file__).parents[1] / "samples" / "causes-1"], ids=["built in", "version 1"]
+)
+def test_an_implied_cause(model):
     cause = "A director sold 4,000 shares of the stock on Monday."
     effect = "Following the sale, she owns 62,000 shares, valued at $480,000."
-    assert links(extract(f"{cause} {effect}")) == [(cause, "CAUSED", effect)]
-
-
-def test_a_cause_model_of_version_1_opens():
-    config = ExtractionConfig(cause_model=str(Path(__file__).parents[1] / "samples" / "causes-1"))
-    text = "A director sold 4,000 shares of the stock on Monday. Following the sale, she owns 62,000 shares."
-    (found,) = make_extractor(config=config).extract([Passage(content=text)])
-    assert [kind for _, kind, _ in links(found)] == ["CAUSED"]
+    extractor = make_extractor(config=ExtractionConfig(cause_model=str(model)))
+    (found,) = extractor.extract([Passage(content=f"{cause} {effect}")])
+    assert links(found) == [(cause, "CAUSED", effect)]
 
 
 def test_a_newer_cause_model_is_refused(tmp_path):
