@@ -77,6 +77,7 @@ def test_two_processes_under_torchrun_match_one_with_twice_the_batch(kgqa, gnn_r
     questions = [{"answers": [{"kb_id": f"m.{'bbc'[n % 3]}"}], "question": "where " * n} for n in range(8)]
     folder = gnn_rag_folder(*questions, splits=("train", "dev"))
     exact = SMALL | {"dropout": 0.0, "fact_dropout": 0.0, "learning_rate": 0.05, "epochs": 3}
+    exact["adam_epsilon"] = 1e-4  # Or Adam turns the rounding errors of zero gradients into whole steps.
     expected = train_model(folder, tmp_path / "one", Settings(**exact | {"batch_size": 4})).history
 
     launch = ["-m", "torch.distributed.run", "--nproc-per-node", "2", "--local-addr", "127.0.0.1"]
@@ -98,7 +99,8 @@ def test_two_processes_under_torchrun_match_one_with_twice_the_batch(kgqa, gnn_r
     result = subprocess.run(command, env=os.environ | loopback, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
     losses = [epoch["loss"] for epoch in json.loads(result.stdout)["history"]]
-    assert losses == pytest.approx([epoch.loss for epoch in expected], abs=1e-3)
+    assert losses == pytest.approx([epoch.loss for epoch in expected], abs=1e-5)
+    assert losses[-1] < losses[0] - 0.01
     assert losses[-1] < losses[0] - 0.1
     assert kgqa("evaluate", tmp_path / "two", folder, "--split", "dev", "--json").value["questions"] == 8
     assert "another 'number of processes'" in kgqa(*train, "--resume", status=2).stderr

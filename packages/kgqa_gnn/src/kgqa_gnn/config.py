@@ -35,6 +35,7 @@ class Settings(Schema):
     batch_size: int | None = Field(None, ge=1)
     learning_rate: float | None = Field(None, gt=0, allow_inf_nan=False)
     learning_rate_decay: float | None = Field(None, gt=0, le=1)
+    adam_epsilon: float = Field(1e-8, gt=0)
     gradient_clip: float = Field(1.0, gt=0)
     dropout: float = Field(0.2, ge=0, le=0.95)
     dim: int | None = Field(None, ge=2, le=2048)

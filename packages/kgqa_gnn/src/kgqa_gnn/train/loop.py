@@ -88,7 +88,7 @@ def fit(
     state = state or TrainingState()
     network = task.network
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.Adam(trained, fused=True)
+    optimizer = torch.optim.Adam(trained, fused=True, eps=settings.adam_epsilon)
     if state.history:
         network.load_state_dict(state.weights)
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state.optimizer})
