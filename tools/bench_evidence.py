@@ -32,7 +32,7 @@ def _seconds(work):
 def bench_build(scratch):
     """14,770 queries of 20 candidates with 1,024 dimensions. Both builders start from the loaded data set."""
     from evidence_bench.plain_builder import plain_graphs
-    from evidence_gnn.graphs.similarity import similarity_graphs
+    from evidence_gnn.similarity.graphs import similarity_graphs
 
     folder = write_synthetic(scratch / "large", posts=1477, dimension=1024)
     dataset, build = evidence_gnn.load_dataset(folder), evidence_gnn.build

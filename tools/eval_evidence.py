@@ -12,7 +12,7 @@ import click
 import numpy as np
 
 import evidence_gnn
-from evidence_gnn.metrics import HEADLINE, Outcomes
+from evidence_gnn.checklist.metrics import HEADLINE, Outcomes
 from evigraph_common.cli import PATH, json_option, print_json, print_table
 
 _LABELLED_DOCUMENTS = (10, 20, 40)

@@ -12,7 +12,7 @@ import torch
 import evidence_gnn
 from evidence_gnn import EvidenceModel, FoldGraphs
 from evidence_gnn.cli import main
-from evidence_gnn.graph_cache import read_cache
+from evidence_gnn.similarity.cache import read_cache
 from evigraph_common import InputError, LeakageError
 from support.evidence_data import SAMPLES, quick_config
 

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from evidence_gnn.pyg import Data
+from evidence_gnn.nn.pyg import Data
 
 
 def plain_graph(vectors, scores, sids, top_k=20, knn_k=5, threshold=0.5):

@@ -40,7 +40,7 @@ def cache(metadata: "CacheMetadata", out: Path) -> None:
 
 
 def cross_validation(result: "CrossValidation", out: Path) -> None:
-    from evidence_gnn.metrics import HEADLINE
+    from evidence_gnn.checklist.metrics import HEADLINE
 
     _reviewed(result.counts)
     rows = [
@@ -57,7 +57,7 @@ def cross_validation(result: "CrossValidation", out: Path) -> None:
 
 
 def training(summary: Mapping[str, Any], out: Path) -> None:
-    from evidence_gnn.metrics import HEADLINE
+    from evidence_gnn.checklist.metrics import HEADLINE
 
     _reviewed(summary["counts"])
     print_text(f"Criteria with a scorer of their own: {summary['criteria_with_own_scorer']}")

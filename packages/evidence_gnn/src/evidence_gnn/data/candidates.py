@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from pydantic import NonNegativeInt, RootModel
 
-from evidence_gnn.arrays import PAD, Floats, Ints, starts_of
+from evidence_gnn.data.arrays import PAD, Floats, Ints, starts_of
 from evidence_gnn.data.dataset import Dataset, Posts
 from evidence_gnn.data.labels import check_sids, find_queries
 from evidence_gnn.data.table import Table

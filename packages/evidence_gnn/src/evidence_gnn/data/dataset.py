@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from evidence_gnn.arrays import PAD, Bools, Floats, Ints, members, owners, starts_of
+from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, members, owners, starts_of
 from evidence_gnn.data.structure import find_lead_ins
 from evigraph_common import limits
 from evigraph_common.errors import InputError

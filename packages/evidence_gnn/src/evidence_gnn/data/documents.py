@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from evidence_gnn.arrays import PAD
+from evidence_gnn.data.arrays import PAD
 from evidence_gnn.data.dataset import Posts, criterion_key
 from evidence_gnn.data.table import Table
 from evigraph_common.documents import FoundFile, find_files, read_document

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evidence_gnn.arrays import Bools, Ints
+from evidence_gnn.data.arrays import Bools, Ints
 from evigraph_common.errors import InputError
 
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from evidence_gnn.arrays import PAD, Ints
+from evidence_gnn.data.arrays import PAD, Ints
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset
 from evidence_gnn.data.quotes import QuoteFinder
 from evidence_gnn.data.table import Table

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from evidence_gnn.arrays import PAD, Ints
+from evidence_gnn.data.arrays import PAD, Ints
 from evidence_gnn.data.candidates import apply_candidates, posts_of_candidates, read_candidates
 from evidence_gnn.data.dataset import STANCE_NAMES, Dataset, Posts
 from evidence_gnn.data.labels import apply_labels, read_labels

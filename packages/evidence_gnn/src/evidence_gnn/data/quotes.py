@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz import fuzz
 
-from evidence_gnn.arrays import starts_of
+from evidence_gnn.data.arrays import starts_of
 
 _ELLIPSIS = re.compile(r"…|\.\s?\.\s?\.")
 _NOT_A_WORD = re.compile(r"[\W_]+")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evidence_gnn.arrays import PAD
+from evidence_gnn.data.arrays import PAD
 from evigraph_common.sentences import LIST_MARKER
 
 _FIRST_ITEM = re.compile(r"\(?[aAiI1][.)]")

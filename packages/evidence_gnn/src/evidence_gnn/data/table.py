@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from evidence_gnn.arrays import PAD, Floats, Ints
+from evidence_gnn.data.arrays import PAD, Floats, Ints
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, parse_json
 from evigraph_common.ids import MISSING, IdRegistry

@@ -7,17 +7,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from evidence_gnn.arrays import PAD, Floats, Ints, take, top_places
+from evidence_gnn.checklist.first_stage.terms import TfIdf, count_phrases
 from evidence_gnn.config import Config
+from evidence_gnn.data.arrays import PAD, Floats, Ints, take, top_places
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.folds import held_out_sets
-from evidence_gnn.first_stage.terms import TfIdf, count_phrases
-from evidence_gnn.graphs.padded import Logits
-from evidence_gnn.graphs.similarity import similarity_graphs
-from evidence_gnn.graphs.statistics import graph_statistics
-from evidence_gnn.model.calibration import Calibration
-from evidence_gnn.model.verdicts import Verdicts
-from evidence_gnn.platt import Platt
+from evidence_gnn.nn.calibration import Calibration
+from evidence_gnn.nn.graphs import Logits
+from evidence_gnn.nn.platt import Platt
+from evidence_gnn.nn.verdicts import Verdicts
+from evidence_gnn.similarity.graphs import similarity_graphs
+from evidence_gnn.similarity.statistics import graph_statistics
 
 _UNLIKELY = -10.0
 

@@ -9,8 +9,8 @@ from evidence_gnn.data.loading import load_dataset
 from evidence_gnn.evaluation.report import render_report
 from evidence_gnn.evaluation.study import Study
 from evidence_gnn.evaluation.summary import CrossValidation, summarise
-from evidence_gnn.graph_cache import is_cache, read_cache
-from evidence_gnn.graphs.similarity import with_candidates
+from evidence_gnn.similarity.cache import is_cache, read_cache
+from evidence_gnn.similarity.graphs import with_candidates
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder, check_output_folder, write_jsonl, write_text
 from evigraph_common.saved import Format

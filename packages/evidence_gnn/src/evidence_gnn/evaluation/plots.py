@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evidence_gnn.arrays import PAD, take
+from evidence_gnn.data.arrays import PAD, take
 from evidence_gnn.evaluation.rivals import MODEL, RIVALS
 from evidence_gnn.evaluation.study import Study
 from evidence_gnn.evaluation.summary import fixed_k_curve, reading_curve

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
+from evidence_gnn.checklist.metrics import HEADLINE
+from evidence_gnn.checklist.predictions import Prediction
 from evidence_gnn.evaluation.plots import draw_plots
 from evidence_gnn.evaluation.rivals import MODEL
 from evidence_gnn.evaluation.study import Study
 from evidence_gnn.evaluation.summary import BOOTSTRAP_SAMPLES, CrossValidation
-from evidence_gnn.metrics import HEADLINE
-from evidence_gnn.predictions import Prediction
 
 _ERRORS_OF_EACH_KIND = 6
 _SENTENCES_AROUND = 2

@@ -2,13 +2,13 @@
 
 from typing import Literal, NamedTuple
 
+from evidence_gnn.checklist.ranker import Ranker
+from evidence_gnn.checklist.training import Training
 from evidence_gnn.config import Config, GraphConstructionConfig
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.evaluation import baselines
-from evidence_gnn.graphs.similarity import unlearned_scores
-from evidence_gnn.model.ranker import Ranker
-from evidence_gnn.model.verdicts import Verdicts
-from evidence_gnn.training import Training
+from evidence_gnn.nn.verdicts import Verdicts
+from evidence_gnn.similarity.graphs import unlearned_scores
 
 
 class Rival(NamedTuple):

@@ -5,11 +5,11 @@ from os import PathLike
 
 import numpy as np
 
-from evidence_gnn.arrays import PAD, pad_rows
+from evidence_gnn.checklist.metrics import Outcomes, stance_measures
+from evidence_gnn.checklist.predictions import Prediction
+from evidence_gnn.data.arrays import PAD, pad_rows
 from evidence_gnn.data.dataset import NO_STANCE, STANCE_NAMES, Dataset
 from evidence_gnn.data.loading import load_dataset
-from evidence_gnn.metrics import Outcomes, stance_measures
-from evidence_gnn.predictions import Prediction
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, read_jsonl
 from evigraph_common.schemas import validate

@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from evidence_gnn.arrays import Bools, Ints
+from evidence_gnn.checklist.predictions import Prediction
+from evidence_gnn.checklist.stance import judge_stances
+from evidence_gnn.checklist.training import fit_model
 from evidence_gnn.config import Config, Policy
+from evidence_gnn.data.arrays import Bools, Ints
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset
 from evidence_gnn.evaluation.baselines import tfidf_regression
 from evidence_gnn.evaluation.rivals import MODEL, RIVALS, judge_ablations, judge_baselines
-from evidence_gnn.model.stance import judge_stances
-from evidence_gnn.model.verdicts import Verdicts
-from evidence_gnn.predictions import Prediction
-from evidence_gnn.training import fit_model
+from evidence_gnn.nn.verdicts import Verdicts
 from evigraph_common.leakage import assert_disjoint
 from evigraph_common.progress import track
 

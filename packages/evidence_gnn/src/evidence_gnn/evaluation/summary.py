@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence_gnn.arrays import Bools, Floats, Ints
+from evidence_gnn.checklist.metrics import HEADLINE, Measures, Outcomes, stance_measures
+from evidence_gnn.data.arrays import Bools, Floats, Ints
 from evidence_gnn.evaluation.rivals import MODEL, RIVALS
 from evidence_gnn.evaluation.study import TARGET_RECALLS, Study
-from evidence_gnn.metrics import HEADLINE, Measures, Outcomes, stance_measures
-from evidence_gnn.model.verdicts import Verdicts
+from evidence_gnn.nn.verdicts import Verdicts
 from evigraph_common.schemas import Schema
 
 BOOTSTRAP_SAMPLES = 1000

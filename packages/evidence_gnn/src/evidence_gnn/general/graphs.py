@@ -8,7 +8,7 @@ import numpy as np
 
 from evidence_gnn.general.candidates import MOST_SENTENCES, Candidates
 from evidence_gnn.general.words import Coverage
-from evidence_gnn.graphs.padded import Graphs
+from evidence_gnn.nn.graphs import Graphs
 
 # A passage's lead over other documents is left out on purpose. It helps a little on TAT-QA, but halves the
 # answers wherever two documents say the same thing.

@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from evidence_gnn.arrays import PAD
+from evidence_gnn.data.arrays import PAD
 from evidence_gnn.general.candidates import Candidates, read_candidates, shortlist
 from evidence_gnn.general.graphs import FEATURES, build_graphs
 from evidence_gnn.general.records import Judgement, Passage, Query, Sentence
-from evidence_gnn.model.calibration import Calibration
-from evidence_gnn.model.fitting import Ensemble
+from evidence_gnn.nn.calibration import Calibration
+from evidence_gnn.nn.ensemble import Ensemble
+from evidence_gnn.weights import WEIGHTS_FOLDER
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -20,7 +21,7 @@ from evigraph_common.outputs import atomic_folder
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import Schema, validate
 
-SHIPPED_MODEL = Path(__file__).parent / "weights"
+SHIPPED_MODEL = WEIGHTS_FOLDER / "general"
 
 _FORMAT = Format("general-evidence-model", 1)
 _CARD_FILE = "model.json"

@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from evidence_gnn.arrays import Bools, pad_rows
 from evidence_gnn.config import NetworkConfig
+from evidence_gnn.data.arrays import Bools, pad_rows
 from evidence_gnn.general.candidates import MOST_SENTENCES, Candidates
 from evidence_gnn.general.graphs import build_graphs
 from evidence_gnn.general.model import Card, GeneralModel
-from evidence_gnn.graphs.padded import Logits
-from evidence_gnn.model.calibration import Calibration
-from evidence_gnn.model.fitting import fit_ensemble
+from evidence_gnn.nn.calibration import Calibration
+from evidence_gnn.nn.ensemble import fit_ensemble
+from evidence_gnn.nn.graphs import Logits
 
 _NETWORK = NetworkConfig(width=24, layers=1, epochs=8, members=4, tuning_share=0.25, dropout=0.2)
 # A search promises to show the right passage, so it trades some precision for recall.

@@ -1,0 +1,59 @@
+"""A promise of recall, by conformal risk control (Angelopoulos et al., arXiv 2208.02814).
+
+A post's recall is the share of its evidence sentences, over all criteria, that are shown. With n calibration
+posts, a cutoff at which their recalls add up to (n + 1) R gives a new post of the same kind an expected
+recall of at least R. Posts without evidence have no recall and are left out.
+"""
+
+from dataclasses import dataclass
+from math import floor
+from typing import Self
+
+import numpy as np
+
+from evidence_gnn.data.arrays import Arrays, Floats, take
+from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.nn.verdicts import Verdicts
+from evigraph_common.errors import InputError
+
+
+@dataclass(frozen=True)
+class RecallCurve:
+    cutoffs: Floats
+    """The probabilities of the gold sentences that were candidates, falling."""
+    promises: Floats
+    """The recall that each cutoff promises."""
+    posts: int
+
+    @classmethod
+    def fit(cls, dataset: Dataset, verdicts: Verdicts) -> Self:
+        """`verdicts` must come from a model that was not trained on `dataset`'s labels."""
+        groups = dataset.groups
+        gold_in_post = np.bincount(groups, dataset.gold_counts)
+        is_gold = take(dataset.gold, dataset.pairs_of(verdicts.sids))
+        shares = 1 / gold_in_post[groups[np.nonzero(is_gold)[0]]]
+        order = np.argsort(-verdicts.p[is_gold])
+        posts = int(np.count_nonzero(gold_in_post))
+        return cls(verdicts.p[is_gold][order], np.cumsum(shares[order]) / (posts + 1), posts)
+
+    @property
+    def best(self) -> float:
+        """The highest recall that can be promised, rounded down to three decimals."""
+        return floor(float(self.promises.max(initial=0)) * 1000) / 1000
+
+    def cutoff(self, recall: float) -> float:
+        """The highest cutoff that promises `recall`."""
+        place = np.searchsorted(self.promises, recall)
+        if place == len(self.cutoffs):
+            raise InputError(
+                f"a recall of {recall} cannot be promised; the best that can is {self.best}. The model was "
+                f"calibrated on {self.posts} posts with evidence: label more, or raise graph.top_k"
+            )
+        return float(self.cutoffs[place])
+
+    def arrays(self) -> Arrays:
+        return {"cutoffs": self.cutoffs, "promises": self.promises, "posts": np.array(self.posts)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(arrays["cutoffs"], arrays["promises"], arrays["posts"].item())

@@ -1,0 +1,52 @@
+"""From documents to evidence in one call, with or without a trained model."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+
+from evidence_gnn.checklist.model import EvidenceModel
+from evidence_gnn.checklist.predictions import Prediction, to_predictions
+from evidence_gnn.checklist.stance import judge_stances
+from evidence_gnn.checklist.untrained import judge_untrained
+from evidence_gnn.config import Config
+from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.data.documents import find_documents, read_documents
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+
+
+def find(
+    paths: StrPath | Iterable[StrPath],
+    criteria: str | Iterable[str] | Mapping[str, str] | None = None,
+    *,
+    model: EvidenceModel | StrPath | None = None,
+    config: Config | None = None,
+) -> list[Prediction]:
+    """A prediction for each document in `paths` and each criterion; a `post_id` is the file's path.
+
+    `criteria` is one text, several, or texts by id; by default, those that `model` has learned. Without a
+    `model`, the general one is used. `config` gives the device and the policy.
+    """
+    config = config or Config()
+    files = [file.path for file in find_documents([paths] if isinstance(paths, str | PathLike) else paths)]
+    if model is not None and not isinstance(model, EvidenceModel):
+        model = EvidenceModel.load(model, config.device)
+    if model is None and config.policy.target_recall:
+        raise InputError("a target recall needs a model that was calibrated on documents like yours")
+    checklist = _checklist(model.criteria if criteria is None and model else criteria)
+    dataset = Dataset.unlabelled(read_documents(files, [str(file) for file in files]), checklist)
+    if model:
+        return model.predict(dataset, config.policy)
+    verdicts = judge_untrained(dataset, config.device)
+    if config.policy.fixed_k:
+        verdicts = verdicts.with_fixed_k(config.policy.fixed_k)
+    return to_predictions(dataset, verdicts, judge_stances(dataset, verdicts.evidence(), None, config))
+
+
+def _checklist(criteria: str | Iterable[str] | Mapping[str, str] | None) -> dict[str, str]:
+    texts = [criteria] if isinstance(criteria, str) else criteria or []
+    checklist = dict(texts) if isinstance(texts, Mapping) else {text: text for text in texts}
+    if not checklist:
+        raise InputError("there is nothing to look for; give a criterion or a table of criteria")
+    if not all(text.strip() for text in checklist.values()):
+        raise InputError("a criterion is empty")
+    return checklist

@@ -1,0 +1,83 @@
+"""Words as sparse vectors. Terms are hashed, so a saved model holds none of the users' words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+
+from evidence_gnn.data.arrays import Arrays, Floats, Ints
+
+_BUCKETS = 2**22
+_STEM_LETTERS = 5
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+
+
+def _stems(text: str) -> list[str]:
+    return [word[:_STEM_LETTERS] for word in _WORD.findall(text.casefold())]
+
+
+def _count(texts: Sequence[str], **options: object) -> sparse.csr_array:
+    if not len(texts):
+        return sparse.csr_array((0, _BUCKETS), dtype=np.float32)
+    hasher = HashingVectorizer(
+        n_features=_BUCKETS, alternate_sign=False, norm=None, dtype=np.float32, **options
+    )
+    return sparse.csr_array(hasher.transform(texts))
+
+
+def count_phrases(texts: Sequence[str]) -> sparse.csr_array:
+    """Counts of words and of pairs of words, a row for each text."""
+    return _count(texts, ngram_range=(1, 2))
+
+
+def count_stems(texts: Sequence[str]) -> sparse.csr_array:
+    return _count(texts, analyzer=_stems)
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    return sparse.diags_array(1 / np.maximum(lengths, 1e-12)) @ matrix
+
+
+@dataclass(frozen=True)
+class TfIdf:
+    """Weights for the terms that stand in at least two texts."""
+
+    terms: Ints
+    idf: Floats
+
+    @classmethod
+    def fit(cls, counts: sparse.csr_array) -> Self:
+        terms, texts = np.unique(counts.indices, return_counts=True)
+        idf = 1 + np.log((1 + counts.shape[0]) / (1 + texts))
+        return cls(terms[texts > 1].astype(np.int32), idf[texts > 1].astype(np.float32))
+
+    def vectors(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """Rows of unit length, with a column for each of `terms`."""
+        weights = counts[:, self.terms]
+        weights.data = (1 + np.log(weights.data)) * self.idf[weights.indices]
+        return unit_rows(weights)
+
+    def arrays(self) -> Arrays:
+        return {"terms": self.terms, "idf": self.idf}
+
+
+def sparse_arrays(matrix: sparse.csr_array) -> Arrays:
+    """In half precision, and with the narrowest indices that fit."""
+    return {
+        "data": matrix.data.astype(np.float16),
+        "indices": matrix.indices.astype(np.min_scalar_type(matrix.shape[1])),
+        "indptr": matrix.indptr,
+        "shape": np.array(matrix.shape),
+    }
+
+
+def sparse_from_arrays(arrays: Arrays) -> sparse.csr_array:
+    parts = arrays["data"].astype(np.float32), arrays["indices"].astype(np.int64), arrays["indptr"]
+    matrix = sparse.csr_array(parts, shape=tuple(arrays["shape"]))
+    matrix.check_format()
+    return matrix

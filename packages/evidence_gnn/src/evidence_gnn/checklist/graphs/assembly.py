@@ -1,0 +1,92 @@
+"""From the first stage's scores to a graph for each query of a data set."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from evidence_gnn.checklist.first_stage.stage import SIGNALS, Scores
+from evidence_gnn.checklist.graphs.edges import build_edges
+from evidence_gnn.checklist.graphs.features import RELATIVE_FEATURES, relative_features
+from evidence_gnn.config import GraphConfig
+from evidence_gnn.data.arrays import PAD, Floats, Ints, take, top_places
+from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.nn.graphs import Graphs, NodeEmbeddings
+
+# A sentence competes for a node with its neighbour's, lead-in's or item's logit, less this.
+_PULL_COST = 2.0
+_CRITERIA_IN_PROFILE = 32
+
+
+class Assembled(NamedTuple):
+    graphs: Graphs
+    pairs: Ints
+    """`[Q, K]`: the pair behind each node, or `PAD`."""
+    feature_names: list[str]
+
+
+def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> Assembled:
+    pairs = _choose_nodes(dataset, scores.logit, config)
+    mask, logit = pairs != PAD, take(scores.logit, pairs)
+    sentences = take(dataset.pair_sentence, pairs, PAD)
+    columns: dict[str, Floats] = {}
+    if "relative" in config.features:
+        columns |= _named(RELATIVE_FEATURES, relative_features(logit, mask))
+    if "absolute" in config.features:
+        columns |= {"logit": logit, "probability": expit(logit), "gap_to_top": logit[:, :1] - logit}
+        columns |= _named(SIGNALS, take(scores.signals, pairs))
+    if "context" in config.features:
+        profile = take(scores.profile[:, :_CRITERIA_IN_PROFILE], sentences)
+        columns |= _named(tuple(f"criterion_{index}" for index in range(profile.shape[2])), profile)
+        columns |= {name: take(values, sentences) for name, values in _sentence_features(dataset).items()}
+    features = np.zeros((*mask.shape, len(columns)), np.float32)
+    for index, values in enumerate(columns.values()):
+        features[:, :, index] = values * mask
+
+    # Padding points at row 0, which must exist even if every post is empty.
+    table = scores.embeddings if len(scores.embeddings) else np.zeros((1, scores.embeddings.shape[1]))
+    embeddings = NodeEmbeddings(table, np.maximum(sentences, 0))
+    edges = build_edges(
+        dataset.sids_of(pairs), take(dataset.posts.lead_ins, sentences, PAD), embeddings, config
+    )
+    read = embeddings if "embedding" in config.features else None
+    graphs = Graphs(features, mask, edges.adjacency, logit, scores.known + 1, read, edges.features)
+    return Assembled(graphs, pairs, list(columns))
+
+
+def _named(names: tuple[str, ...], features: Floats) -> dict[str, Floats]:
+    return dict(zip(names, np.moveaxis(features, 2, 0), strict=True))
+
+
+def _choose_nodes(dataset: Dataset, logit: Floats, config: GraphConfig) -> Ints:
+    """`[Q, K]` pairs by falling logit, ties by sid."""
+    claim = _with_neighbours(dataset, logit) if config.pull_neighbours else logit
+    chosen = top_places(claim, dataset.pair_starts, config.top_k)
+    order = np.lexsort((chosen, -take(logit, chosen, -np.inf)))
+    return np.take_along_axis(chosen, order, axis=1)
+
+
+def _with_neighbours(dataset: Dataset, logit: Floats) -> Floats:
+    sids, lead_ins = dataset.posts.sids[dataset.pair_sentence], dataset.posts.lead_ins[dataset.pair_sentence]
+    later, items = np.flatnonzero(sids > 0), np.flatnonzero(lead_ins != PAD)
+    one = np.concatenate([later, items])
+    other = np.concatenate([later - 1, items - sids[items] + lead_ins[items]])
+    claim = logit.copy()
+    np.maximum.at(claim, one, logit[other] - _PULL_COST)
+    np.maximum.at(claim, other, logit[one] - _PULL_COST)
+    return np.where(np.isfinite(logit), claim, -np.inf)
+
+
+def _sentence_features(dataset: Dataset) -> dict[str, Floats]:
+    posts = dataset.posts
+    post_length = np.diff(posts.starts)[posts.owner]
+    features = {
+        "position": posts.sids / post_length,
+        "nearness_to_start": 1 / (1 + posts.sids),
+        "post_length": np.log(post_length),
+        "length": np.log1p([len(text) for text in posts.sentences]),
+        "is_item": posts.lead_ins != PAD,
+        "ends_in_colon": [text.endswith(":") for text in posts.sentences],
+        "ends_in_stop": [text.endswith(".") for text in posts.sentences],
+    }
+    return {name: np.asarray(values, np.float32) for name, values in features.items()}

@@ -1,0 +1,58 @@
+"""Predictions as a file to work in. A table has the columns of labels, so it serves as such."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from evidence_gnn.checklist.predictions import Prediction
+from evigraph_common.files import StrPath, format_suffix
+from evigraph_common.outputs import write_jsonl
+from evigraph_common.tables import write_table, write_workbook
+
+_QUOTE_COLUMNS = {
+    "post_id": pl.String,
+    "criterion_id": pl.String,
+    "criterion": pl.String,
+    "quote": pl.String,
+    "sid": pl.Int64,
+    "page": pl.Int64,
+    "p": pl.Float64,
+    "stance": pl.String,
+    "p_evidence": pl.Float64,
+}
+
+
+def write_predictions(path: StrPath, predictions: Sequence[Prediction]) -> None:
+    """`.jsonl` holds the predictions whole; any other table has a row for each quote."""
+    if format_suffix(path) == ".jsonl":
+        write_jsonl(path, predictions)
+    elif format_suffix(path) == ".xlsx":
+        # Without sids, clearing a quote is all it takes to reject it.
+        write_workbook(path, {"Overview": _overview(predictions), "Quotes": _quotes(predictions).drop("sid")})
+    else:
+        write_table(path, _quotes(predictions))
+
+
+def _overview(predictions: Sequence[Prediction]) -> pl.DataFrame:
+    """Document by criterion."""
+    cells: dict[str, dict[str, str]] = {}
+    for prediction in predictions:
+        cells.setdefault(prediction.criterion_id, {})[prediction.post_id] = prediction.verdict
+    documents = list(dict.fromkeys(prediction.post_id for prediction in predictions))
+    corner = "document"
+    while corner in cells:
+        corner += " name"
+    return pl.DataFrame(
+        {corner: documents} | {name: list(map(cell.get, documents)) for name, cell in cells.items()}
+    )
+
+
+def _quotes(predictions: Sequence[Prediction]) -> pl.DataFrame:
+    """A query without evidence keeps a row with no quote, which as a label says "read, nothing found"."""
+    rows = [
+        prediction.model_dump(include=set(_QUOTE_COLUMNS)) | quote
+        for prediction in predictions
+        for quote in [{"quote": e.text, "sid": e.sid, "page": e.page, "p": e.p} for e in prediction.evidence]
+        or [{}]
+    ]
+    return pl.DataFrame(rows, schema=_QUOTE_COLUMNS).with_columns(pl.col(pl.Float64).round(3))

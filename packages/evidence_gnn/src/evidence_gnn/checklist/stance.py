@@ -1,0 +1,112 @@
+"""Whether a query's evidence supports its criterion or contradicts it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from evidence_gnn.checklist.first_stage.terms import TfIdf, count_phrases
+from evidence_gnn.config import Config
+from evidence_gnn.data.arrays import PAD, Arrays, Bools, Floats, Ints, nest, unnest
+from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset, criterion_key
+from evigraph_common.encoders import Entailment
+
+Evidence = Sequence[Sequence[int]]
+"""Each query's sids, best first."""
+
+_LABELS_OF_EACH_STANCE = 3
+# So many labels with hardly any of the other stance say that it hardly occurs.
+_LABELS_IN_ALL = 15
+_INVERSE_PENALTY = 100.0
+_QUESTION = re.compile(r"\?\s*$|^(who|what|which|when|where|why|how)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class StanceModel:
+    """A logistic regression on the evidence's words, for each criterion with enough stance labels."""
+
+    criteria: list[str]
+    words: TfIdf
+    weights: Floats
+    """`[criteria, terms]`, towards `contradicts`."""
+    intercepts: Floats
+
+    @classmethod
+    def fit(cls, dataset: Dataset) -> Self | None:
+        dataset = dataset.select(dataset.stance != NO_STANCE)
+        keys = np.array([criterion_key(text) for text in dataset.criteria])[dataset.criterion]
+        contradicts = dataset.stance == CONTRADICTS
+        criteria = [str(key) for key in np.unique(keys) if _is_learnable(contradicts[keys == key])]
+        counts = count_phrases(_passages(dataset, dataset.gold_sids()))
+        words = TfIdf.fit(counts)
+        if not criteria or not len(words.terms):
+            return None
+        vectors = words.vectors(counts)
+        weights, intercepts = np.zeros((len(criteria), len(words.terms)), np.float16), np.zeros(len(criteria))
+        for index, key in enumerate(criteria):
+            truth = contradicts[keys == key]
+            if truth.all() or not truth.any():
+                intercepts[index] = 1 if truth.all() else -1
+            else:
+                regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(
+                    vectors[keys == key], truth
+                )
+                weights[index], intercepts[index] = regression.coef_[0], regression.intercept_[0]
+        return cls(criteria, words, weights, intercepts)
+
+    def judge(self, dataset: Dataset, evidence: Evidence) -> Ints:
+        """By query; `NO_STANCE` for one without evidence or with another criterion."""
+        known = dataset.index_in(self.criteria)
+        vectors = self.words.vectors(count_phrases(_passages(dataset, evidence)))
+        logits = (vectors @ self.weights.T.astype(np.float32) + self.intercepts)[np.arange(len(known)), known]
+        judged = (known != PAD) & np.array([len(sids) > 0 for sids in evidence], bool)
+        return np.where(judged, np.where(logits > 0, CONTRADICTS, SUPPORTS), NO_STANCE)
+
+    def arrays(self) -> Arrays:
+        return nest("words", self.words.arrays()) | {"weights": self.weights, "intercepts": self.intercepts}
+
+    @classmethod
+    def from_arrays(cls, criteria: list[str], arrays: Arrays) -> Self:
+        return cls(criteria, TfIdf(**unnest("words", arrays)), arrays["weights"], arrays["intercepts"])
+
+
+def judge_stances(dataset: Dataset, evidence: Evidence, learned: StanceModel | None, config: Config) -> Ints:
+    """By `learned` where it knows the criterion, else by the entailment model. A question has no stance."""
+    stances = learned.judge(dataset, evidence) if learned else np.full(len(dataset), NO_STANCE)
+    criteria = [dataset.criteria[criterion] for criterion in dataset.criterion]
+    open_queries = [
+        q
+        for q in np.flatnonzero(stances == NO_STANCE).tolist()
+        if evidence[q] and not _QUESTION.search(criteria[q])
+    ]
+    if open_queries and config.entailment_model:
+        pairs = [
+            (_with_lead_in(dataset, query, evidence[query][0]), criteria[query]) for query in open_queries
+        ]
+        probabilities = Entailment(config.entailment_model, config.device).probabilities(pairs)
+        contradicts = probabilities[:, Entailment.CLASSES.index("contradiction")] > 0.5
+        stances[open_queries] = np.where(contradicts, CONTRADICTS, SUPPORTS)
+    return stances
+
+
+def _is_learnable(contradicts: Bools) -> bool:
+    rarer = min(contradicts.sum(), len(contradicts) - contradicts.sum())
+    return len(contradicts) >= _LABELS_IN_ALL or bool(rarer >= _LABELS_OF_EACH_STANCE)
+
+
+def _passages(dataset: Dataset, evidence: Evidence) -> list[str]:
+    starts, sentences = dataset.posts.starts[dataset.post], dataset.posts.sentences
+    return [
+        " ".join(sentences[start + sid] for sid in sorted(sids))
+        for start, sids in zip(starts, evidence, strict=True)
+    ]
+
+
+def _with_lead_in(dataset: Dataset, query: int, sid: int) -> str:
+    """The "shall not" that governs a list item stands in its lead-in."""
+    start = dataset.posts.starts[dataset.post[query]]
+    sids = [dataset.posts.lead_ins[start + sid], sid]
+    return " ".join(dataset.posts.sentences[start + sid] for sid in sids if sid != PAD)

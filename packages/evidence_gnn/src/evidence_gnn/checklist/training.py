@@ -1,0 +1,76 @@
+"""Training: the first stage, the networks on its cross-fitted scores, the promise and the stance."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from evidence_gnn.checklist.conformal import RecallCurve
+from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes, Scores
+from evidence_gnn.checklist.metrics import Outcomes
+from evidence_gnn.checklist.model import MODEL_FILE, EvidenceModel
+from evidence_gnn.checklist.ranker import Ranker
+from evidence_gnn.checklist.stance import StanceModel
+from evidence_gnn.config import Config
+from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.data.folds import held_out_sets
+from evidence_gnn.data.loading import load_dataset
+from evigraph_common.encoders import choose_device
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.outputs import check_output_folder
+
+
+class Training(NamedTuple):
+    model: EvidenceModel
+    dataset: Dataset
+    """The queries that the networks saw."""
+    scores: Scores
+    """The first stage's for them."""
+
+
+def train(
+    dataset: Dataset | StrPath, config: Config | None = None, *, out: StrPath | None = None
+) -> EvidenceModel:
+    """Train on the reviewed queries of a data set or its folder, and save the model in `out` if given."""
+    if out is not None:
+        check_output_folder(out, MODEL_FILE)
+    loaded = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
+    model = fit_model(loaded.only_reviewed(), config or Config()).model
+    model = replace(model, summary={"counts": loaded.counts()} | model.summary)
+    if out is not None:
+        model.save(out)
+    return model
+
+
+def fit_model(reviewed: Dataset, config: Config) -> Training:
+    choose_device(config.device)
+    reserved = np.zeros(len(reviewed), bool)
+    if config.calibration_share:
+        reserved = held_out_sets(reviewed.groups, config.calibration_share, 1, config.seed)[0]
+    dataset = reviewed.select(~reserved)
+    if not dataset.has_evidence.any():
+        raise InputError(
+            "no query to train on has evidence; label some sentences in several posts", dataset.source
+        )
+    routes = Routes.choose(dataset, config.first_stage)
+    covered = routes.covers(dataset)
+    own = dataset.select(covered)
+    stage, scores = FirstStage.fit(own, routes, config)
+    ranker, (queries, verdicts) = Ranker.fit(own, scores, config)
+    unseen = own.select(queries)
+    if reserved.any():
+        unseen = reviewed.select(reserved & routes.covers(reviewed))
+        verdicts = ranker.judge(unseen, stage.score(unseen))
+    recall = RecallCurve.fit(unseen, verdicts)
+    summary = {
+        "criteria_with_own_scorer": len(routes.recurring),
+        "criteria_for_general_model": [
+            dataset.criterion_ids[c] for c in np.unique(dataset.criterion[~covered])
+        ],
+        "best_target_recall": recall.best,
+        "held_out": Outcomes.of_verdicts(unseen, verdicts).measure(),
+    }
+    return Training(
+        EvidenceModel(config, stage, ranker, recall, StanceModel.fit(dataset), summary), own, scores
+    )

@@ -1,0 +1,1 @@
+"""The similarity graph, whose first stage sees no label, and its cache."""
