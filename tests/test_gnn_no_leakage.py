@@ -11,13 +11,13 @@ import evidence_gnn
 from evidence_bench.synthetic import write_synthetic
 from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes
 from evidence_gnn.checklist.graphs import assembly
-from evidence_gnn.graphs.features import assert_no_leakage
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.cli import main
 from evidence_gnn.config import GraphConstructionConfig
 from evidence_gnn.data.folds import assign_folds, held_out_sets
 from evidence_gnn.evaluation.study import Study
 from evidence_gnn.graphs.builder import GraphBuilder
+from evidence_gnn.graphs.features import assert_no_leakage
 from evidence_gnn.similarity.graphs import with_candidates
 from evigraph_common import LeakageError
 from support.evidence_data import quick_config

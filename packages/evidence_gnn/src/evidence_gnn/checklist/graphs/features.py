@@ -3,9 +3,6 @@
 import numpy as np
 
 from evidence_gnn.data.arrays import Bools, Floats
-from evigraph_common.leakage import assert_no_leakage
-
-__all__ = ["RELATIVE_FEATURES", "NodeFeatureExtractor", "assert_no_leakage", "relative_features"]
 
 RELATIVE_FEATURES = (
     "reranker_score_norm",

@@ -1,0 +1,1 @@
+"""Released import paths of the similarity graph. The code is in `similarity`."""
