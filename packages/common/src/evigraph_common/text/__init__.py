@@ -1,0 +1,1 @@
+"""Plain text: its sentences, the stems of its words, and names reduced so that spellings agree."""
