@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from evigraph_common import limits
 from evigraph_common.documents import find_files, parse_markdown, read_document
 from evigraph_common.errors import InputError
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 from support.office_files import write_docx, write_pdf
 
 LONG = "Norvik Shipping bought a steel mill on the northern coast, and its part-time staff stayed on. " * 4

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 
 @pytest.mark.parametrize(

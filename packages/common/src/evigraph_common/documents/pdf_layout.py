@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from evigraph_common.documents.document import BLOCK_SEPARATOR, Block, reads_as_heading
-from evigraph_common.sentences import LIST_MARKER
+from evigraph_common.text.sentences import LIST_MARKER
 
 _MARGIN_SHARE = 0.1
 _HEADING_SCALE = 1.12

@@ -1,30 +1,32 @@
 """Tables as people save them, read as text so that `007`, `1e5` and `NA` stay what they are."""
 
-import csv
 import datetime as dt
-import io
 import json
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from evigraph_common import limits
 from evigraph_common.errors import InputError, preview
-from evigraph_common.files import StrPath, format_suffix, read_bytes, read_jsonl, read_text
+from evigraph_common.files import StrPath, format_suffix, read_bytes, read_jsonl
+from evigraph_common.tables.delimited import (
+    Row,
+    delimited_rows,
+    find_separator,
+    read_delimited_text,
+    top_rows,
+)
 from evigraph_common.tables.formulas import unguard
 from evigraph_common.tables.workbooks import open_workbook
+from evigraph_common.text.names import column_key
 
 LINE = "_line"
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}
-_ROWS_SEARCHED_FOR_HEADER = 20
-
-_Row = tuple[int, list[str]]
 
 
 def is_table(path: StrPath) -> bool:
@@ -77,13 +79,9 @@ def sheet_names(path: StrPath) -> list[str]:
     return open_workbook(path).sheet_names
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name.casefold())
-
-
 def _missing(names: Iterable[str], required: Sequence[str]) -> list[str]:
-    present = set(map(_key, names))
-    return [name for name in required if _key(name) not in present]
+    present = set(map(column_key, names))
+    return [name for name in required if column_key(name) not in present]
 
 
 def _column_names(
@@ -92,8 +90,10 @@ def _column_names(
     if missing := _missing(names, required):
         found = preview([name for name in names if name.strip()], 10) or "none"
         raise InputError(f"has no column {preview(missing)}; its columns are {found}", path, line)
-    wanted = {_key(name): name for name in (*required, *optional)}
-    columns = [wanted.get(_key(name), name.strip() or f"column {i + 1}") for i, name in enumerate(names)]
+    wanted = {column_key(name): name for name in (*required, *optional)}
+    columns = [
+        wanted.get(column_key(name), name.strip() or f"column {i + 1}") for i, name in enumerate(names)
+    ]
     seen = {LINE}
     for name in columns:
         if name in seen:
@@ -112,14 +112,10 @@ def _header_fit(cells: Sequence[str], required: Sequence[str], optional: Sequenc
     return known, 0 if required and not _missing(cells, required) else _filled(cells)
 
 
-def _top_rows(rows: Iterator[_Row]) -> list[_Row]:
-    return list(islice((row for row in rows if _filled(row[1])), _ROWS_SEARCHED_FOR_HEADER))
-
-
 def _frame_of_rows(
-    rows: Iterator[_Row], required: Sequence[str], optional: Sequence[str], path: StrPath
+    rows: Iterator[Row], required: Sequence[str], optional: Sequence[str], path: StrPath
 ) -> pl.DataFrame:
-    top = _top_rows(rows)
+    top = top_rows(rows)
     if not top:
         raise InputError("is empty", path)
     at = max(range(len(top)), key=lambda i: _header_fit(top[i][1], required, optional))
@@ -151,32 +147,14 @@ def _check_cells(cells: int, path: StrPath) -> None:
         raise InputError(f"has more than the limit of {limits.TABLE_CELLS:,} cells", path)
 
 
-def _delimited_rows(text: str, separator: str, path: StrPath, *, strict: bool = True) -> Iterator[_Row]:
-    csv.field_size_limit(limits.LINE_BYTES)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        cause = f"has a broken quote ({error}); a quote inside a quoted cell is written twice"
-        raise InputError(cause, path, line) from error
-
-
 def _read_delimited(path: StrPath, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
-    text = re.sub(r"\Asep=.\n", "\n", read_text(path))  # Excel's hint is no row.
-
-    def fit(separator: str) -> tuple[tuple[int, int], bool]:
-        top = [
-            cells
-            for _, cells in _top_rows(_delimited_rows(text[: limits.MIB], separator, path, strict=False))
-        ]
+    def fit(separator: str, top: list[list[str]]) -> tuple[int, ...]:
         header = max(top, key=lambda cells: _header_fit(cells, required, optional), default=[])
-        return _header_fit(header, required, optional), all(len(cells) <= len(header) for cells in top)
+        return *_header_fit(header, required, optional), all(len(cells) <= len(header) for cells in top)
 
-    separator = max(_SEPARATORS[format_suffix(path)], key=fit)
-    frame = _frame_of_rows(_delimited_rows(text, separator, path), required, optional, path)
+    text = read_delimited_text(path)
+    separator = find_separator(text, _SEPARATORS[format_suffix(path)], fit)
+    frame = _frame_of_rows(delimited_rows(text, separator, path), required, optional, path)
     return frame.with_columns(unguard(pl.col(pl.String)))
 
 
@@ -204,14 +182,14 @@ def _read_workbook(
 ) -> pl.DataFrame:
     workbook = open_workbook(path)
 
-    def rows(name: str) -> Iterator[_Row]:
+    def rows(name: str) -> Iterator[Row]:
         cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
         return ((line, [_text(cell) for cell in row]) for line, row in enumerate(cells, 1))
 
-    names = [name for name in workbook.sheet_names if sheet is None or _key(name) == _key(sheet)]
+    names = [name for name in workbook.sheet_names if sheet is None or column_key(name) == column_key(sheet)]
     if not names:
         raise InputError(f"has no sheet {sheet!r}; its sheets are {preview(workbook.sheet_names)}", path)
-    fitting = [name for name in names if any(not _missing(row, required) for _, row in _top_rows(rows(name)))]
+    fitting = [name for name in names if any(not _missing(row, required) for _, row in top_rows(rows(name)))]
     if len(fitting) > 1:
         raise InputError(f"has the table on more than one sheet ({preview(fitting)}); keep one", path)
     return _frame_of_rows(rows((fitting or names)[0]), required, optional, path)
@@ -228,11 +206,11 @@ def _text_column(name: str, values: Sequence[object]) -> pl.Series:
 
 
 def _read_jsonl(path: StrPath, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
-    wanted = {_key(name): name for name in (*required, *optional)}
+    wanted = {column_key(name): name for name in (*required, *optional)}
     renamed: dict[str, str] = {}
     lines, records = [], []
     for line, record in read_jsonl(path):
-        renamed.update({name: wanted.get(_key(name), name) for name in record if name not in renamed})
+        renamed.update({name: wanted.get(column_key(name), name) for name in record if name not in renamed})
         lines.append(line)
         records.append({renamed[name]: value for name, value in record.items()})
         _check_cells(len(records) * len(renamed), path)
