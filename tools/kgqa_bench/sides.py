@@ -12,8 +12,8 @@ from kgqa_bench import baseline
 from kgqa_bench.figures import Figures, measure_loading
 from kgqa_gnn import Dataset, Settings
 from kgqa_gnn.data.candidates import kept_candidates
-from kgqa_gnn.model.saved import load_model, save_model
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.paths.tokens import TokenEncoder
+from kgqa_gnn.rearev.saved import load_model, save_model
 from kgqa_gnn.train.rearev import ReaRevTask
 
 COMPARED = 100

@@ -16,8 +16,8 @@ from kgqa_gnn.answer.reasoner import Reasoner
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.kb_files import read_kb
 from kgqa_gnn.data.question_files import read_questions
-from kgqa_gnn.model.saved import warn_of_new_relations
-from kgqa_gnn.records import Prediction
+from kgqa_gnn.data.records import Prediction
+from kgqa_gnn.rearev.saved import warn_of_new_relations
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from evigraph_common.llm import ChatModel
 from kgqa_gnn.data.kb import Vocabulary
 from kgqa_gnn.data.queries import split_brackets
-from kgqa_gnn.records import Prediction, Triple
+from kgqa_gnn.data.records import Prediction, Triple
 
 PATH_CHARACTERS = 12_000  # About 4,000 tokens with the rest, which is that reader's window.
 

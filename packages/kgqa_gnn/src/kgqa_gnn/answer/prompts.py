@@ -16,8 +16,8 @@ from evigraph_common.schemas import Schema
 from kgqa_gnn.answer.prompt_text import PATH_CHARACTERS, chat_prompt, llama_prompt, path_lines
 from kgqa_gnn.data.dataset import Dataset, Sample
 from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.data.records import Triple
 from kgqa_gnn.evaluate.info import InfoLine, read_info
-from kgqa_gnn.records import Triple
 from kgqa_gnn.retrieve.routes import shortest_routes, trace
 
 _SAME_QUESTION = 80
@@ -86,7 +86,7 @@ def _shortest_paths(
 
 def _from_model(folder: StrPath, dataset: Dataset, split: str, device: str | None) -> list[list[str]]:
     from kgqa_gnn.evaluate.splits import judge_split  # Only this source needs torch.
-    from kgqa_gnn.model.saved import load_model
+    from kgqa_gnn.rearev.saved import load_model
 
     results = judge_split(load_model(folder, device), dataset, split)
     return [[entity for entity, _ in result.candidates] for result in results]

@@ -9,17 +9,17 @@ from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from kgqa_gnn.config import EngineName, Settings
 from kgqa_gnn.data.arrays import Floats
 from kgqa_gnn.data.dataset import Dataset
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.linking import Linking, link, link_labelled
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.model.outcome import Outcome
-from kgqa_gnn.model.rearev import ReaRevModel
-from kgqa_gnn.model.saved import Model, load_model, save_model
-from kgqa_gnn.prepare.generated import generate_queries
-from kgqa_gnn.records import Answer, Prediction, Question, Topic
+from kgqa_gnn.data.records import Answer, Prediction, Question, Topic
+from kgqa_gnn.data.settings import EngineName, Settings
+from kgqa_gnn.paths.writer import generate_queries
+from kgqa_gnn.rearev.model import ReaRevModel
+from kgqa_gnn.rearev.saved import Model, load_model, save_model
+from kgqa_gnn.retrieve.outcome import Outcome
 from kgqa_gnn.retrieve.routes import trace
 from kgqa_gnn.train.paths import train_path_model
 

@@ -10,7 +10,7 @@ from evigraph_common.cli import PATH, json_option, model_options, print_json, pr
 from kgqa_gnn.cli.options import SPLIT, columns_option, kb_option, llm_option, settings_of, show_fields
 
 if TYPE_CHECKING:
-    from kgqa_gnn.records import Prediction
+    from kgqa_gnn.data.records import Prediction
 
 _ANSWERS_SHOWN = 20
 

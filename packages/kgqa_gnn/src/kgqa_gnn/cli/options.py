@@ -11,7 +11,7 @@ from evigraph_common.cli import PATH, print_json, print_table
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from kgqa_gnn.config import Settings
+    from kgqa_gnn.data.settings import Settings
 
 SPLIT = click.Choice(["train", "dev", "test"])
 
@@ -32,7 +32,7 @@ llm_option = click.option(
 
 def settings_of(config_path: Path | None, **overrides: object) -> "Settings":
     from evigraph_common.schemas import load_config
-    from kgqa_gnn.config import Settings
+    from kgqa_gnn.data.settings import Settings
 
     return load_config(Settings, config_path, **overrides)
 

@@ -16,9 +16,9 @@ from evigraph_common.ids import MISSING, IdRegistry
 from evigraph_common.outputs import json_bytes
 from evigraph_common.progress import track
 from evigraph_common.saved import Format, cache_folder
-from kgqa_gnn.config import SPLITS
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.gnn_rag import IdSource, Record, RecordReader, source_files
+from kgqa_gnn.data.settings import SPLITS
 
 _FORMAT = Format("kgqa-compiled", 1)
 _MANIFEST = "manifest.json"

@@ -20,13 +20,13 @@ from evigraph_common.files import StrPath, read_json
 from evigraph_common.ids import MISSING
 from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
-from kgqa_gnn.config import RetrieverName
 from kgqa_gnn.data.arrays import Flags, Ints, distinct, offsets_of
 from kgqa_gnn.data.compiled import CompiledDataset
 from kgqa_gnn.data.gnn_rag import find_file
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
 from kgqa_gnn.data.queries import Query, Span
+from kgqa_gnn.data.settings import RetrieverName
 from kgqa_gnn.data.subgraph import Subgraph
 
 logger = logging.getLogger(__name__)

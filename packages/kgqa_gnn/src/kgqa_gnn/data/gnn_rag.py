@@ -12,10 +12,10 @@ import polars as pl
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import parse_json, read_lines, read_text
 from evigraph_common.ids import MISSING, IdRegistry
-from kgqa_gnn.config import SPLITS
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.integer_lists import parse_question
 from kgqa_gnn.data.queries import Span
+from kgqa_gnn.data.settings import SPLITS
 from kgqa_gnn.data.subgraph import Subgraph
 
 

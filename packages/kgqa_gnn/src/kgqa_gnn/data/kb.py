@@ -13,8 +13,8 @@ from evigraph_common.ids import MISSING, IdRegistry
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.graph import Graph
 from kgqa_gnn.data.names import NameIndex
+from kgqa_gnn.data.records import Triple
 from kgqa_gnn.data.wording import Wording, default_wording
-from kgqa_gnn.records import Triple
 
 TRIPLE_COLUMNS = ("head", "relation", "tail")
 

@@ -13,7 +13,7 @@ from kgqa_gnn.data.arrays import distinct
 from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
 from kgqa_gnn.data.names import Mention
 from kgqa_gnn.data.queries import Query, Span, split_brackets
-from kgqa_gnn.records import Question
+from kgqa_gnn.data.records import Question
 
 _MOST_LINKINGS = 6
 _INEXACT_WEIGHT = 0.7

@@ -10,7 +10,7 @@ from typing import Any
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix, read_lines
 from evigraph_common.tables import LINE, is_table, read_table
-from kgqa_gnn.records import Question
+from kgqa_gnn.data.records import Question
 
 _HEADER = re.compile(r'(^|[\t,;|])\s*"?question"?\s*($|[\t,;|])', re.IGNORECASE)
 _ROWS_SEARCHED_FOR_HEADER = 20

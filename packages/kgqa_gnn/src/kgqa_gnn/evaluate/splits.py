@@ -7,13 +7,13 @@ import numpy as np
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from kgqa_gnn.config import EPS, EngineName
 from kgqa_gnn.data.candidates import kept_candidates
 from kgqa_gnn.data.dataset import Dataset, Sample
+from kgqa_gnn.data.settings import EPS, EngineName
 from kgqa_gnn.evaluate.info import Judged, write_info
 from kgqa_gnn.evaluate.metrics import Metrics, summarise
-from kgqa_gnn.model.outcome import Distribution
-from kgqa_gnn.model.saved import Model, load_model, warn_of_new_relations
+from kgqa_gnn.rearev.saved import Model, load_model, warn_of_new_relations
+from kgqa_gnn.retrieve.outcome import Distribution
 
 
 def evaluate_model(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kgqa_gnn.records import Epoch
+from kgqa_gnn.data.records import Epoch
 
 
 def draw_curves(history: Sequence[Epoch], best: int, path: Path) -> None:

@@ -13,9 +13,9 @@ from torch import Tensor, distributed, nn
 
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
-from kgqa_gnn.config import Settings
 from kgqa_gnn.data.arrays import Ints
-from kgqa_gnn.records import Epoch
+from kgqa_gnn.data.records import Epoch
+from kgqa_gnn.data.settings import Settings
 from kgqa_gnn.train.state import TrainingState
 
 logger = logging.getLogger(__name__)

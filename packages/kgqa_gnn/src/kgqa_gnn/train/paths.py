@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
-from kgqa_gnn.config import Settings, check_hops
 from kgqa_gnn.data.arrays import Flags, Ints
 from kgqa_gnn.data.kb import Vocabulary
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.model.path_scorer import IMPOSSIBLE, PathBatch
-from kgqa_gnn.model.paths import PathCard, PathModel
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.data.settings import Settings, check_hops
+from kgqa_gnn.paths.model import PathCard, PathModel
+from kgqa_gnn.paths.network import IMPOSSIBLE, PathBatch
+from kgqa_gnn.paths.tokens import TokenEncoder
 from kgqa_gnn.retrieve.labels import label_paths, learn_returns
 from kgqa_gnn.retrieve.walks import NO_STEP
 from kgqa_gnn.train.loop import fit, training_and_dev

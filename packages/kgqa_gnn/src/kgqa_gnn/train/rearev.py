@@ -12,25 +12,25 @@ from torch import Tensor, nn
 
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
-from kgqa_gnn.config import EPS, Settings
 from kgqa_gnn.data.arrays import Flags, Ints
 from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Dataset, Preparation, Sample
 from kgqa_gnn.data.gnn_rag import find_file, read_id_list
+from kgqa_gnn.data.settings import EPS, Settings
 from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.evaluate.splits import judge
-from kgqa_gnn.model.packing import PackedGraphs
-from kgqa_gnn.model.rearev import (
+from kgqa_gnn.paths.tokens import TokenEncoder
+from kgqa_gnn.rearev.model import (
     ENTITY_VECTORS,
     RELATION_VECTORS,
     ReaRevCard,
     ReaRevModel,
     pagerank_retrieval,
 )
-from kgqa_gnn.model.rearev_network import Shape, Text
-from kgqa_gnn.model.rearev_readers import words_of
-from kgqa_gnn.model.rearev_texts import relation_texts
-from kgqa_gnn.model.saved import load_path_model
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.rearev.network import Shape, Text
+from kgqa_gnn.rearev.packing import PackedGraphs
+from kgqa_gnn.rearev.readers import words_of
+from kgqa_gnn.rearev.saved import load_path_model
+from kgqa_gnn.rearev.texts import relation_texts
 from kgqa_gnn.train.loop import training_and_dev
 
 logger = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder, check_output_folder
-from kgqa_gnn.config import Settings
 from kgqa_gnn.data.dataset import Dataset
-from kgqa_gnn.model.saved import CURVES_FILE, MODEL_FILE, MODEL_PARTS, write_model
-from kgqa_gnn.records import TrainingSummary
+from kgqa_gnn.data.records import TrainingSummary
+from kgqa_gnn.data.settings import Settings
+from kgqa_gnn.rearev.saved import CURVES_FILE, MODEL_FILE, MODEL_PARTS, write_model
 from kgqa_gnn.train.curves import draw_curves
 from kgqa_gnn.train.loop import fit, is_main_process, process_count, process_group
 from kgqa_gnn.train.paths import PathTask

@@ -9,8 +9,8 @@ from torch import Tensor
 from evigraph_common.errors import InputError, preview
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import Schema, validate
-from kgqa_gnn.model.saved import STATE_FILES
-from kgqa_gnn.records import Epoch
+from kgqa_gnn.data.records import Epoch
+from kgqa_gnn.rearev.saved import STATE_FILES
 
 _FORMAT = Format("kgqa-training", 1)
 _CLEAR_GAIN = 5e-4

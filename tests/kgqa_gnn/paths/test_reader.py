@@ -32,7 +32,7 @@ def test_a_saved_reader_reads_its_examples(saved):
 
 
 def test_a_reader_of_version_1_opens():
-    reader = PathReader.load(Path(__file__).parent / "samples" / "reader-v1")
+    reader = PathReader.load(Path(__file__).parents[1] / "samples" / "reader-v1")
     assert reader.read("Who is the teacher of X?")[0].steps == (("teaches", False),)
 
 

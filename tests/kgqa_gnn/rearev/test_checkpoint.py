@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from kgqa_gnn import Dataset, Reasoner, Settings
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.paths.tokens import TokenEncoder
 from support.dense_rearev import checkpoint_weights, dense_rearev, linear, pooled_relation
 
 RELATIONS = "film.film.directed_by people.person.place_of_birth_of_somebody"

@@ -12,16 +12,16 @@ from torch import Tensor
 
 from evigraph_common.encoders import choose_device
 from evigraph_common.schemas import Schema
-from kgqa_gnn.config import Settings
 from kgqa_gnn.data.arrays import Floats, Ints, contains
 from kgqa_gnn.data.dataset import Dataset, Split
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
+from kgqa_gnn.data.settings import Settings
 from kgqa_gnn.data.wording import Wording
-from kgqa_gnn.model.outcome import Distribution, Outcome
-from kgqa_gnn.model.path_scorer import VIEWS, PathBatch, PathScorer
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.paths.network import VIEWS, PathBatch, PathScorer
+from kgqa_gnn.paths.tokens import TokenEncoder
+from kgqa_gnn.retrieve.outcome import Distribution, Outcome
 from kgqa_gnn.retrieve.walks import Walk, follow, list_paths
 
 _QUESTIONS_PER_ENCODING = 2048

@@ -12,11 +12,11 @@ from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import validate
-from kgqa_gnn.config import EngineName
 from kgqa_gnn.data.dataset import RETRIEVER_FOLDER
 from kgqa_gnn.data.kb import Vocabulary
-from kgqa_gnn.model.paths import PathCard, PathModel
-from kgqa_gnn.model.rearev import ReaRevCard, ReaRevModel
+from kgqa_gnn.data.settings import EngineName
+from kgqa_gnn.paths.model import PathCard, PathModel
+from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgqa_gnn.data.arrays import Ints, distinct
-from kgqa_gnn.model.text import Tokens
+from kgqa_gnn.paths.tokens import Tokens
 from kgqa_gnn.retrieve.walks import NO_STEP
 
 IMPOSSIBLE = -1e9

@@ -15,22 +15,22 @@ from evigraph_common import limits
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError, preview
 from evigraph_common.schemas import Schema
-from kgqa_gnn.config import EPS, EngineName, Settings
 from kgqa_gnn.data.arrays import Floats, offsets_of
 from kgqa_gnn.data.candidates import kept_candidates
 from kgqa_gnn.data.dataset import Dataset, Retrieval, Split
 from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
 from kgqa_gnn.data.queries import Query, Span, mask_topics
+from kgqa_gnn.data.settings import EPS, EngineName, Settings
 from kgqa_gnn.data.subgraph import Subgraph
-from kgqa_gnn.model.engines import engine_named
-from kgqa_gnn.model.outcome import Distribution, Outcome
-from kgqa_gnn.model.packing import PackedGraphs
-from kgqa_gnn.model.paths import PathModel
-from kgqa_gnn.model.rearev_network import ReaRev, Shape, Text
-from kgqa_gnn.model.rearev_readers import LstmReader, TransformerReader, WordEncoder
-from kgqa_gnn.model.rearev_texts import PaddedTexts, PlainTexts, Texts
-from kgqa_gnn.model.retriever import Retrieved, Retriever
-from kgqa_gnn.model.text import TokenEncoder, Tokens
+from kgqa_gnn.paths.model import PathModel
+from kgqa_gnn.paths.retriever import Retrieved, Retriever
+from kgqa_gnn.paths.tokens import TokenEncoder, Tokens
+from kgqa_gnn.rearev.engines import engine_named
+from kgqa_gnn.rearev.network import ReaRev, Shape, Text
+from kgqa_gnn.rearev.packing import PackedGraphs
+from kgqa_gnn.rearev.readers import LstmReader, TransformerReader, WordEncoder
+from kgqa_gnn.rearev.texts import PaddedTexts, PlainTexts, Texts
+from kgqa_gnn.retrieve.outcome import Distribution, Outcome
 from kgqa_gnn.retrieve.routes import Hop, shortest_routes
 
 ENTITY_VECTORS = "entity_emb_100d.npy"

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from evigraph_common.errors import InputError
-from kgqa_gnn.config import EngineName
+from kgqa_gnn.data.settings import EngineName
 
 
 class Engine(Protocol):

@@ -13,7 +13,6 @@ from evigraph_common.outputs import atomic_folder, check_output_folder, write_js
 from evigraph_common.progress import track
 from evigraph_common.saved import save_arrays
 from evigraph_common.schemas import Schema
-from kgqa_gnn.config import SPLITS, Settings, check_hops
 from kgqa_gnn.data.dataset import (
     KB_FILE,
     NAMES_FILE,
@@ -26,10 +25,11 @@ from kgqa_gnn.data.dataset import (
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.kb_files import read_kb
+from kgqa_gnn.data.labelled import Labelled, read_labelled
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.model.retriever import Retriever
-from kgqa_gnn.prepare.generated import generate_queries
-from kgqa_gnn.prepare.labelled import Labelled, read_labelled
+from kgqa_gnn.data.settings import SPLITS, Settings, check_hops
+from kgqa_gnn.paths.retriever import Retriever
+from kgqa_gnn.paths.writer import generate_queries
 from kgqa_gnn.retrieve.labels import learn_returns
 
 logger = logging.getLogger(__name__)
@@ -124,7 +124,7 @@ def _make_retriever(
 ) -> tuple[Retriever, Returns]:
     if retrieval.retriever == "pagerank":
         return Retriever(retrieval), learn_returns(training, retrieval.hops)
-    from kgqa_gnn.model.saved import write_model  # PageRank needs no torch.
+    from kgqa_gnn.rearev.saved import write_model  # PageRank needs no torch.
     from kgqa_gnn.train.paths import train_path_model
 
     # The right path need only be among the first few, so less training does than for answering.

@@ -6,11 +6,11 @@ import numpy as np
 
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
-from kgqa_gnn.config import Settings, check_hops
 from kgqa_gnn.data.graph import Graph, Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.prepare.phrasing import Phraser
+from kgqa_gnn.data.settings import Settings, check_hops
+from kgqa_gnn.paths.phrasing import Phraser
 from kgqa_gnn.retrieve.walks import Walk, follow
 
 _TOPIC = "\0"
@@ -22,7 +22,7 @@ _QUESTIONS_PER_HOP = 3_000
 
 def generate_queries(kb: KnowledgeBase, hops: int, settings: Settings) -> list[Query]:
     """Each relation begins as many questions as any other, and most have the full number of hops."""
-    from kgqa_gnn.prepare.related_words import related_words  # Loads torch, which `prepare` may not need.
+    from kgqa_gnn.paths.related_words import related_words  # Loads torch, which `prepare` may not need.
 
     check_hops(hops)
     random = np.random.default_rng(settings.seed)

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from evigraph_common.schemas import Schema
-from kgqa_gnn.model.dropout import SharedDropout
-from kgqa_gnn.model.engines import Engine, EngineFactory
-from kgqa_gnn.model.packing import PackedGraphs
+from kgqa_gnn.rearev.dropout import SharedDropout
+from kgqa_gnn.rearev.engines import Engine, EngineFactory
+from kgqa_gnn.rearev.packing import PackedGraphs
 
 _MASKED = -1e9
 

@@ -15,7 +15,7 @@ from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.retrieve.pagerank import pagerank_rows
 
 if TYPE_CHECKING:
-    from kgqa_gnn.model.paths import PathModel, Ranking
+    from kgqa_gnn.paths.model import PathModel, Ranking
 
 _PATHS_PER_TOPIC = 3
 _BEST_PATH_TRIPLES = 20_000

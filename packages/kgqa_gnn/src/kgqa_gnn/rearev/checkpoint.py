@@ -13,12 +13,12 @@ from torch import Tensor
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, open_bytes
 from evigraph_common.outputs import check_output_folder
-from kgqa_gnn.config import Settings
 from kgqa_gnn.data.dataset import Dataset
-from kgqa_gnn.model.rearev import ReaRevCard, ReaRevModel, pagerank_retrieval
-from kgqa_gnn.model.rearev_network import Shape
-from kgqa_gnn.model.saved import MODEL_FILE, save_model
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.data.settings import Settings
+from kgqa_gnn.paths.tokens import TokenEncoder
+from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel, pagerank_retrieval
+from kgqa_gnn.rearev.network import Shape
+from kgqa_gnn.rearev.saved import MODEL_FILE, save_model
 
 _TRANSFORMER = "instruction.node_encoder."
 _THEIR_NAMES = {

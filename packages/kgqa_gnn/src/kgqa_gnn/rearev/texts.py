@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from kgqa_gnn.data.wording import Wording
-from kgqa_gnn.model.rearev_readers import WordEncoder
-from kgqa_gnn.model.text import TokenEncoder, Tokens
+from kgqa_gnn.paths.tokens import TokenEncoder, Tokens
+from kgqa_gnn.rearev.readers import WordEncoder
 
 _SELF_LOOP = Wording("itself", "itself")
 _MARKS = 2  # [CLS] and [SEP]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from kgqa_gnn.data.arrays import offsets_of
-from kgqa_gnn.model.text import MOST_TOKENS, Tokens
+from kgqa_gnn.paths.tokens import MOST_TOKENS, Tokens
 
 _WORD = re.compile(r"'s|\w+(?:-\w+)*")
 

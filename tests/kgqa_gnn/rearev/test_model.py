@@ -6,7 +6,7 @@ import torch
 
 from kgqa_gnn import Dataset, Reasoner, Settings, evaluate_model, prepare_dataset, train_model
 from kgqa_gnn.data.subgraph import Subgraph
-from kgqa_gnn.model.rearev import _carrier
+from kgqa_gnn.rearev.model import _carrier
 
 SMALL = {"model": "rearev", "dim": 8, "epochs": 1, "num_iter": 1, "num_gnn": 2}
 EDGE_CASES = (

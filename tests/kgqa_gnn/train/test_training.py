@@ -9,7 +9,7 @@ import pytest
 
 from evigraph_common.errors import InputError
 from kgqa_gnn import Settings, train_model
-from kgqa_gnn.records import Epoch
+from kgqa_gnn.data.records import Epoch
 from kgqa_gnn.train import run
 from kgqa_gnn.train.state import TrainingState
 

@@ -19,8 +19,8 @@ from evigraph_common.outputs import atomic_folder
 from evigraph_common.progress import track
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import Schema, validate
-from kgqa_gnn.reader.network import ReaderNetwork, batches_of_one_length, token_states
-from kgqa_gnn.records import Reading
+from kgqa_gnn.data.records import Reading
+from kgqa_gnn.paths.reader_network import ReaderNetwork, batches_of_one_length, token_states
 
 Steps = Sequence[tuple[str, bool]]
 

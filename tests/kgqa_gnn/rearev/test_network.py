@@ -3,12 +3,12 @@ import pytest
 import torch
 
 from kgqa_gnn.data.subgraph import Subgraph
-from kgqa_gnn.model.checkpoint import checkpoint_name
-from kgqa_gnn.model.dropout import SharedDropout
-from kgqa_gnn.model.engines import engine_named
-from kgqa_gnn.model.packing import PackedGraphs
-from kgqa_gnn.model.rearev_network import ReaRev, Shape, Text
-from kgqa_gnn.model.rearev_readers import TransformerReader
+from kgqa_gnn.rearev.checkpoint import checkpoint_name
+from kgqa_gnn.rearev.dropout import SharedDropout
+from kgqa_gnn.rearev.engines import engine_named
+from kgqa_gnn.rearev.network import ReaRev, Shape, Text
+from kgqa_gnn.rearev.packing import PackedGraphs
+from kgqa_gnn.rearev.readers import TransformerReader
 from support.dense_rearev import checkpoint_weights, dense_rearev, pooled_relation
 
 WIDTH, DIM, RELATIONS, TOKENS = 6, 8, 5, 4

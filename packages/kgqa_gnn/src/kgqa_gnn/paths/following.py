@@ -9,7 +9,7 @@ import numpy as np
 from evigraph_common.ids import MISSING
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
-from kgqa_gnn.records import Answer, Reading
+from kgqa_gnn.data.records import Answer, Reading
 from kgqa_gnn.retrieve.routes import trace
 from kgqa_gnn.retrieve.walks import follow
 

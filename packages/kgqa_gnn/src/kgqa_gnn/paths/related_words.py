@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import torch
 from torch.nn import functional
 
-from kgqa_gnn.model.text import TokenEncoder
+from kgqa_gnn.paths.tokens import TokenEncoder
 
 _CONTENT_WORD = re.compile(r"[a-z]{4,}")
 _COMMON_WORDS = 10_000

@@ -1,1 +1,0 @@
-"""The path model and ReaRev: their networks, their inference and their saved form."""

@@ -1,1 +1,0 @@
-"""For graphs with a fixed set of relations: read the path from the question alone, then follow it."""

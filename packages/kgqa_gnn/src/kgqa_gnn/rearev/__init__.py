@@ -1,0 +1,1 @@
+"""ReaRev: its network, its inference and GNN-RAG's checkpoints."""
