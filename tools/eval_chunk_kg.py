@@ -17,7 +17,7 @@ import chunk_kg
 import eval_entities
 import train_causes
 from chunk_kg import Extraction, ExtractionConfig, Fact, Passage, load_ontology, make_extractor
-from chunk_kg.extraction_records import Extractor
+from chunk_kg.records.extraction import Extractor
 from evigraph_common.cli import json_option, print_json, print_table
 from evigraph_common.progress import show_progress, track
 from train_causes import Row, read_rows

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from chunk_kg.extract import cause_model
-from chunk_kg.extract.cause_model import BUCKETS, CauseModel, Split, find_splits, hashed, window_features
+from chunk_kg.extract.causes import model as cause_model
+from chunk_kg.extract.causes.model import BUCKETS, CauseModel, Split, find_splits, hashed, window_features
 from chunk_kg.extract.findings import Span
 from chunk_kg.extract.text import Sentence, read_sentences
-from chunk_kg.extraction_records import Passage
+from chunk_kg.records.extraction import Passage
 from evigraph_common.files import read_jsonl
 
 Row = dict[str, Any]

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from chunk_kg import load_ontology
-from chunk_kg.answer.reasoner.training import SHIPPED_REASONER, train_reasoner
+from chunk_kg.answer.facts.reasoner.training import SHIPPED_REASONER, train_reasoner
 from evigraph_common.cli import PATH
 from evigraph_common.progress import show_progress
 

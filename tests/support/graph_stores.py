@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from chunk_kg import ingest
-from chunk_kg.extraction_records import STATEMENT, CausalLink, ExtractedFact, Extraction
+from chunk_kg.records.extraction import STATEMENT, CausalLink, ExtractedFact, Extraction
 from chunk_kg.store.schema import GROUP, LABELS, ROUTES
 
 _VERBS = {

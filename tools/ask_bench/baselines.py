@@ -2,8 +2,8 @@
 
 from chunk_kg import Answer, Answerer, AskConfig, Chunk, Graph
 from chunk_kg.answer.periods import Period
-from chunk_kg.answer.retrieval import retrieve
-from chunk_kg.embedding import chunk_text
+from chunk_kg.graph.embedding import chunk_text
+from chunk_kg.search.retrieval import retrieve
 from evigraph_common.encoders import Reranker, SentenceEncoder
 
 Ranking = list[tuple[Chunk, float]]

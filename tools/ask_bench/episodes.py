@@ -7,8 +7,8 @@ from random import Random
 from ask_bench.passages import LabelledQuestion, NoFacts, PassageSet, build_graph
 from chunk_kg import AskConfig, Graph
 from chunk_kg.answer.periods import Period
-from chunk_kg.answer.quoting import Excerpt
-from chunk_kg.answer.retrieval import retrieve
+from chunk_kg.answer.text.quoting import Excerpt
+from chunk_kg.search.retrieval import retrieve
 from evidence_gnn.general.candidates import read_candidates, shortlist
 from evidence_gnn.general.model import sentence_candidates
 from evidence_gnn.general.records import Passage, Query

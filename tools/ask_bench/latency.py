@@ -17,7 +17,7 @@ from ask_bench.passages import build_graph, read_beige_qa
 from chunk_kg import Answerer, Extraction, Graph, Passage, load_ontology
 from chunk_kg.extract.phrases import Triggers
 from chunk_kg.extract.text import folded_words
-from chunk_kg.extraction_records import HEADING_SEPARATOR, ExtractedFact
+from chunk_kg.records.extraction import HEADING_SEPARATOR, ExtractedFact
 from evigraph_common.encoders import SENTENCE_MODEL
 from evigraph_common.files import read_jsonl
 from evigraph_common.sentences import split_sentences

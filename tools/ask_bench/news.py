@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 
-from chunk_kg.extraction_records import ExtractedFact, Extraction
+from chunk_kg.records.extraction import ExtractedFact, Extraction
 
 WORDINGS = tomllib.loads((Path(__file__).parent / "news_wordings.toml").read_text())
 

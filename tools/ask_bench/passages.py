@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chunk_kg import Graph, ingest, open_graph
-from chunk_kg.extraction_records import Extraction, Extractor
+from chunk_kg.records.extraction import Extraction, Extractor
 from evigraph_common.encoders import SentenceEncoder
 from evigraph_common.files import read_jsonl
 from evigraph_common.outputs import write_jsonl

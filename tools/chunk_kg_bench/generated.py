@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from chunk_kg.extraction_records import CausalLink, ExtractedFact, Extraction, Passage
+from chunk_kg.records.extraction import CausalLink, ExtractedFact, Extraction, Passage
 from evigraph_common.outputs import write_jsonl
 
 _CHUNKS = 175

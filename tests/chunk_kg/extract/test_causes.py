@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from chunk_kg import ExtractionConfig, Passage, make_extractor
-from chunk_kg.extract.cause_model import BUILT_IN
+from chunk_kg.extract.causes.model import BUILT_IN
 from evigraph_common.errors import InputError
 
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chunk_kg import Passage
-from chunk_kg.extract.amounts import find_amount
 from chunk_kg.extract.phrases import PhraseIndex
 from chunk_kg.extract.text import read_sentences
+from chunk_kg.extract.typed.amounts import find_amount
 
 PIECES = ["Apple", "Intel Inc.", "sued", "because", "led to", "fell", "it", "and", "the Company", "$5", "📈"]
 PIECES += [

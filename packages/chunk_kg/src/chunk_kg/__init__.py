@@ -8,19 +8,20 @@ if TYPE_CHECKING:
     from chunk_kg.answer.answerer import Answerer
     from chunk_kg.answer.asking import ask
     from chunk_kg.answer.config import AskConfig
-    from chunk_kg.answer.records import Answer, EntityAnswer, Hit, Quote
+    from chunk_kg.answer.records import Answer, EntityAnswer, Quote
     from chunk_kg.extract import ExtractionConfig, extract_file, make_extractor
-    from chunk_kg.extraction_records import Extraction, Passage
-    from chunk_kg.graph.reading import Graph, open_graph
-    from chunk_kg.ingestion import ingest
+    from chunk_kg.graph.graph import Graph, open_graph
+    from chunk_kg.intake.ingestion import ingest
     from chunk_kg.ontology import Ontology, load_ontology
-    from chunk_kg.records import (
+    from chunk_kg.records.extraction import Extraction, Passage
+    from chunk_kg.records.results import (
         Causation,
         Chunk,
         ChunkView,
         DocumentInfo,
         Entity,
         Fact,
+        Hit,
         IngestReport,
         MigrationReport,
         Stats,
@@ -86,19 +87,20 @@ __getattr__ = lazy_exports(
         "answer.answerer": ["Answerer"],
         "answer.asking": ["ask"],
         "answer.config": ["AskConfig"],
-        "answer.records": ["Answer", "EntityAnswer", "Hit", "Quote"],
+        "answer.records": ["Answer", "EntityAnswer", "Quote"],
         "extract": ["ExtractionConfig", "extract_file", "make_extractor"],
-        "extraction_records": ["Extraction", "Passage"],
-        "graph.reading": ["Graph", "open_graph"],
-        "ingestion": ["ingest"],
+        "records.extraction": ["Extraction", "Passage"],
+        "graph.graph": ["Graph", "open_graph"],
+        "intake.ingestion": ["ingest"],
         "ontology": ["Ontology", "load_ontology"],
-        "records": [
+        "records.results": [
             "Causation",
             "Chunk",
             "ChunkView",
             "DocumentInfo",
             "Entity",
             "Fact",
+            "Hit",
             "IngestReport",
             "MigrationReport",
             "Stats",

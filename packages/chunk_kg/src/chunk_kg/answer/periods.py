@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from chunk_kg.dates import DateLike, parse_bound
+from chunk_kg.records.dates import DateLike, parse_bound
 from evigraph_common.errors import InputError
 
 _MONTHS = [name.lower() for name in calendar.month_abbr]

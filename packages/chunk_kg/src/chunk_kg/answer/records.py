@@ -1,24 +1,12 @@
-"""What `search` and `ask` return."""
+"""What `ask` returns."""
 
 import datetime as dt
 from typing import Self
 
 from pydantic import Field
 
-from chunk_kg.records import Causation, Chunk, Fact
+from chunk_kg.records.results import Causation, Chunk, Fact
 from evigraph_common.schemas import Probability, Schema
-
-
-class Hit(Schema):
-    """A chunk that a search found. Scores compare within one search only."""
-
-    chunk: str
-    document: str
-    header_path: str
-    content: str
-    score: float
-    page: int | None
-    valid_at: dt.date | None
 
 
 class Quote(Schema):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from chunk_kg.answer.records import Answer, Hit, Quote
+from chunk_kg.answer.records import Answer, Quote
+from chunk_kg.records.results import Hit
 from evigraph_common.cli import printable
 
 _QUOTES_PER_EVENT = 3

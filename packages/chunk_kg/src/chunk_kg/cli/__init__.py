@@ -2,7 +2,7 @@
 
 import click
 
-from chunk_kg.cli import answer, extract, ingest, queries, reading, transfer, upkeep, views
+from chunk_kg.cli import answer, extract, ingest, listing, queries, transfer, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
@@ -11,10 +11,10 @@ _COMMANDS = [
     ingest.ingest,
     extract.extract,
     queries.query,
-    reading.facts,
-    reading.entities,
-    reading.documents,
-    reading.stats,
+    listing.facts,
+    listing.entities,
+    listing.documents,
+    listing.stats,
     upkeep.merge,
     upkeep.split,
     upkeep.remove,

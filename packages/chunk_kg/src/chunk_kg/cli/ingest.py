@@ -9,7 +9,7 @@ from chunk_kg.cli.options import graph_for, show, store_options
 from evigraph_common.cli import PATH, Command, model_options
 
 if TYPE_CHECKING:
-    from chunk_kg.records import IngestReport
+    from chunk_kg.records.results import IngestReport
 
 
 def show_report(report: "IngestReport", as_json: bool) -> None:
@@ -60,8 +60,8 @@ def ingest(
     as_json: bool,
 ) -> None:
     """Add documents, folders or JSON Lines to the graph, and replace those that changed."""
-    from chunk_kg import ingestion
     from chunk_kg.extract import ExtractionConfig
+    from chunk_kg.intake import ingestion
     from evigraph_common.schemas import load_config
 
     config = load_config(ExtractionConfig, config_path, seed=seed, device=device)

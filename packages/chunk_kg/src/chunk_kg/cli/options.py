@@ -10,8 +10,8 @@ from evigraph_common.cli import PATH, Command, json_option, print_json, print_ta
 from evigraph_common.errors import InputError
 
 if TYPE_CHECKING:
-    from chunk_kg.graph.reading import Graph
-    from chunk_kg.records import Fact
+    from chunk_kg.graph.graph import Graph
+    from chunk_kg.records.results import Fact
 
 
 def store_options(command: Command) -> Command:
@@ -43,7 +43,7 @@ device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [defau
 
 def graph_for(inputs: Iterable[Path], store: str | None, group: str) -> "Graph":
     """For commands that may make a store, which a mistyped input should not leave behind."""
-    from chunk_kg.graph.reading import open_graph
+    from chunk_kg.graph.graph import open_graph
 
     if missing := next((path for path in inputs if not path.exists()), None):
         raise InputError("No such file or directory", missing)
@@ -52,7 +52,7 @@ def graph_for(inputs: Iterable[Path], store: str | None, group: str) -> "Graph":
 
 def existing_graph(store: str | None, group: str) -> "Graph":
     """For commands that only make sense on a store that is there, so that a mistyped path makes none."""
-    from chunk_kg.graph.reading import open_graph
+    from chunk_kg.graph.graph import open_graph
 
     return open_graph(store, group, create=False)
 
@@ -101,7 +101,7 @@ def show_rows(
 def fact_columns() -> dict[str, type]:
     import datetime as dt
 
-    from chunk_kg.records import Fact
+    from chunk_kg.records.results import Fact
 
     typed = {"confidence": float, "start": int, "end": int, "page": int, "valid_at": dt.date}
     return {name: typed.get(name, str) for name in Fact.model_fields}

@@ -7,7 +7,7 @@ import click
 from chunk_kg.cli.options import counted, device_option, existing_graph, show, store_options
 
 if TYPE_CHECKING:
-    from chunk_kg.records import Entity
+    from chunk_kg.records.results import Entity
 
 _VIOLATIONS_SHOWN = 50
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from chunk_kg.extraction_records import STATEMENT, CausalKind, CausalLink, ExtractedFact, Extraction, Passage
+from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink, ExtractedFact, Extraction, Passage
 
 Span = tuple[int, int]
 

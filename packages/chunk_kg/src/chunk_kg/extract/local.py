@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-from chunk_kg.extract.cause_model import BUILT_IN
-from chunk_kg.extract.causes import CauseFinder
+from chunk_kg.extract.causes.finder import CauseFinder
+from chunk_kg.extract.causes.model import BUILT_IN
 from chunk_kg.extract.claims import Verifier
 from chunk_kg.extract.config import ExtractionConfig
-from chunk_kg.extract.events import EventFinder
 from chunk_kg.extract.findings import Finding, Findings
 from chunk_kg.extract.names import NameFinder
 from chunk_kg.extract.phrases import PhraseIndex
-from chunk_kg.extract.reports import ReportFinder
 from chunk_kg.extract.text import Sentence, read_sentences
-from chunk_kg.extraction_records import Extraction, Passage
+from chunk_kg.extract.typed.events import EventFinder
+from chunk_kg.extract.typed.reports import ReportFinder
 from chunk_kg.ontology import Ontology
+from chunk_kg.records.extraction import Extraction, Passage
 from evigraph_common.encoders.runtime import model_identity
 
 # Raise it when a change to this package gives other facts, so that `ingest` reads documents again.

@@ -8,8 +8,8 @@ from dataclasses import replace
 from chunk_kg.extract.names import Kinds, Mention, is_legal_form
 from chunk_kg.extract.phrases import PhraseIndex, Positions
 from chunk_kg.extract.text import Sentence
-from chunk_kg.extraction_records import HEADING_SEPARATOR, Passage
 from chunk_kg.ontology import Kind
+from chunk_kg.records.extraction import HEADING_SEPARATOR, Passage
 from chunk_kg.resolution.keys import core_words
 
 SENTENCES_BACK = 2

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from chunk_kg.extract.config import ExtractionConfig
-from chunk_kg.extract.llm import LlmExtractor
+from chunk_kg.extract.llm.extractor import LlmExtractor
 from chunk_kg.extract.local import LocalExtractor
-from chunk_kg.extraction_records import HEADING_SEPARATOR, Extraction, Extractor, Passage
 from chunk_kg.ontology import Ontology, load_ontology
+from chunk_kg.records.extraction import HEADING_SEPARATOR, Extraction, Extractor, Passage
 from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, read_jsonl

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from chunk_kg.extraction_records import Passage
+from chunk_kg.records.extraction import Passage
 from evigraph_common.sentences import split_sentences
 
 _MOST_WORDS = 150

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from chunk_kg.records import Fact
+from chunk_kg.records.results import Fact
 from chunk_kg.store import Store
 from chunk_kg.store.schema import ACTIVE, ALWAYS, CHUNK, FACT, MENTIONED_IN, NAME, PASSIVE, Node, Period
 

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from chunk_kg.document_records import DocumentRecord, FactRecord
-from chunk_kg.extraction_records import STATEMENT, CausalLink
-from chunk_kg.records import LinkKind
+from chunk_kg.records.documents import DocumentRecord, FactRecord
+from chunk_kg.records.extraction import STATEMENT, CausalLink
+from chunk_kg.records.results import LinkKind
 from chunk_kg.resolution.definitions import find_definitions
 from chunk_kg.resolution.keys import qualify
 from chunk_kg.store import Store

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from chunk_kg.graph.facts import entity_uuid
-from chunk_kg.records import Entity
+from chunk_kg.records.results import Entity
 from chunk_kg.resolution.keys import name_form, name_key
 from chunk_kg.store import Store
 from chunk_kg.store.schema import ENTITY, NAME, Node

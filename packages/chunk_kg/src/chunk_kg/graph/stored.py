@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from chunk_kg.document_records import ChunkRecord, DocumentRecord, FactRecord
-from chunk_kg.extraction_records import CausalLink
 from chunk_kg.graph.facts import facts_of_chunks
 from chunk_kg.graph.layout import AS_STORED
+from chunk_kg.records.documents import ChunkRecord, DocumentRecord, FactRecord
+from chunk_kg.records.extraction import CausalLink
 from chunk_kg.store import Store
 from chunk_kg.store.schema import ABOUT, CAUSAL, CHUNK, DOCUMENT, FACT, HAS_CHUNK, TOPIC, Edge, Node
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from chunk_kg.document_records import TopicRecord
 from chunk_kg.graph.entities import as_link, link_uuid, put_links, update_entities
 from chunk_kg.graph.facts import facts_of_chunks
 from chunk_kg.graph.group import change, check_encoder, set_group
 from chunk_kg.graph.layout import Layout
+from chunk_kg.records.documents import TopicRecord
 from chunk_kg.resolution.clusters import Bond, NameLink
 from chunk_kg.store import Store
 from chunk_kg.store.base import batches

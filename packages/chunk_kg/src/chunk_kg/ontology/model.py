@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from chunk_kg.extraction_records import STATEMENT
+from chunk_kg.records.extraction import STATEMENT
 from evigraph_common.errors import preview
 from evigraph_common.schemas import Schema
 

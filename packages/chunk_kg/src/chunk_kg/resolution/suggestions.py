@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from chunk_kg.records import Suggestion
+from chunk_kg.records.results import Suggestion
 from chunk_kg.resolution.keys import core_words, initialisms, name_key
 
 _LARGEST_BLOCK = 200

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import Literal, TypeVar
 
-from chunk_kg.document_records import digest
+from chunk_kg.records.documents import digest
 from chunk_kg.store.schema import ALWAYS, Edge, Label, Node, Period, Route
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
 
 import neo4j
-from chunk_kg.document_records import digest
+from chunk_kg.records.documents import digest
 from chunk_kg.store.base import End, Store, T, batches
 from chunk_kg.store.schema import (
     ALWAYS,

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from chunk_kg.document_records import digest
+from chunk_kg.records.documents import digest
 from chunk_kg.store.base import End, Store, T, batches
 from chunk_kg.store.schema import (
     ALWAYS,

@@ -7,13 +7,13 @@ chunks, the decisions on names, and a last line that counts the others.
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from chunk_kg.document_records import ChunkRecord, DocumentRecord, TopicRecord
 from chunk_kg.graph.entities import as_link
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import read_group
-from chunk_kg.graph.reading import Graph
 from chunk_kg.graph.stored import as_record
 from chunk_kg.ontology import Ontology
-from chunk_kg.records import LinkKind
+from chunk_kg.records.documents import ChunkRecord, DocumentRecord, TopicRecord
+from chunk_kg.records.results import LinkKind
 from chunk_kg.resolution.clusters import Bond
 from chunk_kg.store import Store
 from chunk_kg.store.schema import CHUNK, DOCUMENT, FACT, NAME_LINK, TOPIC, Edge

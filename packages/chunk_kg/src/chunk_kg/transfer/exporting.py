@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from chunk_kg.graph.facts import entity_names, spellings_of
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import check_encoder
-from chunk_kg.graph.reading import Graph
-from chunk_kg.records import Stats
+from chunk_kg.records.results import Stats
 from chunk_kg.store.schema import FACT
 from chunk_kg.transfer.archive import archive_lines
 from chunk_kg.transfer.graphml import graphml_lines

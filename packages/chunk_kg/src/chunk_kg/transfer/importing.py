@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 
-from chunk_kg.document_records import DocumentRecord, TopicRecord
 from chunk_kg.graph.entities import as_link, decide
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import OntologyRecord, change, check_encoder, read_group
 from chunk_kg.graph.layout import Layout, causal_edge, lay_out
-from chunk_kg.graph.reading import Graph
 from chunk_kg.graph.writing import is_stored, put_causal_edges, put_document
 from chunk_kg.ontology import Ontology
-from chunk_kg.records import IngestReport
+from chunk_kg.records.documents import DocumentRecord, TopicRecord
+from chunk_kg.records.results import IngestReport
 from chunk_kg.resolution.clusters import Bond, NameLink
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, NAME_LINK, Edge

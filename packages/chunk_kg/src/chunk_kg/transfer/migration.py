@@ -10,17 +10,17 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from chunk_kg.dates import DateLike, parse_date
-from chunk_kg.document_records import DocumentRecord
-from chunk_kg.embedding import Embedder, Encoder, choose_encoder
-from chunk_kg.extraction_records import STATEMENT
+from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import OntologyRecord, change, check_encoder, read_group, set_group
 from chunk_kg.graph.layout import causal_edge, fact_uuid, lay_out
-from chunk_kg.graph.reading import Graph
 from chunk_kg.graph.writing import is_stored, put_causal_edges, put_document
+from chunk_kg.intake.sources import MetadataTable, SourceReader
 from chunk_kg.ontology import Ontology, load_ontology
-from chunk_kg.records import MigrationReport
-from chunk_kg.sources import MetadataTable, SourceReader
+from chunk_kg.records.dates import DateLike, parse_date
+from chunk_kg.records.documents import DocumentRecord
+from chunk_kg.records.extraction import STATEMENT
+from chunk_kg.records.results import MigrationReport
 from chunk_kg.store import DEFAULT_GROUP, open_store
 from chunk_kg.store.neo4j import Neo4jStore
 from chunk_kg.store.schema import DOCUMENT, Edge

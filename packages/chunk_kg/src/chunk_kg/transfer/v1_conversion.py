@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import product
 from typing import Any, NamedTuple
 
-from chunk_kg.chunking import join_chunks
-from chunk_kg.document_records import ChunkRecord, DocumentRecord, FactRecord
-from chunk_kg.extraction_records import STATEMENT
+from chunk_kg.intake.chunking import join_chunks
+from chunk_kg.records.documents import ChunkRecord, DocumentRecord, FactRecord
+from chunk_kg.records.extraction import STATEMENT
 from chunk_kg.transfer.v1_graph import V1Chunk, V1Document, V1Fact, V1Graph
 from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from chunk_kg.graph.entities import as_link, decide, neighbourhood
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
 from chunk_kg.graph.names import read_entities, require_name
-from chunk_kg.graph.reading import Graph
-from chunk_kg.records import Entity, Suggestion
+from chunk_kg.records.results import Entity, Suggestion
 from chunk_kg.resolution.clusters import Bond, NameLink
 from chunk_kg.resolution.keys import name_form, name_key
 from chunk_kg.resolution.suggestions import suggest_pairs

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from chunk_kg.embedding import Embedder, Encoder, choose_encoder, chunk_text
+from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder, chunk_text
 from chunk_kg.graph.entities import embed_entities
 from chunk_kg.graph.facts import facts_of_chunks
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change, read_group, set_group
-from chunk_kg.graph.reading import Graph
 from chunk_kg.store import Store
 from chunk_kg.store.base import batches
 from chunk_kg.store.schema import CHUNK, DOCUMENT, ENTITY, FACT, HAS_CHUNK, TOPIC

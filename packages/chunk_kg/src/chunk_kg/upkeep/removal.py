@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
 from chunk_kg.graph.names import unknown
-from chunk_kg.graph.reading import Graph
 from chunk_kg.graph.writing import delete_documents
 from chunk_kg.store.schema import DOCUMENT
 

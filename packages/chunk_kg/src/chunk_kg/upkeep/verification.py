@@ -4,13 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from chunk_kg.document_records import digest
 from chunk_kg.graph.entities import as_link, entity_edges
 from chunk_kg.graph.facts import entity_uuid, spellings_of
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import read_group
 from chunk_kg.graph.layout import check_document
-from chunk_kg.graph.reading import Graph
 from chunk_kg.graph.stored import read_back
+from chunk_kg.records.documents import digest
 from chunk_kg.resolution.clusters import Bond, resolve
 from chunk_kg.store import Store
 from chunk_kg.store.schema import (

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from importlib.resources import files
 
-from chunk_kg.dates import DateLike
-from chunk_kg.extraction_records import STATEMENT
-from chunk_kg.graph.reading import Graph
-from chunk_kg.records import Causation, Fact
+from chunk_kg.graph.graph import Graph
+from chunk_kg.records.dates import DateLike
+from chunk_kg.records.extraction import STATEMENT
+from chunk_kg.records.results import Causation, Fact
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.limits import EXPLORER_FACTS

@@ -12,9 +12,9 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from chunk_kg.answer.config import AskConfig
-from chunk_kg.answer.records import Answer, Hit
-from chunk_kg.graph.reading import Graph, open_graph
-from chunk_kg.records import Causation, ChunkView, Fact
+from chunk_kg.answer.records import Answer
+from chunk_kg.graph.graph import Graph, open_graph
+from chunk_kg.records.results import Causation, ChunkView, Fact, Hit
 from chunk_kg.store import DEFAULT_GROUP
 from evigraph_common.errors import EvigraphError
 from evigraph_common.files import StrPath

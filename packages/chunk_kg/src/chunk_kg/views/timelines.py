@@ -5,8 +5,8 @@ import logging
 from collections import Counter
 from typing import Literal
 
-from chunk_kg.dates import DateLike, parse_bound
-from chunk_kg.graph.reading import Graph
+from chunk_kg.graph.graph import Graph
+from chunk_kg.records.dates import DateLike, parse_bound
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.outputs import write_blocks

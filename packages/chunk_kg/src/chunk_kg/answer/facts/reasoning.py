@@ -1,0 +1,181 @@
+"""Answers from the graph's facts: chains that start at a named entity, and lists of one type."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from chunk_kg.answer.config import AskConfig
+from chunk_kg.answer.facts.chains import follow_chains
+from chunk_kg.answer.facts.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
+from chunk_kg.answer.facts.reasoner.training import load_reasoner
+from chunk_kg.answer.facts.vocabulary import Vocabulary, asks_what_happened
+from chunk_kg.answer.periods import Period
+from chunk_kg.answer.records import EntityAnswer
+from chunk_kg.graph.graph import Graph
+from chunk_kg.ontology import Ontology, RelationType
+from chunk_kg.records.results import Fact
+from chunk_kg.search.mentions import Mention
+from evigraph_common.errors import preview
+from kgqa_gnn import PathReader, Reading
+
+# A reading this much less likely than the best is not what was asked, even if the graph could answer it.
+_LEAST_SHARE_OF_BEST = 0.2
+_POSSESSIVE = re.compile(rf"(?<=\b[{TOPIC}{OTHER_NAME}])\.?['’]s?(?!\w)")
+_MOST_NAMES = 6
+_MOST_NAMESAKES = 8
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A single fact that the graph lacks, which a sentence that extraction missed may still state."""
+
+    type: RelationType
+    names: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the graph says to a question that it understands. Without `facts`, `note` says what is missing."""
+
+    facts: Sequence[Fact] = ()
+    answers: list[EntityAnswer] = field(default_factory=list)
+    p: float = 0.0
+    note: str | None = None
+    gap: Gap | None = None
+
+
+class GraphReasoner:
+    def __init__(self, graph: Graph, ontology: Ontology, config: AskConfig) -> None:
+        self.ontology = ontology
+        self.vocabulary = Vocabulary(ontology)
+        self._graph = graph
+        self._config = config
+        self._types = {type_.name: type_ for type_ in ontology.fact_types}
+        self._topics = {topic.name for topic in ontology.topics}
+
+    @cached_property
+    def _reader(self) -> PathReader:
+        return load_reasoner(self.ontology, self._config.seed, self._config.device)
+
+    def find(self, question: str, mentions: list[Mention], limits: Period, named: Period) -> Finding | None:
+        """None for a question that asks for no entities. `question` comes without the period that it `named`.
+
+        Every fact must lie within `limits`, and at least one of each chain in the period `named`.
+        """
+        names = [m for m in mentions if not m.entities or any(e.name not in self._topics for e in m.entities)]
+        if not self._types or len(names) > _MOST_NAMES:
+            return None
+        if asks_what_happened(_masked(question, dict.fromkeys(names, ""))):
+            return self._overview(names, limits & named)
+        if not names and (listing := self._listing(question, limits & named)):
+            return listing
+        return self._chains(question, names or mentions[:_MOST_NAMES], limits, named)
+
+    def _read(self, question: str) -> list[Reading]:
+        readings = self._reader.read(question)
+        if sum(reading.p for reading in readings) < 0.5:
+            return []
+        return [reading for reading in readings if reading.p >= _LEAST_SHARE_OF_BEST * readings[0].p]
+
+    def _facts(self, period: Period, **filters: Sequence[str] | None) -> list[Fact]:
+        return [] if period.is_empty else self._graph.facts(since=period.since, until=period.until, **filters)
+
+    def _overview(self, names: list[Mention], period: Period) -> Finding | None:
+        if len(names) > 1 or not (period or names) or not all(name.entities for name in names):
+            return None
+        entities = [entity.name for name in names for entity in name.entities]
+        facts = [fact for fact in self._facts(period, entity=entities or None) if fact.subject]
+        return Finding(facts, p=max(fact.confidence for fact in facts)) if facts else None
+
+    def _listing(self, question: str, period: Period) -> Finding | None:
+        readings = [reading for reading in self._read(ANYONE + question) if len(reading.steps) == 1]
+        if not readings:
+            return None
+        ((type_, forward),), p = readings[0].steps, readings[0].p
+        if not self.vocabulary.names_only([type_], question):
+            return None
+        if not (facts := self._facts(period, type=[type_])):
+            return Finding(
+                note=f"The graph has no {type_} fact{period.in_words()}.", gap=Gap(self._types[type_])
+            )
+        paths: dict[str, list[list[Fact]]] = {}
+        for fact in facts:
+            ends = (
+                [fact.subject, fact.object]
+                if self._types[type_].symmetric
+                else [fact.object if forward else fact.subject]
+            )
+            for name in filter(None, ends):
+                paths.setdefault(name, []).append([fact])
+        answers = [
+            EntityAnswer(name=name, p=p * max(fact.confidence for (fact,) in own), paths=own)
+            for name, own in paths.items()
+        ]
+        answers.sort(key=lambda answer: -answer.p)
+        return Finding(
+            facts, answers, p * max(fact.confidence for fact in facts), self._undated(type_, period)
+        )
+
+    def _undated(self, type_: str, period: Period) -> str | None:
+        count = sum(fact.valid_at is None for fact in self._graph.facts(type=type_)) if period else 0
+        return f"Facts without a date were left out: {count:,}." if count else None
+
+    def _chains(self, question: str, names: list[Mention], limits: Period, named: Period) -> Finding | None:
+        """Each name that starts a chain gives a set of answers. The question asks for those in all."""
+        known = dict.fromkeys((name for name in names if name.entities), OTHER_NAME)
+        starts = {
+            name: found for name in names if (found := self._read(_masked(question, known | {name: TOPIC})))
+        }
+        if not starts:
+            return None
+        asides = [name.text.casefold() for name in known if name not in starts]
+        findings = [self._from(name, readings, limits, named, asides) for name, readings in starts.items()]
+        if missing := [finding for finding in findings if not finding.answers]:
+            return missing[0] if len(findings) == 1 else Finding(note=missing[0].note)
+        by_name = [{answer.name: answer for answer in finding.answers} for finding in findings]
+        answers = [
+            EntityAnswer(
+                name=name,
+                p=min(each[name].p for each in by_name),
+                paths=[path for each in by_name for path in each[name].paths],
+            )
+            for name in by_name[0]
+            if all(name in each for each in by_name)
+        ]
+        if not answers:
+            return Finding(note="No entity meets every condition.")
+        facts = {fact.uuid: fact for answer in answers for path in answer.paths for fact in path}
+        notes = " ".join(finding.note for finding in findings if finding.note)
+        return Finding(list(facts.values()), answers, max(answer.p for answer in answers), notes or None)
+
+    def _from(
+        self, name: Mention, readings: list[Reading], limits: Period, named: Period, asides: list[str]
+    ) -> Finding:
+        steps, entities = readings[0].steps, [entity.name for entity in name.entities]
+        gap = Gap(self._types[steps[0][0]], [name.text]) if len(steps) == 1 else None
+        if not entities:
+            return Finding(note=f"The graph has no entity called {name.text!r}.", gap=gap)
+        namesakes = (
+            f"{name.text!r} may mean {preview(entities, _MOST_NAMESAKES)}." if len(entities) > 1 else None
+        )
+        if len(entities) > _MOST_NAMESAKES:
+            return Finding(note=namesakes)
+
+        def fits(path: list[Fact]) -> bool:
+            words = " ".join(f"{f.subject} {f.object} {f.header_path} {f.quote}" for f in path).casefold()
+            in_period = any(named.admits(fact.valid_at, fact.quote) for fact in path)
+            return in_period and all(aside in words for aside in asides)
+
+        answers, missing_link = follow_chains(self._graph, self._types, entities, readings, limits, fits)
+        if answers:
+            return Finding(answers=answers, note=namesakes)
+        return Finding(
+            note=missing_link or f"No chain of facts meets every condition{named.in_words()}.", gap=gap
+        )
+
+
+def _masked(question: str, masks: dict[Mention, str]) -> str:
+    for mention in sorted(masks, key=lambda mention: -mention.start):
+        question = question[: mention.start] + masks[mention] + question[mention.end :]
+    return _POSSESSIVE.sub("'s", question)

@@ -1,0 +1,1 @@
+"""Causes and their effects, stated or implied."""

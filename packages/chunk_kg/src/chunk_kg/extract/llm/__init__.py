@@ -1,0 +1,1 @@
+"""Facts and causes that an LLM proposes, each held to its quote."""

@@ -1,0 +1,1 @@
+"""Facts of the ontology's types: events between names, and what a survey reports."""

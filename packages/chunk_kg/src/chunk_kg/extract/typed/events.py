@@ -1,0 +1,135 @@
+"""Events between names: triggers propose, names fill the roles, and entailment decides."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
+from typing import NamedTuple
+
+from chunk_kg.extract.claims import Verifier
+from chunk_kg.extract.findings import Finding
+from chunk_kg.extract.modality import is_asserted
+from chunk_kg.extract.names import Mention, NameFinder
+from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
+from chunk_kg.extract.references import SENTENCES_BACK, refers_back, resolve_references
+from chunk_kg.extract.text import Sentence
+from chunk_kg.extract.typed.amounts import find_amount
+from chunk_kg.extract.typed.clauses import find_clause
+from chunk_kg.extract.typed.roles import Proposal, Reading, find_readings
+from chunk_kg.ontology import Ontology
+from chunk_kg.records.extraction import ExtractedFact
+
+# In one sentence. Prose has far fewer, and each costs several runs of the model.
+_MOST_TRIGGERS = 12
+
+
+class _Event(NamedTuple):
+    proposal: Proposal
+    reading: Reading
+    confidence: float
+
+    @property
+    def names(self) -> set[Mention]:
+        return {*self.reading.subjects, *self.reading.objects}
+
+
+class EventFinder:
+    def __init__(
+        self, ontology: Ontology, topics: PhraseIndex[str], names: NameFinder, verifier: Verifier
+    ) -> None:
+        self._triggers = Triggers(type_ for type_ in ontology.types if type_.family == "event")
+        self._implied = PhraseIndex(ontology.implied_subjects.items())
+        self._topics = topics
+        self._names = names
+        self._verifier = verifier
+
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Finding]]:
+        """The events in one document's sentences."""
+        proposals = list(self._propose(sentences))
+        events = self._decide(proposals, with_object=True)
+        events |= self._decide([p for p in proposals if p not in events], with_object=False)
+        for sentence, own in groupby(proposals, key=lambda proposal: proposal.sentence):
+            found = [events[proposal] for proposal in own if proposal in events]
+            kept = [event for event in found if not any(_yields_to(event, other) for other in found)]
+            for event in kept:
+                yield from ((sentence, finding) for finding in self._findings(event, kept))
+
+    def _propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
+        triggers = {sentence: self._triggers.find(sentence.folded) for sentence in sentences}
+        wanted: set[Sentence] = set()
+        for index, sentence in enumerate(sentences):
+            if any(is_asserted(sentence.folded, trigger) for trigger in triggers[sentence]):
+                context = sentences[max(0, index - SENTENCES_BACK * refers_back(sentence)) : index + 1]
+                wanted.update(other for other in context if other.passage is sentence.passage)
+        names = self._names.find({s: triggers[s] for s in sentences if s in wanted})
+        passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
+        for sentence, mentions in resolve_references(names, passages).items():
+            in_names = {at for mention in mentions for at in mention.positions}
+            # Again, since "Holdings" in a name is no part of a trigger.
+            verbs = self._triggers.find(["" if at in in_names else w for at, w in enumerate(sentence.folded)])
+            for trigger in verbs[:_MOST_TRIGGERS]:
+                if is_asserted(sentence.folded, trigger):
+                    arguments = [*mentions, *self._topics_for(sentence, trigger)]
+                    yield Proposal(sentence, trigger, find_clause(sentence, arguments, trigger, verbs))
+
+    def _topics_for(self, sentence: Sentence, trigger: Trigger) -> list[Mention]:
+        if "topic" not in trigger.type.object_kinds:
+            return []
+        allowed = trigger.type.object_topics
+        found = {name: at for name, at in self._topics.find(sentence.folded) if name in (allowed or [name])}
+        return [Mention(at[0], at[-1], name, {"topic": 1.0}) for name, at in found.items()]
+
+    def _decide(self, proposals: Sequence[Proposal], *, with_object: bool) -> dict[Proposal, _Event]:
+        """The best reading of each proposal that has one."""
+        readings = {proposal: find_readings(proposal, with_object=with_object) for proposal in proposals}
+        # A subject without a name gives no fact, and is checked only to outdo one that has.
+        contests = {p: own for p, own in readings.items() if any(self._subjects(p, r) for r in own)}
+        verdicts = self._verifier.choose([[reading.claim for reading in own] for own in contests.values()])
+        return {
+            proposal: _Event(proposal, own[verdict.winner], verdict.confidence)
+            for (proposal, own), verdict in zip(contests.items(), verdicts, strict=True)
+            if verdict
+        }
+
+    def _subjects(self, proposal: Proposal, reading: Reading) -> dict[str, Mention]:
+        implied = next((name for name, _ in self._implied.find(proposal.sentence.folded)), None)
+        return {name: mention for mention in reading.subjects if (name := mention.name or implied)}
+
+    def _findings(self, event: _Event, neighbours: Sequence[_Event]) -> Iterator[Finding]:
+        sentence, trigger = event.proposal.sentence, event.proposal.trigger
+        subjects = self._subjects(event.proposal, event.reading)
+        objects: list[Mention | None] = [mention for mention in event.reading.objects if mention.name]
+        if not objects and any("{object}" not in template for template in trigger.type.templates):
+            objects = [None]
+        for (name, subject), object_ in product(subjects.items(), objects):
+            fact = ExtractedFact(
+                type=trigger.type.name,
+                subject=name,
+                object=object_.name if object_ else None,
+                amount=_amount(event, neighbours),
+                confidence=event.confidence,
+                quote=sentence.text,
+                start=sentence.start,
+                end=sentence.end,
+                subject_kind=subject.kind,
+                object_kind=object_.kind if object_ else None,
+            )
+            words = [*trigger.positions, *subject.positions, *(object_.positions if object_ else ())]
+            yield Finding(fact, sentence.span(min(words), max(words)))
+
+
+def _yields_to(event: _Event, other: _Event) -> bool:
+    """Whether `other` says more with the same words, as "bought a stake" and "unveiled a tie-up" do."""
+    own, rival = event.proposal.trigger, other.proposal.trigger
+    if own.is_part_of(rival):
+        return event.reading.subjects[0] is other.reading.subjects[0] or event.names <= other.names
+    is_its_verb = 1 < rival.first - own.last <= 3 and event.proposal.sentence.at(own.last + 1) in ("a", "an")
+    says_less = not event.reading.objects and bool(other.reading.objects) and event.names <= other.names
+    return says_less and (is_its_verb or own.type is rival.type)
+
+
+def _amount(event: _Event, neighbours: Sequence[_Event]) -> str | None:
+    """The amount in the event's clause, short of the next event's trigger."""
+    sentence, trigger, clause = event.proposal.sentence, event.proposal.trigger, event.proposal.clause
+    others = [other.proposal.trigger for other in neighbours]
+    end = min([clause.positions[-1], *(other.first for other in others if other.first > trigger.last)])
+    start = trigger.first if any(other.last < trigger.first for other in others) else clause.positions[0]
+    return find_amount(sentence, start, trigger.first, end)

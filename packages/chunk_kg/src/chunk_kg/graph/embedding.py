@@ -1,0 +1,83 @@
+"""Vectors for chunks, facts and topics."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from chunk_kg.ontology import Ontology
+from chunk_kg.records.documents import DocumentRecord, TopicRecord
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Encoder(Protocol):
+    name: str
+
+    def encode(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """A unit-length row for each text."""
+        ...
+
+
+def choose_encoder(encoder: Encoder | str | None, device: str | None) -> Encoder:
+    if not (encoder is None or isinstance(encoder, str)):
+        return encoder
+    from evigraph_common.encoders import SENTENCE_MODEL, SentenceEncoder
+
+    # Uncached, so that a document's vectors follow from it alone and a resumed run gives the same graph.
+    return SentenceEncoder(encoder or SENTENCE_MODEL, device, cached=False)
+
+
+def chunk_text(header_path: str, content: str) -> str:
+    """What a chunk's vector is made from. A paragraph rarely repeats whom its headings name."""
+    return f"{header_path}\n{content}" if header_path else content
+
+
+class Embedder:
+    def __init__(self, encoder: Encoder, ontology: Ontology) -> None:
+        self.encoder = encoder
+        self._ontology = ontology
+
+    def load(self) -> None:
+        """Load the model now, so that one that cannot be had fails before anything changes."""
+        self.vectors(["ready"])
+
+    def vectors(self, texts: Sequence[str]) -> list[bytes]:
+        return [row.astype("<f4").tobytes() for row in self.encoder.encode(texts)] if texts else []
+
+    def embed(self, document: DocumentRecord) -> DocumentRecord:
+        texts = [chunk_text(chunk.header_path, document.content_of(chunk)) for chunk in document.chunks]
+        texts += [fact.content for chunk in document.chunks for fact in chunk.facts]
+        vectors = self.vectors(texts)
+        of_facts = iter(vectors[len(document.chunks) :])
+        chunks = (
+            chunk.model_copy(
+                update={
+                    "embedding": vector,
+                    "facts": tuple(f.model_copy(update={"embedding": next(of_facts)}) for f in chunk.facts),
+                }
+            )
+            for chunk, vector in zip(document.chunks, vectors, strict=False)
+        )
+        return document.model_copy(update={"chunks": tuple(chunks)})
+
+    @cached_property
+    def _known_topics(self) -> dict[str, TopicRecord]:
+        topics = self._ontology.topics
+        vectors = self.vectors([f"{t.name}: {t.description}" if t.description else t.name for t in topics])
+        return {
+            topic.name: TopicRecord(name=topic.name, fibo_id=topic.fibo_id, embedding=vector)
+            for topic, vector in zip(topics, vectors, strict=True)
+        }
+
+    def topic(self, name: str, fibo_id: str | None = None) -> TopicRecord:
+        """The ontology's topic of this name, else a new one."""
+        if name not in self._known_topics:
+            self._known_topics[name] = TopicRecord(
+                name=name, fibo_id=fibo_id, embedding=self.vectors([name])[0]
+            )
+        return self._known_topics[name]
+
+    def topics_of(self, document: DocumentRecord) -> dict[str, TopicRecord]:
+        return {name: self.topic(name) for chunk in document.chunks for name in chunk.topics}

@@ -1,0 +1,318 @@
+"""The graph of one group, and the questions that it answers without a model."""
+
+import json
+import logging
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
+
+from chunk_kg.graph.facts import as_facts, entity_uuid, facts_of_chunks, facts_of_entities
+from chunk_kg.graph.group import check_encoder, read_group
+from chunk_kg.graph.lookup import ChunkVectors, query_words
+from chunk_kg.graph.names import match_names, read_entities, require_name, unknown
+from chunk_kg.graph.patterns import matching
+from chunk_kg.records.dates import DateLike, parse_bound
+from chunk_kg.records.extraction import STATEMENT
+from chunk_kg.records.results import Causation, Chunk, ChunkView, DocumentInfo, Entity, Fact, Role, Stats
+from chunk_kg.store import DEFAULT_GROUP, Store, open_store
+from chunk_kg.store.base import T
+from chunk_kg.store.schema import (
+    ABOUT,
+    ACTIVE,
+    CAUSAL,
+    CHUNK,
+    DOCUMENT,
+    ENTITY,
+    FACT,
+    HAS_CHUNK,
+    PASSIVE,
+    ROUTES,
+    TOPIC,
+    Edge,
+    Node,
+    Period,
+)
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from chunk_kg.ontology import Ontology
+
+logger = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+
+
+def open_graph(store: StrPath | None = None, group: str = DEFAULT_GROUP, *, create: bool = True) -> "Graph":
+    """Open one group of a store: a SQLite file, `":memory:"`, or a `bolt://` or `neo4j://` address.
+
+    The default is `CHUNK_KG_STORE`, else `chunk_kg.db`. Use it in a `with` block, or close it.
+    """
+    opened = open_store(store, group, create=create)
+    try:
+        record = read_group(opened)
+        if record["format_version"] is None and opened.read(opened.holds_v1):
+            raise InputError(f"group {group!r} holds a V1 graph; `chunk-kg migrate-v1` converts it")
+        if record["migration"]:
+            logger.warning("Group %r is partly migrated; run `chunk-kg migrate-v1` again to finish", group)
+    except BaseException:
+        opened.close()
+        raise
+    return Graph(opened)
+
+
+def _consistent(method: Callable[Concatenate["Graph", P], T]) -> Callable[Concatenate["Graph", P], T]:
+    @wraps(method)
+    def read(self: "Graph", /, *arguments: P.args, **options: P.kwargs) -> T:
+        return self.store.read(lambda: method(self, *arguments, **options))
+
+    return read
+
+
+def _period(since: DateLike | None, until: DateLike | None) -> Period:
+    period = Period(parse_bound(since, last=False), parse_bound(until, last=True))
+    if period.bounds[0] > period.bounds[1]:
+        raise InputError(f"the period ends ({period.until}) before it begins ({period.since})")
+    return period
+
+
+def _several(values: str | Iterable[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def _type_name(text: str) -> str:
+    return "_".join(text.upper().replace("-", " ").split())
+
+
+class Graph:
+    """Made by `open_graph`. Each call sees whole documents only, whatever is being written.
+
+    `since` and `until` take a date, a month (`"2024-03"`) or a year, include their own days, and leave out
+    what has no date. An entity may be given by its name or any alias.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._vectors: ChunkVectors | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    @property
+    def group(self) -> str:
+        return self.store.group
+
+    @property
+    def revision(self) -> str | None:
+        """Changes with every write to the group; None until the first."""
+        return read_group(self.store)["revision"] or None
+
+    @property
+    def encoder(self) -> str | None:
+        """The sentence model behind the group's vectors; None until the first document."""
+        return read_group(self.store)["encoder"] or None
+
+    @property
+    def ontology(self) -> "Ontology":
+        """The user's own ontology where the group was given one, else the built-in one."""
+        from chunk_kg.ontology import Ontology, load_ontology
+
+        record = read_group(self.store, "ontology")
+        return Ontology.model_validate_json(record["ontology"]) if record["own_ontology"] else load_ontology()
+
+    @_consistent
+    def stats(self) -> Stats:
+        labels = {"documents": DOCUMENT, "chunks": CHUNK, "entities": ENTITY, "facts": FACT, "topics": TOPIC}
+        counts = {name: self.store.count(label) for name, label in labels.items()}
+        return Stats(**counts, edges=sum(map(self.store.count, ROUTES)))
+
+    @_consistent
+    def documents(self) -> list[DocumentInfo]:
+        nodes = self.store.nodes(DOCUMENT, fields=list(DocumentInfo.model_fields))
+        nodes.sort(key=lambda node: node["name"])
+        return [DocumentInfo(**node | {"metadata": json.loads(node["metadata"])}) for node in nodes]
+
+    @_consistent
+    def chunks(self, uuids: Collection[str] | None = None, *, document: str | None = None) -> list[Chunk]:
+        """Those of `uuids` that exist, in that order; else a document's chunks, or all, in reading order."""
+        wanted = uuids
+        if document is not None:
+            documents = [node["uuid"] for node in self.store.nodes(DOCUMENT, [document], by="name")]
+            wanted = [edge.target for edge in self.store.edges(HAS_CHUNK, documents)]
+        found = {n["uuid"]: Chunk(document=n.pop("source"), **n) for n in self.store.nodes(CHUNK, wanted)}
+        if uuids is None:
+            return sorted(found.values(), key=lambda chunk: (chunk.document, chunk.order))
+        return [found[uuid] for uuid in uuids if uuid in found]
+
+    @_consistent
+    def entities(self) -> list[Entity]:
+        """Every entity, by name."""
+        return sorted(read_entities(self.store, None).values(), key=lambda e: (e.name.casefold(), e.name))
+
+    @_consistent
+    def find_entities(self, names: Collection[str]) -> dict[str, Entity]:
+        """The entity of each of `names` that has one. Case, legal form and possessive make no difference."""
+        found = match_names(self.store, _several(names))
+        entities = read_entities(self.store, {node["entity"] for node in found.values()})
+        return {name: entities[node["entity"]] for name, node in found.items()}
+
+    @_consistent
+    def facts(
+        self,
+        *,
+        type: str | Collection[str] | None = None,
+        entity: str | Collection[str] | None = None,
+        chunks: Collection[str] | None = None,
+        since: DateLike | None = None,
+        until: DateLike | None = None,
+    ) -> list[Fact]:
+        """The facts that pass every filter, oldest first. `entity` may be their subject or their object."""
+        period = _period(since, until)
+        types = None if type is None else set(map(_type_name, _several(type)))
+        if entity is not None:
+            nodes = facts_of_entities(self.store, self._entity_names(_several(entity)), period)
+        elif chunks is not None:
+            nodes = facts_of_chunks(self.store, _several(chunks))
+        else:
+            nodes = self.store.nodes(FACT, types, by="fact_type", period=period)
+        within = None if chunks is None else set(_several(chunks))
+        nodes = [
+            node
+            for node in nodes
+            if (types is None or node["fact_type"] in types)
+            and (within is None or node["chunk"] in within)
+            and period.holds(node["valid_at"])
+        ]
+        if types and not nodes:
+            self._require_types(
+                "type", types, {STATEMENT, *(t.name for t in self.ontology.types)}, "fact_type"
+            )
+        return as_facts(self.store, nodes)
+
+    def _entity_names(self, names: list[str]) -> set[str]:
+        found = match_names(self.store, names)
+        return {(found.get(name) or require_name(self.store, name))["entity"] for name in names}
+
+    def _require_types(self, what: str, names: set[str], known: set[str], by: str) -> None:
+        for name in sorted(names - known):
+            if not self.store.nodes(FACT, [name], by=by, fields=["uuid"]):
+                raise unknown(what, name, self.store, known)
+
+    @_consistent
+    def actions(self, entity: str) -> list[Fact]:
+        """What did this entity do? The facts that have it as their subject."""
+        name = require_name(self.store, entity)["entity"]
+        edges = self.store.edges(ACTIVE, [entity_uuid(self.store, name)])
+        return as_facts(self.store, self.store.nodes(FACT, [str(edge.fact_uuid) for edge in edges]))
+
+    @_consistent
+    def objects(self, passive_type: str) -> list[Fact]:
+        """Who `GOT_SUED`? The facts whose passive edge has this type; the active name serves too."""
+        name = _type_name(passive_type)
+        nodes = self.store.nodes(FACT, [name], by="passive")
+        if not nodes:
+            known = {text for t in self.ontology.types for text in (t.name, t.passive) if text}
+            self._require_types("passive type", {name}, known, "fact_type")
+            nodes = [node for node in self.store.nodes(FACT, [name], by="fact_type") if node["passive"]]
+        return as_facts(self.store, nodes)
+
+    @_consistent
+    def topics(self, chunk: str) -> list[str]:
+        """What topics does this chunk cover?"""
+        edges = self.store.edges(ABOUT, [self._require_chunk(chunk).uuid], at="target")
+        return sorted(node["name"] for node in self.store.nodes(TOPIC, [edge.source for edge in edges]))
+
+    @_consistent
+    def causes(self, pattern: str) -> list[Causation]:
+        """What caused this? The causes of the facts in whose content the regular expression is found."""
+        edges = [edge for edge in self.store.edges(CAUSAL) if edge.type == "CAUSES"]
+        effects = self.store.nodes(FACT, {edge.target for edge in edges}, fields=["uuid", "content"])
+        found = matching(pattern, {node["uuid"]: node["content"] for node in effects})
+        return self._causations([edge for edge in edges if edge.target in found])
+
+    @_consistent
+    def chunk(self, chunk: str) -> ChunkView:
+        """Everything about this chunk."""
+        record = self._require_chunk(chunk)
+        active = self.store.edges(ACTIVE, [record.uuid], at="target")
+        passive = self.store.edges(PASSIVE, [record.uuid])
+        ends = [edge.source for edge in active] + [edge.target for edge in passive]
+        names = {
+            node["uuid"]: node["name"] for node in self.store.nodes(ENTITY, ends, fields=["uuid", "name"])
+        }
+        facts = self.facts(chunks=[record.uuid])
+        places = {fact.uuid: place for place, fact in enumerate(facts)}
+
+        def roles(role: str, end: str, edges: list[Edge]) -> tuple[Role, ...]:
+            edges.sort(key=lambda edge: places[str(edge.fact_uuid)])
+            return tuple(
+                Role(entity=names[getattr(e, end)], role=role, rel=e.type, fact_uuid=e.fact_uuid)
+                for e in edges
+            )
+
+        return ChunkView(
+            chunk=record,
+            subjects=roles("subject", "source", active),
+            objects=roles("object", "target", passive),
+            topics=tuple(self.topics(record.uuid)),
+            facts=tuple(facts),
+        )
+
+    def _require_chunk(self, uuid: str) -> Chunk:
+        if not (found := self.chunks([uuid.strip().lower()])):
+            raise unknown("chunk", uuid, self.store, [])
+        return found[0]
+
+    @_consistent
+    def causal_links(self, facts: Collection[str] | None = None) -> list[Causation]:
+        """The links from or to the facts with these uuids, or all links. Those of kind `PREVENTED` too."""
+        edges = self.store.edges(CAUSAL, facts)
+        if facts is not None:
+            edges += self.store.edges(CAUSAL, facts, at="target")
+        return self._causations(set(edges))
+
+    def _causations(self, edges: Collection[Edge]) -> list[Causation]:
+        nodes: list[Node] = self.store.nodes(FACT, {end for edge in edges for end in edge[:2]})
+        facts = {fact.uuid: fact for fact in as_facts(self.store, nodes)}
+        places = {uuid: place for place, uuid in enumerate(facts)}
+        return [
+            Causation(cause=facts[e.source], effect=facts[e.target], kind=e.kind, confidence=e.confidence)
+            for e in sorted(edges, key=lambda edge: (places[edge.target], places[edge.source], edge.type))
+        ]
+
+    @_consistent
+    def match_keywords(
+        self, text: str, limit: int = 50, *, since: DateLike | None = None, until: DateLike | None = None
+    ) -> list[tuple[str, float]]:
+        """`(chunk uuid, score)`, best first: stemmed BM25 over the chunks' content and headings."""
+        words = query_words(text)
+        return self.store.match_words(words, limit, _period(since, until)) if words else []
+
+    def match_vector(
+        self,
+        vector: "NDArray[np.float32]",
+        limit: int = 50,
+        *,
+        since: DateLike | None = None,
+        until: DateLike | None = None,
+    ) -> list[tuple[str, float]]:
+        """`(chunk uuid, cosine)`, best first, for a unit vector from the group's `encoder`."""
+        return self.chunk_vectors().nearest(vector, limit, _period(since, until))
+
+    @_consistent
+    def chunk_vectors(self) -> ChunkVectors:
+        """All chunks' vectors, kept in memory until the group changes."""
+        revision = self.revision
+        if self._vectors is None or self._vectors.revision != revision:
+            check_encoder(self.store, None)
+            self._vectors = ChunkVectors.load(self.store, revision)
+        return self._vectors

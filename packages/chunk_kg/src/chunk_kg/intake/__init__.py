@@ -1,0 +1,1 @@
+"""Users' files into a graph: read, cut into chunks, named and ingested."""

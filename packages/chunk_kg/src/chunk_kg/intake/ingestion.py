@@ -1,0 +1,211 @@
+"""Files into a graph, one transaction a document."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder
+from chunk_kg.graph.graph import Graph
+from chunk_kg.graph.group import OntologyRecord, change, check_encoder
+from chunk_kg.graph.layout import lay_out
+from chunk_kg.graph.writing import delete_documents, put_document
+from chunk_kg.intake.chunking import CHUNK_CHARACTERS
+from chunk_kg.intake.placement import Naming, Placement, place
+from chunk_kg.intake.sources import MetadataTable, Reading, SourceReader, find_sources, is_json_lines
+from chunk_kg.ontology import Ontology, load_ontology
+from chunk_kg.records.dates import DateLike, parse_date
+from chunk_kg.records.documents import DocumentRecord, FactRecord
+from chunk_kg.records.extraction import ExtractedFact, Extractor, Passage
+from chunk_kg.records.results import Failure, IngestReport
+from chunk_kg.store import Store
+from chunk_kg.store.schema import DOCUMENT, Node
+from chunk_kg.upkeep.identity import judge_suggestions
+from evigraph_common.documents import FoundFile
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
+from evigraph_common.llm import BadReplyError, ChatModel
+from evigraph_common.progress import track
+
+if TYPE_CHECKING:
+    from chunk_kg.extract import ExtractionConfig
+
+logger = logging.getLogger(__name__)
+
+Outcome = Literal["added", "replaced", "unchanged"]
+
+
+def ingest(
+    graph: Graph,
+    paths: StrPath | Iterable[StrPath],
+    *,
+    date: DateLike | None = None,
+    metadata: StrPath | None = None,
+    ontology: Ontology | StrPath | None = None,
+    llm: ChatModel | str | None = None,
+    prefix: str = "",
+    replace: bool = False,
+    prune: bool = False,
+    config: "ExtractionConfig | None" = None,
+    extractor: Extractor | None = None,
+    encoder: Encoder | str | None = None,
+    chunk_characters: int = CHUNK_CHARACTERS,
+) -> IngestReport:
+    """Bring `graph` up to date with documents, folders of them, and JSON Lines files.
+
+    What is stored already costs no model, so an interrupted run is resumed by running it again. A file that
+    cannot be read is reported and stops nothing else.
+
+    `metadata` is a table with a `document` column, an optional `date` and any others. `prefix` goes before
+    every name; `replace` lets a file take the place of another file's document of that name. `prune` removes
+    the group's other documents, but not those of a file that failed. `ontology` and `encoder`
+    default to the group's. `extractor` stands in for the one that `config` and `llm` describe.
+    """
+    if chunk_characters < 1:
+        raise InputError("chunk_characters must be at least 1")
+    files = find_sources([paths] if isinstance(paths, str | PathLike) else paths)
+    table = None if metadata is None else MetadataTable(metadata)
+    if table is not None and len(files) > 1:
+        files = [file for file in files if file.path.resolve() != Path(str(metadata)).resolve()]
+    reader = SourceReader(None if date is None else parse_date(date), table, chunk_characters)
+    if not isinstance(ontology, Ontology):
+        ontology = graph.ontology if ontology is None else load_ontology(ontology)
+    llm = ChatModel(llm) if isinstance(llm, str) else llm
+    if extractor is None:
+        from chunk_kg.extract import ExtractionConfig, make_extractor
+
+        extractor = make_extractor(ontology, config or ExtractionConfig(), llm=llm)
+    embedder = Embedder(choose_encoder(encoder or graph.encoder, config.device if config else None), ontology)
+    check_encoder(graph.store, embedder.encoder.name)
+
+    run = _Run(graph.store, extractor, embedder, OntologyRecord(ontology), Naming(prefix, replace))
+    run.take(files, reader)
+    if prune:
+        run.prune()
+    if table is not None:
+        table.warn_of_unused_rows()
+    if llm is not None:
+        judge_suggestions(graph, llm)
+    return IngestReport(**run.outcomes, failed=len(run.failures), failures=tuple(run.failures))
+
+
+@dataclass
+class _Run:
+    store: Store
+    extractor: Extractor
+    embedder: Embedder
+    ontology: OntologyRecord
+    naming: Naming
+    outcomes: Counter[str] = field(default_factory=Counter)
+    failures: list[Failure] = field(default_factory=list)
+    _names: set[str] = field(default_factory=set)
+    _failed_files: set[FoundFile] = field(default_factory=set)
+
+    def take(self, files: list[FoundFile], reader: SourceReader) -> None:
+        counts = {}
+        for file in files:
+            try:
+                counts[file] = reader.count(file)
+            except InputError as error:
+                if len(files) == 1:  # With nothing else to do, it is plain bad input.
+                    raise
+                self._fail(file, error)
+        for file, reading in track(self._readings(counts, reader), "Documents", sum(counts.values())):
+            try:
+                self.outcomes[self._take_document(reading)] += 1
+            except (InputError, BadReplyError) as error:
+                self._fail(file, error, reading.document.name)
+
+    def prune(self) -> None:
+        sources = {str(file.path.resolve()) for file in self._failed_files}
+        if any(map(is_json_lines, self._failed_files)):
+            logger.warning("Nothing is pruned, because a JSON Lines file that failed may hold any document")
+            return
+        stored = self.store.read(lambda: self.store.nodes(DOCUMENT, fields=["uuid", "name", "source"]))
+        if stale := {
+            n["uuid"] for n in stored if n["name"] not in self._names and n["source"] not in sources
+        }:
+            change(self.store, lambda: delete_documents(self.store, stale))
+            self.outcomes["removed"] = len(stale)
+
+    def _readings(
+        self, files: Iterable[FoundFile], reader: SourceReader
+    ) -> Iterator[tuple[FoundFile, Reading]]:
+        for file in files:
+            try:
+                for reading in reader.read(file):
+                    yield file, reading
+            except InputError as error:
+                self._fail(file, error)
+
+    def _fail(self, file: FoundFile, error: Exception, document: str | None = None) -> None:
+        cause = str(error)
+        if isinstance(error, InputError) and error.path is not None:
+            cause = error.cause if error.line is None else f"line {error.line}: {error.cause}"
+        if document not in (None, file.name):
+            cause = f"document {document!r}: {cause}"
+        name = str(file.path).encode(errors="backslashreplace").decode()
+        self._failed_files.add(file)
+        self.failures.append(Failure(file=name, cause=cause))
+        logger.warning("Not ingested: %s: %s", name, cause)
+
+    def _take_document(self, reading: Reading) -> Outcome:
+        if not reading.document.chunks:
+            raise InputError("has no text")
+        stamped = reading.document.model_copy(update={"extractor": self.extractor.fingerprint})
+        find_place = partial(place, self.store, reading._replace(document=stamped), self.naming, self._names)
+        placement = self.store.read(find_place)
+        document = placement.document
+        if placement.is_stored:
+            outcome = self._refresh(document, placement.replaced[0])
+        else:
+            outcome = self._store(self.embedder.embed(self._extracted(document)), find_place)
+        if outcome == "replaced" and document.name in self._names:
+            logger.warning("Two files hold the document %r; the later one stands", document.name)
+        self._names.add(document.name)
+        return outcome
+
+    def _refresh(self, document: DocumentRecord, stored: Node) -> Outcome:
+        """Follow a move or new metadata, which need no model."""
+        current = {"uuid": stored["uuid"], "source": document.source, "metadata": document.metadata_json}
+
+        def update() -> None:
+            if self.store.nodes(DOCUMENT, [stored["uuid"]]) == [stored]:
+                self.store.put_nodes(DOCUMENT, [current])
+
+        if current != {name: stored[name] for name in current}:
+            change(self.store, update)
+        return "unchanged" if current["metadata"] == stored["metadata"] else "replaced"
+
+    def _extracted(self, document: DocumentRecord) -> DocumentRecord:
+        passages = [
+            Passage(content=document.content_of(c), header_path=c.header_path) for c in document.chunks
+        ]
+        chunks = (
+            chunk.model_copy(update=dict(found) | {"facts": tuple(map(self._fact_record, found.facts))})
+            for chunk, found in zip(document.chunks, self.extractor.extract(passages), strict=True)
+        )
+        return document.model_copy(update={"chunks": tuple(chunks)})
+
+    def _fact_record(self, fact: ExtractedFact) -> FactRecord:
+        return FactRecord(
+            **dict(fact), passive=self.ontology.passives.get(fact.type) if fact.object else None
+        )
+
+    def _store(self, document: DocumentRecord, find_place: Callable[[], Placement]) -> Outcome:
+        layout = lay_out(self.store, document, self.embedder.encoder.name)
+        topics = self.embedder.topics_of(document)
+
+        def write() -> Outcome:
+            placement = find_place()  # Again, since another writer may have come between.
+            if placement.is_stored:
+                return "unchanged"
+            self.ontology.put(self.store)
+            put_document(self.store, layout, topics, [node["uuid"] for node in placement.replaced])
+            return "replaced" if placement.replaced else "added"
+
+        return change(self.store, write)
