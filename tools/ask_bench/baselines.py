@@ -1,8 +1,8 @@
 """Plain rankers to set beside `search` and `ask`, and `ask` with a model switched off."""
 
 from chunk_kg import Answer, Answerer, AskConfig, Chunk, Graph
-from chunk_kg.answer.periods import Period
 from chunk_kg.graph.embedding import chunk_text
+from chunk_kg.records.period import Period
 from chunk_kg.search.retrieval import retrieve
 from evigraph_common.encoders import Reranker, SentenceEncoder
 

@@ -6,8 +6,8 @@ from random import Random
 
 from ask_bench.passages import LabelledQuestion, NoFacts, PassageSet, build_graph
 from chunk_kg import AskConfig, Graph
-from chunk_kg.answer.periods import Period
 from chunk_kg.answer.text.quoting import Excerpt
+from chunk_kg.records.period import Period
 from chunk_kg.search.retrieval import retrieve
 from evidence_gnn.general.candidates import read_candidates, shortlist
 from evidence_gnn.general.model import sentence_candidates

@@ -1,6 +1,7 @@
 import pytest
 
-from chunk_kg.answer.periods import Period, split_period
+from chunk_kg.answer.periods import split_period
+from chunk_kg.records.period import Period
 
 
 @pytest.mark.parametrize(

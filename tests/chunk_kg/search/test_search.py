@@ -1,6 +1,6 @@
 import pytest
 
-from chunk_kg.answer.periods import Period
+from chunk_kg.records.period import Period
 from chunk_kg.search.retrieval import retrieve
 from evigraph_common.encoders import SentenceEncoder
 from evigraph_common.errors import InputError

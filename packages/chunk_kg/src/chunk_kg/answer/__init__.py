@@ -1,1 +1,1 @@
-"""Search and answers. The only part of `chunk_kg` that uses `evidence_gnn` and `kgqa_gnn`."""
+"""Answers to questions, from the graph's facts or from the documents' sentences."""

@@ -4,12 +4,13 @@ from functools import cached_property
 
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.facts.reasoning import Finding, GraphReasoner
-from chunk_kg.answer.periods import Period, split_period
+from chunk_kg.answer.periods import split_period
 from chunk_kg.answer.records import Answer, Quote
 from chunk_kg.answer.summary import summarise
 from chunk_kg.answer.text.quoting import Excerpt, asks_why, pick_quotes, trace_causes, unread_sentences
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.dates import DateLike
+from chunk_kg.records.period import Period
 from chunk_kg.records.results import Hit
 from chunk_kg.search.mentions import Mention, NameIndex
 from chunk_kg.search.retrieval import Candidate, rerank, retrieve

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from chunk_kg.answer.answerer import Answerer
 from chunk_kg.answer.config import AskConfig, check_question
-from chunk_kg.answer.periods import Period
 from chunk_kg.answer.records import Answer
 from chunk_kg.extract import ExtractionConfig
 from chunk_kg.graph.graph import open_graph
 from chunk_kg.intake.ingestion import ingest
 from chunk_kg.ontology import load_ontology
 from chunk_kg.records.dates import DateLike
+from chunk_kg.records.period import Period
 from chunk_kg.store import DEFAULT_GROUP
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath

@@ -3,20 +3,17 @@
 import calendar
 import datetime as dt
 import re
-from dataclasses import dataclass
-from typing import Self
 
-from chunk_kg.records.dates import DateLike, parse_bound
+from chunk_kg.records.period import YEAR, Period
 from evigraph_common.errors import InputError
 
 _MONTHS = [name.lower() for name in calendar.month_abbr]
 _MONTH = "|".join([*calendar.month_name[1:], "Sept", *calendar.month_abbr[1:]])
 _QUARTERS = ("first", "second", "third", "fourth")
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_YEAR = r"(?:19|20)\d\d"
 _DATE = (
-    rf"(?:(?:{_DAY} )?(?:{_MONTH})\.?(?: {_DAY})?,? (?:of )?{_YEAR}|{_YEAR}-\d\d(?:-\d\d)?"
-    rf"|(?:Q[1-4]|the (?:{'|'.join(_QUARTERS)}) quarter)(?: of)? {_YEAR}|(?:the year )?{_YEAR})\b"
+    rf"(?:(?:{_DAY} )?(?:{_MONTH})\.?(?: {_DAY})?,? (?:of )?{YEAR}|{YEAR}-\d\d(?:-\d\d)?"
+    rf"|(?:Q[1-4]|the (?:{'|'.join(_QUARTERS)}) quarter)(?: of)? {YEAR}|(?:the year )?{YEAR})\b"
 )
 _PHRASE = re.compile(
     rf"\b(?:(?:between|from|in) (?P<first>{_DATE}) ?(?:and|or|to|through|until|[-–]) ?(?P<last>{_DATE})"
@@ -25,49 +22,6 @@ _PHRASE = re.compile(
     re.IGNORECASE,
 )
 _ONE_DAY = dt.timedelta(1)
-
-
-@dataclass(frozen=True)
-class Period:
-    """Both days belong to it. None leaves that side open."""
-
-    since: dt.date | None = None
-    until: dt.date | None = None
-
-    @classmethod
-    def of(cls, since: DateLike | None, until: DateLike | None) -> Self:
-        bounds = parse_bound(since, last=False), parse_bound(until, last=True)
-        period = cls(*(dt.date.fromisoformat(bound) if bound else None for bound in bounds))
-        if period.is_empty:
-            raise InputError(f"the period ends ({period.until}) before it begins ({period.since})")
-        return period
-
-    def __bool__(self) -> bool:
-        return bool(self.since or self.until)
-
-    def __and__(self, other: "Period") -> "Period":
-        return Period(
-            max(filter(None, [self.since, other.since]), default=None),
-            min(filter(None, [self.until, other.until]), default=None),
-        )
-
-    def admits(self, day: dt.date | None, text: str) -> bool:
-        """Whether a statement is dated within the period, or itself names a year that the period covers."""
-        years = [
-            (dt.date(year, 1, 1), dt.date(year, 12, 31))
-            for year in map(int, re.findall(rf"\b{_YEAR}\b", text))
-        ]
-        spans = [(day, day), *years] if day else years
-        return not self or any(
-            (self.since or first) <= first and last <= (self.until or last) for first, last in spans
-        )
-
-    def in_words(self) -> str:
-        return (f" from {self.since}" if self.since else "") + (f" until {self.until}" if self.until else "")
-
-    @property
-    def is_empty(self) -> bool:
-        return bool(self.since and self.until and self.since > self.until)
 
 
 def split_period(question: str) -> tuple[str, Period]:

@@ -73,8 +73,8 @@ def ask(
 ) -> None:
     """Answer a question with the quotes that support it, or say that the documents do not."""
     from chunk_kg.answer.config import AskConfig, check_question
-    from chunk_kg.answer.periods import Period
     from chunk_kg.answer.tables import read_questions, write_answers
+    from chunk_kg.records.period import Period
     from evigraph_common.progress import track
     from evigraph_common.schemas import load_config
     from evigraph_common.tables import check_table_path

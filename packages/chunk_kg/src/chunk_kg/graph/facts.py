@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.records.results import Fact
 from chunk_kg.store import Store
-from chunk_kg.store.schema import ACTIVE, ALWAYS, CHUNK, FACT, MENTIONED_IN, NAME, PASSIVE, Node, Period
+from chunk_kg.store.schema import ACTIVE, CHUNK, FACT, MENTIONED_IN, NAME, PASSIVE, Node
 
 _COPIED = ("uuid", "amount", "confidence", "quote", "start", "end", "chunk", "valid_at", "page", "content")
 

@@ -11,8 +11,9 @@ from chunk_kg.graph.group import check_encoder, read_group
 from chunk_kg.graph.lookup import ChunkVectors, query_words
 from chunk_kg.graph.names import match_names, read_entities, require_name, unknown
 from chunk_kg.graph.patterns import matching
-from chunk_kg.records.dates import DateLike, parse_bound
+from chunk_kg.records.dates import DateLike
 from chunk_kg.records.extraction import STATEMENT
+from chunk_kg.records.period import Period
 from chunk_kg.records.results import Causation, Chunk, ChunkView, DocumentInfo, Entity, Fact, Role, Stats
 from chunk_kg.store import DEFAULT_GROUP, Store, open_store
 from chunk_kg.store.base import T
@@ -30,7 +31,6 @@ from chunk_kg.store.schema import (
     TOPIC,
     Edge,
     Node,
-    Period,
 )
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -70,13 +70,6 @@ def _consistent(method: Callable[Concatenate["Graph", P], T]) -> Callable[Concat
         return self.store.read(lambda: method(self, *arguments, **options))
 
     return read
-
-
-def _period(since: DateLike | None, until: DateLike | None) -> Period:
-    period = Period(parse_bound(since, last=False), parse_bound(until, last=True))
-    if period.bounds[0] > period.bounds[1]:
-        raise InputError(f"the period ends ({period.until}) before it begins ({period.since})")
-    return period
 
 
 def _several(values: str | Iterable[str]) -> list[str]:
@@ -176,7 +169,7 @@ class Graph:
         until: DateLike | None = None,
     ) -> list[Fact]:
         """The facts that pass every filter, oldest first. `entity` may be their subject or their object."""
-        period = _period(since, until)
+        period = Period.of(since, until)
         types = None if type is None else set(map(_type_name, _several(type)))
         if entity is not None:
             nodes = facts_of_entities(self.store, self._entity_names(_several(entity)), period)
@@ -295,7 +288,7 @@ class Graph:
     ) -> list[tuple[str, float]]:
         """`(chunk uuid, score)`, best first: stemmed BM25 over the chunks' content and headings."""
         words = query_words(text)
-        return self.store.match_words(words, limit, _period(since, until)) if words else []
+        return self.store.match_words(words, limit, Period.of(since, until)) if words else []
 
     def match_vector(
         self,
@@ -306,7 +299,7 @@ class Graph:
         until: DateLike | None = None,
     ) -> list[tuple[str, float]]:
         """`(chunk uuid, cosine)`, best first, for a unit vector from the group's `encoder`."""
-        return self.chunk_vectors().nearest(vector, limit, _period(since, until))
+        return self.chunk_vectors().nearest(vector, limit, Period.of(since, until))
 
     @_consistent
     def chunk_vectors(self) -> ChunkVectors:

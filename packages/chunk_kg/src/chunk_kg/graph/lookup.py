@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from chunk_kg.records.period import Period
 from chunk_kg.store import Store
-from chunk_kg.store.schema import CHUNK, Period
+from chunk_kg.store.schema import CHUNK
 
 if TYPE_CHECKING:
     import numpy as np

@@ -1,6 +1,5 @@
 """Dates as users and documents write them."""
 
-import calendar
 import datetime as dt
 import re
 from contextlib import suppress
@@ -10,7 +9,6 @@ from evigraph_common.errors import InputError
 DateLike = dt.date | str
 
 _LONGEST = 60
-_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d{1,2}))?")
 _LEAP_DEFAULT = dt.datetime(2004, 1, 1)
 _OTHER_DEFAULT = dt.datetime(2008, 3, 3)
 
@@ -39,14 +37,3 @@ def parse_date(value: DateLike) -> dt.date:
             if second != first:
                 raise InputError(f"{text!r} could be {first} or {second}; write it as one of those")
     return first
-
-
-def parse_bound(value: DateLike | None, *, last: bool) -> str | None:
-    """A period's first or last day, in ISO form. A year or a month stands for all of it."""
-    if value is None:
-        return None
-    if isinstance(value, str) and (short := _YEAR_OR_MONTH.fullmatch(value.strip())):
-        year, month = int(short[1]), int(short[2] or (12 if last else 1))
-        with suppress(ValueError):
-            return dt.date(year, month, calendar.monthrange(year, month)[1] if last else 1).isoformat()
-    return parse_date(value).isoformat()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chunk_kg.answer.periods import Period
 from chunk_kg.graph.embedding import Encoder, chunk_text
 from chunk_kg.graph.graph import Graph
+from chunk_kg.records.period import Period
 from chunk_kg.records.results import Chunk, Entity, Hit
 from evigraph_common.encoders import Reranker
 

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 from chunk_kg.records.documents import digest
-from chunk_kg.store.schema import ALWAYS, Edge, Label, Node, Period, Route
+from chunk_kg.records.period import ALWAYS, Period
+from chunk_kg.store.schema import Edge, Label, Node, Route
 
 T = TypeVar("T")
 End = Literal["source", "target"]

@@ -14,9 +14,9 @@ from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
 
 import neo4j
 from chunk_kg.records.documents import digest
+from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
 from chunk_kg.store.schema import (
-    ALWAYS,
     CHUNK,
     DOCUMENT,
     ENTITY,
@@ -27,7 +27,6 @@ from chunk_kg.store.schema import (
     Edge,
     Label,
     Node,
-    Period,
     Route,
 )
 from evigraph_common.errors import InputError, ServiceError

@@ -84,24 +84,3 @@ class Edge(NamedTuple):
     valid_at: str | None = None
     kind: str | None = None
     reasoning: str | None = None
-
-
-class Period(NamedTuple):
-    """ISO dates, both included. With either one set, what has no date lies outside."""
-
-    since: str | None = None
-    until: str | None = None
-
-    def __bool__(self) -> bool:
-        return bool(self.since or self.until)
-
-    @property
-    def bounds(self) -> tuple[str, str]:
-        return self.since or "0000", self.until or "9999-12-31"
-
-    def holds(self, date: str | None) -> bool:
-        first, last = self.bounds
-        return not self or (date is not None and first <= date <= last)
-
-
-ALWAYS = Period()

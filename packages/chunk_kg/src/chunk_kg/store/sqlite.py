@@ -8,19 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from chunk_kg.records.documents import digest
+from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
-from chunk_kg.store.schema import (
-    ALWAYS,
-    CHUNK,
-    LABELS,
-    ROUTES,
-    STORE_FORMAT,
-    Edge,
-    Label,
-    Node,
-    Period,
-    Route,
-)
+from chunk_kg.store.schema import CHUNK, LABELS, ROUTES, STORE_FORMAT, Edge, Label, Node, Route
 from evigraph_common.errors import InputError, ServiceError
 
 IN_MEMORY = ":memory:"

@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Literal
 
 from chunk_kg.graph.graph import Graph
-from chunk_kg.records.dates import DateLike, parse_bound
+from chunk_kg.records.dates import DateLike
+from chunk_kg.records.period import Period
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.outputs import write_blocks
@@ -75,10 +76,9 @@ def timeline(
         raise InputError(f"no fact of type {type} has a date; ingest with --date or --metadata")
     if undated := len(facts) - counts.total():
         logger.warning("Left out because they have no date: %d of %d facts", undated, len(facts))
-    first = str(parse_bound(since, last=False) or dt.date.min)
-    last = str(parse_bound(until, last=True) or dt.date.max)
+    asked = Period.of(since, until)
     dates = (document.document_date for document in graph.documents())
-    periods = {_period(date, every) for date in dates if date and first <= str(date) <= last}
+    periods = {_period(date, every) for date in dates if date and asked.holds(date)}
     points = [TimelinePoint(period=period, entity=name, facts=n) for (period, name), n in counts.items()]
     return Timeline(
         type=facts[0].type,

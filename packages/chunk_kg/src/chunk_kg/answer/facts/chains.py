@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from chunk_kg.answer.periods import Period
 from chunk_kg.answer.records import EntityAnswer
 from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import RelationType
+from chunk_kg.records.period import Period
 from chunk_kg.records.results import Fact
 from kgqa_gnn import KnowledgeBase, Reading, follow_readings
 

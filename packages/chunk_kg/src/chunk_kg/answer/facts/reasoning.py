@@ -10,10 +10,10 @@ from chunk_kg.answer.facts.chains import follow_chains
 from chunk_kg.answer.facts.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
 from chunk_kg.answer.facts.reasoner.training import load_reasoner
 from chunk_kg.answer.facts.vocabulary import Vocabulary, asks_what_happened
-from chunk_kg.answer.periods import Period
 from chunk_kg.answer.records import EntityAnswer
 from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import Ontology, RelationType
+from chunk_kg.records.period import Period
 from chunk_kg.records.results import Fact
 from chunk_kg.search.mentions import Mention
 from evigraph_common.errors import preview

@@ -1,0 +1,77 @@
+"""A span of days, and the one parser of `since` and `until`."""
+
+import calendar
+import datetime as dt
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from chunk_kg.records.dates import DateLike, parse_date
+from evigraph_common.errors import InputError
+
+YEAR = r"(?:19|20)\d\d"
+
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d{1,2}))?")
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days belong to it, and None leaves that side open. With either set, what has no date is out."""
+
+    since: dt.date | None = None
+    until: dt.date | None = None
+
+    @classmethod
+    def of(cls, since: DateLike | None, until: DateLike | None) -> Self:
+        """The period between two days, months or years. One that ends before it begins is refused."""
+        period = cls(_parse_bound(since, last=False), _parse_bound(until, last=True))
+        if period.is_empty:
+            raise InputError(f"the period ends ({period.until}) before it begins ({period.since})")
+        return period
+
+    def __bool__(self) -> bool:
+        return bool(self.since or self.until)
+
+    def __and__(self, other: "Period") -> "Period":
+        return Period(
+            max(filter(None, [self.since, other.since]), default=None),
+            min(filter(None, [self.until, other.until]), default=None),
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.since and self.until and self.since > self.until)
+
+    @cached_property
+    def bounds(self) -> tuple[str, str]:
+        """The first and last day in ISO form, as the stores keep dates."""
+        return str(self.since or dt.date.min), str(self.until or dt.date.max)
+
+    def holds(self, day: dt.date | str | None) -> bool:
+        """Whether a date, or its ISO form, lies within the period."""
+        first, last = self.bounds
+        return not self or (day is not None and first <= str(day) <= last)
+
+    def admits(self, day: dt.date | None, text: str) -> bool:
+        """Whether a statement is dated within the period, or itself names a year that the period covers."""
+        years = re.findall(rf"\b{YEAR}\b", text)
+        return self.holds(day) or any(self.holds(f"{y}-01-01") and self.holds(f"{y}-12-31") for y in years)
+
+    def in_words(self) -> str:
+        return (f" from {self.since}" if self.since else "") + (f" until {self.until}" if self.until else "")
+
+
+ALWAYS = Period()
+
+
+def _parse_bound(value: DateLike | None, *, last: bool) -> dt.date | None:
+    """A period's first or last day. A year or a month stands for all of it."""
+    if value is None:
+        return None
+    if isinstance(value, str) and (short := _YEAR_OR_MONTH.fullmatch(value.strip())):
+        year, month = int(short[1]), int(short[2] or (12 if last else 1))
+        with suppress(ValueError):
+            return dt.date(year, month, calendar.monthrange(year, month)[1] if last else 1)
+    return parse_date(value)
