@@ -46,7 +46,7 @@ def measure_ours(folder: Path, model_folder: Path) -> dict[str, Any]:
 def measure_baseline(folder: Path, model_folder: Path) -> dict[str, Any]:
     figures = Figures()
     model, dataset = load_model(model_folder, "cpu"), Dataset(folder)
-    tokens = model.surroundings(dataset.vocabulary).relation_tokens
+    tokens = model.vocabulary_inputs(dataset.vocabulary).relation_tokens
     pretrained = TokenEncoder(model.card.settings.encoder, model.device).pretrained
     padded = baseline.PaddedReaRev(
         model.network, pretrained, *tokens.padded(np.arange(len(tokens.counts)), model.device)

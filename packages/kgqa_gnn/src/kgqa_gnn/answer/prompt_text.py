@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from evigraph_common.llm import ChatModel
-from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.queries import split_brackets
 from kgqa_gnn.data.records import Prediction, Triple
 
@@ -60,7 +60,7 @@ def llama_prompt(prompt: str) -> str:
     return f"[INST] <<SYS>>\n<</SYS>>\n{prompt} [/INST]"
 
 
-def llm_reply(llm: ChatModel, prediction: Prediction, vocabulary: Vocabulary) -> str | None:
+def llm_reply(llm: ChatModel, prediction: Prediction, vocabulary: KbVocabulary) -> str | None:
     """An LLM's answer from a prediction's paths. With no paths it is not asked, since it could only guess."""
     paths = (path for answer in prediction.answers for path in answer.paths)
     lines, _ = path_lines(paths, vocabulary.name_of)

@@ -15,7 +15,7 @@ from evigraph_common.progress import track
 from evigraph_common.schemas import Schema
 from kgqa_gnn.answer.prompt_text import PATH_CHARACTERS, chat_prompt, llama_prompt, path_lines
 from kgqa_gnn.data.dataset import Dataset, Sample
-from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.records import Triple
 from kgqa_gnn.evaluate.info import InfoLine, read_info
 from kgqa_gnn.retrieve.routes import shortest_routes, trace
@@ -73,7 +73,7 @@ def write_prompts(
 
 
 def _shortest_paths(
-    sample: Sample, candidates: Sequence[str], vocabulary: Vocabulary
+    sample: Sample, candidates: Sequence[str], vocabulary: KbVocabulary
 ) -> Iterator[list[Triple]]:
     subgraph = sample.subgraph
     graph, triples, ids = subgraph.graph, subgraph.global_triples, LocalIds(subgraph.nodes)

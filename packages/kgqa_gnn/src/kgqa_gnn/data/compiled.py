@@ -17,7 +17,7 @@ from evigraph_common.outputs import json_bytes
 from evigraph_common.progress import track
 from evigraph_common.saved import Format, cache_folder
 from kgqa_gnn.data.arrays import Ints
-from kgqa_gnn.data.gnn_rag import IdSource, Record, RecordReader, source_files
+from kgqa_gnn.data.gnn_rag import IdSource, QuestionRecord, RecordReader, source_files
 from kgqa_gnn.data.settings import SPLITS
 
 _FORMAT = Format("kgqa-compiled", 1)
@@ -114,7 +114,7 @@ def _table(rows: list[dict[str, Any]]) -> pl.DataFrame:
     return pl.read_json(json_bytes(rows), schema=_QUESTION_COLUMNS)
 
 
-def _write_subgraphs(records: Iterable[Record], home: Path, split: str) -> list[dict[str, Any]]:
+def _write_subgraphs(records: Iterable[QuestionRecord], home: Path, split: str) -> list[dict[str, Any]]:
     """Stream the subgraphs to disk, and return a row for each question."""
     rows = []
     with (

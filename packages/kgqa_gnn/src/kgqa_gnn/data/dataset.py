@@ -24,7 +24,7 @@ from kgqa_gnn.data.arrays import Flags, Ints, distinct, offsets_of
 from kgqa_gnn.data.compiled import CompiledDataset
 from kgqa_gnn.data.gnn_rag import find_file
 from kgqa_gnn.data.graph import Returns
-from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
+from kgqa_gnn.data.kb import KbVocabulary, KnowledgeBase
 from kgqa_gnn.data.queries import Query, Span
 from kgqa_gnn.data.settings import RetrieverName
 from kgqa_gnn.data.subgraph import Subgraph
@@ -150,11 +150,11 @@ class Dataset:
         return self.splits[name]
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> KbVocabulary:
         path = find_file(self.folder, NAMES_FILE)
         names = validate(RootModel[dict[str, str]], read_json(path), path).root if path else None
         wordings = self.preparation.wordings if self.preparation else None
-        return Vocabulary(self.entities, self.relations, names, wordings)
+        return KbVocabulary(self.entities, self.relations, names, wordings)
 
     @cached_property
     def kb(self) -> KnowledgeBase | None:

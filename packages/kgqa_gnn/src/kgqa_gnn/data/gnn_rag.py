@@ -19,7 +19,7 @@ from kgqa_gnn.data.settings import SPLITS
 from kgqa_gnn.data.subgraph import Subgraph
 
 
-class Record(NamedTuple):
+class QuestionRecord(NamedTuple):
     """A line of a question file. An answer is an external id, or a global id where the file gave one.
 
     A literal answer, such as a date, has the text None.
@@ -125,7 +125,7 @@ class RecordReader:
         # Global to local, MISSING between questions. A look-up here is ten times faster than a search.
         self._local = np.zeros(0, dtype=np.int32)
 
-    def read(self, path: Path) -> Iterator[Record]:
+    def read(self, path: Path) -> Iterator[QuestionRecord]:
         for number, line in read_lines(path):
             if not line or line.isspace():
                 continue
@@ -135,7 +135,7 @@ class RecordReader:
             except InputError as error:
                 raise InputError(error.cause, path, number) from error
 
-    def _record(self, fields: Any, number: int) -> Record:
+    def _record(self, fields: Any, number: int) -> QuestionRecord:
         if not isinstance(fields, dict):
             raise InputError("holds no JSON object; the file must have one question a line")
         text, subgraph = _field(fields, "question", str), _field(fields, "subgraph", dict)
@@ -143,7 +143,7 @@ class RecordReader:
         listed = self._entities.resolve(subgraph.get("entities"))
         triples = self._resolve_triples(subgraph.get("tuples"))
         local, unlisted_ends = self._localise(topics, listed, triples)
-        return Record(
+        return QuestionRecord(
             str(fields.get("id", number)),
             text,
             _spans(fields.get("topic_spans", []), text, local.topics),

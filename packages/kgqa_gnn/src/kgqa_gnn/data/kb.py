@@ -12,14 +12,14 @@ from evigraph_common.errors import InputError
 from evigraph_common.ids import MISSING, IdRegistry
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.graph import Graph
-from kgqa_gnn.data.names import NameIndex
+from kgqa_gnn.data.names import SpellingIndex
 from kgqa_gnn.data.records import Triple
 from kgqa_gnn.data.wording import Wording, default_wording
 
 TRIPLE_COLUMNS = ("head", "relation", "tail")
 
 
-class Vocabulary:
+class KbVocabulary:
     """The entities and relations behind global ids, with the words that stand for them.
 
     `names` gives an entity a name other than its id. `wordings` gives a relation two texts, one read from
@@ -50,9 +50,9 @@ class Vocabulary:
         ]
 
     @cached_property
-    def name_index(self) -> NameIndex:
+    def name_index(self) -> SpellingIndex:
         ids = self.entities.names
-        return NameIndex(ids.replace(dict(self.names)) if self.names else ids)
+        return SpellingIndex(ids.replace(dict(self.names)) if self.names else ids)
 
     @cached_property
     def entities_digest(self) -> str:
@@ -75,7 +75,7 @@ class Vocabulary:
 class KnowledgeBase:
     """Triples in their given order: a path's row numbers are positions among them."""
 
-    def __init__(self, vocabulary: Vocabulary, triples: Ints) -> None:
+    def __init__(self, vocabulary: KbVocabulary, triples: Ints) -> None:
         self.vocabulary = vocabulary
         self.graph = Graph(triples, len(vocabulary.entities))
 
@@ -99,7 +99,7 @@ class KnowledgeBase:
         entity_ids = IdRegistry.from_mentions(pl.concat([heads, tails]))
         relation_ids = IdRegistry.from_mentions(relations)
         columns = [entity_ids.find(heads), relation_ids.find(relations), entity_ids.find(tails)]
-        return cls(Vocabulary(entity_ids, relation_ids, names, wordings), np.stack(columns, axis=1))
+        return cls(KbVocabulary(entity_ids, relation_ids, names, wordings), np.stack(columns, axis=1))
 
     def __len__(self) -> int:
         return len(self.graph.triples)

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledQuestion:
     """`answers` holds external ids, and as they were written the answers that the KB lacks."""
 
     id: str
@@ -31,7 +31,7 @@ class Labelled:
         return cls(f"generated-{number}", query, kb.vocabulary.entities.to_external(query.answers))
 
 
-def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[Labelled]:
+def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[LabelledQuestion]:
     """A question whose topic entity or answer the KB lacks is kept, with a warning, and counts as a miss."""
     questions = read_questions(path, need_answers=True)
     names = list({answer: None for question in questions.values() for answer in question.answers})
@@ -53,7 +53,7 @@ def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[Labelled
             *(name for name in question.answers if not meanings[name]),
         ]
         labelled.append(
-            Labelled(
+            LabelledQuestion(
                 question.id or f"{split}-{at}",
                 replace(query, answers=nodes, answerable=bool(answers)),
                 answers,

@@ -10,8 +10,8 @@ import numpy as np
 from evigraph_common import limits
 from evigraph_common.errors import InputError, preview
 from kgqa_gnn.data.arrays import distinct
-from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
-from kgqa_gnn.data.names import Mention
+from kgqa_gnn.data.kb import KbVocabulary, KnowledgeBase
+from kgqa_gnn.data.names import NameMatch
 from kgqa_gnn.data.queries import Query, Span, split_brackets
 from kgqa_gnn.data.records import Question
 
@@ -74,20 +74,20 @@ def _apart(spans: Sequence[Span]) -> bool:
     return all(first[1] <= second[0] for first, second in pairwise(sorted(spans)))
 
 
-def _spans_of(vocabulary: Vocabulary, text: str, topics: tuple[int, ...]) -> tuple[Span, ...]:
+def _spans_of(vocabulary: KbVocabulary, text: str, topics: tuple[int, ...]) -> tuple[Span, ...]:
     mentions = sorted(vocabulary.name_index.mentions(text), key=lambda mention: not mention.exact)
     places = [[(m.start, m.end) for m in mentions if m.entity == topic] for topic in topics]
     return next(filter(_apart, islice(product(*places), _MOST_LINKINGS)), ())
 
 
 def _link_unmarked(kb: KnowledgeBase, text: str, most_topics: int) -> list[Linking]:
-    def weight(mention: Mention) -> float:
+    def weight(mention: NameMatch) -> float:
         name = text[mention.start : mention.end]
         # A capital says nothing at the start of a question.
         plain = name.replace(" ", "").isalpha() and (name[1:] if mention.start == 0 else name).islower()
         return len(name) * (1 if mention.exact else _INEXACT_WEIGHT) * (_LOWER_CASE_WEIGHT if plain else 1)
 
-    def inside(part: Mention, whole: Mention) -> bool:
+    def inside(part: NameMatch, whole: NameMatch) -> bool:
         return whole.start <= part.start and part.end <= whole.end and weight(part) < weight(whole) / 2
 
     found = sorted(kb.vocabulary.name_index.mentions(text), key=weight, reverse=True)[: 4 * _MOST_LINKINGS]

@@ -13,7 +13,7 @@ _LONGEST_NAME_IN_WORDS = 20
 _CLOSE_SPELLING = 80
 
 
-class Mention(NamedTuple):
+class NameMatch(NamedTuple):
     entity: int
     start: int
     end: int
@@ -25,7 +25,7 @@ def _keys(names: pl.Series) -> pl.Series:
     return plain.str.replace_all(r"[^\p{L}\p{M}\p{N}]+", " ").str.strip_chars()
 
 
-class NameIndex:
+class SpellingIndex:
     def __init__(self, names: pl.Series) -> None:
         self._names = names
         keys = _keys(names)
@@ -50,7 +50,7 @@ class NameIndex:
             alike if _WORD.search(name) else []
         )
 
-    def mentions(self, text: str) -> list[Mention]:
+    def mentions(self, text: str) -> list[NameMatch]:
         """Every run of words in `text` that names an entity."""
         words = [word.span() for word in _WORD.finditer(text)]
         spans = [
@@ -64,7 +64,7 @@ class NameIndex:
             # A name may begin or end with punctuation, which the run of words leaves out.
             whole = text.find(name, max(end - len(name), 0), start + len(name))
             exact = whole >= 0
-            found.append(Mention(entity, *((whole, whole + len(name)) if exact else (start, end)), exact))
+            found.append(NameMatch(entity, *((whole, whole + len(name)) if exact else (start, end)), exact))
         return found
 
     def close_to(self, name: str) -> list[str]:

@@ -52,11 +52,14 @@ class Prediction(Schema):
     reply: str | None = None  # An LLM's answer from the paths, where one was asked for.
 
 
-class Reading(Schema):
+class RelationPath(Schema):
     """A relation path. Each step is a relation, and whether it runs from head to tail."""
 
     steps: tuple[tuple[str, bool], ...]
     p: float
+
+
+Reading = RelationPath  # Its name in the first release.
 
 
 class Epoch(Schema):

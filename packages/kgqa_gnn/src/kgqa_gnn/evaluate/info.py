@@ -17,7 +17,7 @@ _RECORDED_WITHIN = 1e-6
 
 
 @dataclass(frozen=True)
-class Judged:
+class QuestionResult:
     """One question's result, in external ids. A step is its relation's name and global id, or None."""
 
     id: str
@@ -45,10 +45,10 @@ class InfoLine(BaseModel):
     em: float | None = None
 
 
-def write_info(path: StrPath, results: Iterable[Judged], spell: Callable[[str], str] = str) -> None:
+def write_info(path: StrPath, results: Iterable[QuestionResult], spell: Callable[[str], str] = str) -> None:
     """`spell` gives what to write for an external id. Keys stand in GNN-RAG's order, and `id` after them."""
 
-    def line(result: Judged) -> dict[str, Any]:
+    def line(result: QuestionResult) -> dict[str, Any]:
         steps = {
             str(at): {"rel_action": step[0], "action": str(step[1])} if step else {}
             for at, step in enumerate(result.steps)

@@ -10,7 +10,7 @@ from evigraph_common.progress import track
 from kgqa_gnn.data.candidates import kept_candidates
 from kgqa_gnn.data.dataset import Dataset, Sample
 from kgqa_gnn.data.settings import EPS, EngineName
-from kgqa_gnn.evaluate.info import Judged, write_info
+from kgqa_gnn.evaluate.info import QuestionResult, write_info
 from kgqa_gnn.evaluate.metrics import Metrics, summarise
 from kgqa_gnn.rearev.saved import Model, load_model, warn_of_new_relations
 from kgqa_gnn.retrieve.outcome import Distribution
@@ -45,7 +45,7 @@ def evaluate_model(
 
 def judge_split(
     model: Model, dataset: Dataset, name: str, eps: float = EPS, *, explain: bool = False
-) -> list[Judged]:
+) -> list[QuestionResult]:
     split = dataset.split(name)
     warn_of_new_relations(model, dataset.vocabulary)
     found = track(model.distributions(dataset, split, explain=explain), "Evaluating", len(split))
@@ -58,7 +58,7 @@ def judge(
     distributions: Iterable[Distribution],
     topics_may_answer: bool,
     eps: float,
-) -> Iterator[Judged]:
+) -> Iterator[QuestionResult]:
     largest = max(len(sample.subgraph.nodes) for sample in samples)
     relations = dataset.vocabulary.relation_ids
     for sample, found in zip(samples, distributions, strict=True):
@@ -70,4 +70,4 @@ def judge(
         steps = [
             None if relation is None else (relations[relation], relation) for relation in found.relations
         ]
-        yield Judged(sample.id, sample.text, steps, sample.answers, list(candidates))
+        yield QuestionResult(sample.id, sample.text, steps, sample.answers, list(candidates))

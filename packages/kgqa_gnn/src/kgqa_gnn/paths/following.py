@@ -9,13 +9,13 @@ import numpy as np
 from evigraph_common.ids import MISSING
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
-from kgqa_gnn.data.records import Answer, Reading
+from kgqa_gnn.data.records import Answer, RelationPath
 from kgqa_gnn.retrieve.routes import trace
 from kgqa_gnn.retrieve.walks import follow
 
 
 def follow_readings(
-    kb: KnowledgeBase, topic: str, readings: Sequence[Reading], *, paths_per_answer: int = 3
+    kb: KnowledgeBase, topic: str, readings: Sequence[RelationPath], *, paths_per_answer: int = 3
 ) -> list[Answer]:
     """The ends of the first of `readings` that leads anywhere from `topic`, with their paths.
 

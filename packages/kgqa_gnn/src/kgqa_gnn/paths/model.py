@@ -44,7 +44,7 @@ class PathCard(Schema):
 
 
 @dataclass(frozen=True)
-class Ranking:
+class PathRanking:
     """One topic's paths, best first."""
 
     steps: Ints
@@ -52,7 +52,7 @@ class Ranking:
     complete: bool
 
 
-class Choice(NamedTuple):
+class PathChoice(NamedTuple):
     """One path from each topic, the ends that they share, and its log-odds against no answer."""
 
     logit: float
@@ -91,7 +91,7 @@ class PathModel:
             return torch.zeros(2, VIEWS, self.card.width)
         return torch.unflatten(torch.stack([self._vectors[text] for text in texts]), 0, (-1, VIEWS))
 
-    def rank(self, queries: Sequence[Query], wordings: Sequence[Wording]) -> Iterator[list[Ranking]]:
+    def rank(self, queries: Sequence[Query], wordings: Sequence[Wording]) -> Iterator[list[PathRanking]]:
         """For each query, a ranking for each of its topics."""
         vectors = self.step_vectors(wordings)
         for start in range(0, len(queries), _QUESTIONS_PER_ENCODING):
@@ -100,7 +100,7 @@ class PathModel:
             for query in block:
                 yield [next(rankings) for _ in query.topics]
 
-    def _rank_topics(self, topics: Sequence[tuple[Query, int]], vectors: Tensor) -> Iterator[Ranking]:
+    def _rank_topics(self, topics: Sequence[tuple[Query, int]], vectors: Tensor) -> Iterator[PathRanking]:
         tokens = self.encoder.encode([query.masked(at) for query, at in topics])
         self.network.eval()
         for start in range(0, len(topics), _QUESTIONS_PER_BATCH):
@@ -114,12 +114,12 @@ class PathModel:
                 logits = (self.network(batch) - self.network.no_answer).double().cpu().numpy()
             for listing, row in zip(listings, logits, strict=True):
                 order = np.argsort(-row[: len(listing.steps)], kind="stable")
-                yield Ranking(listing.steps[order], row[order], listing.complete)
+                yield PathRanking(listing.steps[order], row[order], listing.complete)
 
-    def walks(self, query: Query, at: int, ranking: Ranking) -> Iterator[Walk]:
+    def walks(self, query: Query, at: int, ranking: PathRanking) -> Iterator[Walk]:
         return (follow(query.graph, query.topics[at], path, self.card.returns) for path in ranking.steps)
 
-    def decide(self, query: Query, rankings: Sequence[Ranking], *, abstain: bool = True) -> Outcome:
+    def decide(self, query: Query, rankings: Sequence[PathRanking], *, abstain: bool = True) -> Outcome:
         return self._decide(query, rankings, abstain)[0]
 
     def answer(
@@ -141,7 +141,9 @@ class PathModel:
                 entities = sample.subgraph.nodes[outcome.nodes] if dataset.kb is None else outcome.nodes
                 yield Distribution(entities, outcome.p / outcome.p.sum(), [step // 2 for step in steps])
 
-    def _decide(self, query: Query, rankings: Sequence[Ranking], abstain: bool) -> tuple[Outcome, list[int]]:
+    def _decide(
+        self, query: Query, rankings: Sequence[PathRanking], abstain: bool
+    ) -> tuple[Outcome, list[int]]:
         """The likeliest end set, or no answer, and the steps that lead to it."""
         complete = all(ranking.complete for ranking in rankings)
         choices = self._choices(query, rankings) if rankings else []
@@ -161,7 +163,7 @@ class PathModel:
         )
         return outcome, [step for walk in walks for step in walk.steps]
 
-    def _choices(self, query: Query, rankings: Sequence[Ranking]) -> list[Choice]:
+    def _choices(self, query: Query, rankings: Sequence[PathRanking]) -> list[PathChoice]:
         """Each likely choice of one path a topic whose ends overlap."""
         per_topic = max(int(_COMBINATIONS ** (1 / len(rankings))), 1)
         options = []
@@ -178,6 +180,6 @@ class PathModel:
             if len(ends):
                 # Every topic's path must hold, so the odds of failing add up.
                 choices.append(
-                    Choice(-float(np.logaddexp.reduce([-logit for logit, _ in chosen])), ends, walks)
+                    PathChoice(-float(np.logaddexp.reduce([-logit for logit, _ in chosen])), ends, walks)
                 )
         return choices

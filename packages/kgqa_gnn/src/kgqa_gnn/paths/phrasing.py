@@ -73,7 +73,7 @@ _OPENINGS = ("what is", "who is", "what are", "who are", "which is", "name", "li
 _WHEN = _Forms((), ("when was {x} {words}", "when did {x} {words}", "in which {words} was {x}"))
 
 
-class Phraser:
+class QuestionPhraser:
     """`related` gives other words for the words of `wordings`."""
 
     def __init__(self, wordings: Sequence[Wording], related: Mapping[str, Sequence[str]], seed: int) -> None:

@@ -19,7 +19,7 @@ from evigraph_common.outputs import atomic_folder
 from evigraph_common.progress import track
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import Schema, validate
-from kgqa_gnn.data.records import Reading
+from kgqa_gnn.data.records import RelationPath
 from kgqa_gnn.paths.reader_network import ReaderNetwork, batches_of_one_length, token_states
 
 Steps = Sequence[tuple[str, bool]]
@@ -115,7 +115,7 @@ class PathReader:
             save_arrays(new / _WEIGHTS_FILE, arrays)
 
     @torch.no_grad()
-    def read(self, question: str, limit: int = 16) -> list[Reading]:
+    def read(self, question: str, limit: int = 16) -> list[RelationPath]:
         """The likeliest paths, best first. A symmetric relation is always read forwards."""
         (tokens,) = token_states(self._card.encoder, [_bare(question)], self._device)
         lengths, steps = (logits[0].softmax(dim=-1) for logits in self._logits(tokens[None]))
@@ -129,7 +129,7 @@ class PathReader:
             for length in range(1, self._card.hops + 1)
             for path in product(*choices[:length])
         ]
-        return [Reading(steps=tuple(path), p=p) for p, path in sorted(paths, reverse=True)[:limit] if p]
+        return [RelationPath(steps=tuple(path), p=p) for p, path in sorted(paths, reverse=True)[:limit] if p]
 
     @cached_property
     def _relation_vectors(self) -> Tensor:

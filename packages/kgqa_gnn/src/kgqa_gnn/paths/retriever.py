@@ -15,7 +15,7 @@ from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.retrieve.pagerank import pagerank_rows
 
 if TYPE_CHECKING:
-    from kgqa_gnn.paths.model import PathModel, Ranking
+    from kgqa_gnn.paths.model import PathModel, PathRanking
 
 _PATHS_PER_TOPIC = 3
 _BEST_PATH_TRIPLES = 20_000
@@ -49,7 +49,7 @@ class Retriever:
             ):
                 yield self._path_rows(query, rankings), self.paths.decide(query, rankings).p_no_answer
 
-    def _path_rows(self, query: Query, rankings: Sequence["Ranking"]) -> Ints:
+    def _path_rows(self, query: Query, rankings: Sequence["PathRanking"]) -> Ints:
         """Each topic's best path, and those of its runners-up that fit within the budget of entities."""
         assert self.paths
         kept: Ints = np.zeros(0, dtype=np.int64)

@@ -10,7 +10,7 @@ from kgqa_gnn.data.graph import Graph, Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.data.settings import Settings, check_hops
-from kgqa_gnn.paths.phrasing import Phraser
+from kgqa_gnn.paths.phrasing import QuestionPhraser
 from kgqa_gnn.retrieve.walks import Walk, follow
 
 _TOPIC = "\0"
@@ -30,7 +30,7 @@ def generate_queries(kb: KnowledgeBase, hops: int, settings: Settings) -> list[Q
     words = (
         word for wording in vocabulary.wordings for word in f"{wording.forward} {wording.backward}".split()
     )
-    phraser = Phraser(vocabulary.wordings, related_words(words, settings.encoder), settings.seed)
+    phraser = QuestionPhraser(vocabulary.wordings, related_words(words, settings.encoder), settings.seed)
     by_relation = np.argsort(graph.triples[:, 1], kind="stable")
     bounds = np.searchsorted(graph.triples[by_relation, 1], np.arange(len(vocabulary.relations) + 1))
     queries = []

@@ -18,7 +18,7 @@ from evigraph_common.schemas import Schema
 from kgqa_gnn.data.arrays import Floats, offsets_of
 from kgqa_gnn.data.candidates import kept_candidates
 from kgqa_gnn.data.dataset import Dataset, Retrieval, Split
-from kgqa_gnn.data.kb import KnowledgeBase, Vocabulary
+from kgqa_gnn.data.kb import KbVocabulary, KnowledgeBase
 from kgqa_gnn.data.queries import Query, Span, mask_topics
 from kgqa_gnn.data.settings import EPS, EngineName, Settings
 from kgqa_gnn.data.subgraph import Subgraph
@@ -68,7 +68,7 @@ def pagerank_retrieval(settings: Settings, layers: int) -> Retrieval:
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class VocabularyInputs:
     """What is the same for all questions over one vocabulary. The self-loop is the last relation."""
 
     relation_tokens: Tokens
@@ -120,7 +120,7 @@ class ReaRevModel:
     def topics_may_answer(self) -> bool:
         return self.card.topics_may_answer
 
-    def surroundings(self, vocabulary: Vocabulary, dataset: Dataset | None = None) -> Surroundings:
+    def vocabulary_inputs(self, vocabulary: KbVocabulary, dataset: Dataset | None = None) -> VocabularyInputs:
         relations = entities = None
         if self.card.shape.relation_width:
             rows = {relation: row for row, relation in enumerate(self.card.relations)}
@@ -137,35 +137,35 @@ class ReaRevModel:
                     " with the same entities.txt"
                 )
             entities = dataset.vectors(ENTITY_VECTORS, len(vocabulary.entities))
-        return Surroundings(self._texts.relations(vocabulary.wordings), relations, entities)
+        return VocabularyInputs(self._texts.relations(vocabulary.wordings), relations, entities)
 
     def question_tokens(self, questions: Sequence[tuple[str, Sequence[Span]]], most_words: int = 0) -> Tokens:
         texts = [mask_topics(text, spans) if self.card.topics_as_x else text for text, spans in questions]
         return self._texts.questions(texts, most_words or _most_words(texts))
 
-    def relation_inputs(self, surroundings: Surroundings, relations: Tensor) -> tuple[Text, Tensor | None]:
-        ids, embeddings = relations.numpy(), surroundings.relation_embeddings
-        text = Text(*surroundings.relation_tokens.padded(np.concatenate([2 * ids, 2 * ids + 1]), self.device))
+    def relation_inputs(self, inputs: VocabularyInputs, relations: Tensor) -> tuple[Text, Tensor | None]:
+        ids, embeddings = relations.numpy(), inputs.relation_embeddings
+        text = Text(*inputs.relation_tokens.padded(np.concatenate([2 * ids, 2 * ids + 1]), self.device))
         return text, None if embeddings is None else embeddings[relations]
 
-    def entity_inputs(self, surroundings: Surroundings, subgraphs: Sequence[Subgraph]) -> Tensor | None:
-        if surroundings.entity_embeddings is None:
+    def entity_inputs(self, inputs: VocabularyInputs, subgraphs: Sequence[Subgraph]) -> Tensor | None:
+        if inputs.entity_embeddings is None:
             return None
-        vectors = surroundings.entity_embeddings[np.concatenate([subgraph.nodes for subgraph in subgraphs])]
+        vectors = inputs.entity_embeddings[np.concatenate([subgraph.nodes for subgraph in subgraphs])]
         return torch.from_numpy(np.asarray(vectors, dtype=np.float32)).to(self.device)
 
     @torch.no_grad()
-    def relation_vectors(self, surroundings: Surroundings) -> Tensor:
+    def relation_vectors(self, inputs: VocabularyInputs) -> Tensor:
         """`[2, relations + 1, dim]` under the present weights, which inference reads only once."""
         self.network.eval()
-        parts = torch.arange(surroundings.self_loop + 1).split(_RELATIONS_PER_READING)
+        parts = torch.arange(inputs.self_loop + 1).split(_RELATIONS_PER_READING)
         return torch.cat(
-            [self.network.read_relations(*self.relation_inputs(surroundings, part)) for part in parts], dim=1
+            [self.network.read_relations(*self.relation_inputs(inputs, part)) for part in parts], dim=1
         )
 
     def infer(
         self,
-        surroundings: Surroundings,
+        inputs: VocabularyInputs,
         relations: Tensor,
         tokens: Tokens,
         subgraphs: Sequence[Subgraph],
@@ -177,10 +177,10 @@ class ReaRevModel:
         batch_of = offsets_of([len(subgraph.nodes) for subgraph in subgraphs])[:-1] // _NODES_PER_BATCH
         for start, end in pairwise([*np.unique(batch_of, return_index=True)[1], len(subgraphs)]):
             batch = subgraphs[start:end]
-            graphs = PackedGraphs.of(batch, surroundings.self_loop, self.device)
+            graphs = PackedGraphs.of(batch, inputs.self_loop, self.device)
             with torch.inference_mode():
                 question = Text(*tokens.padded(np.arange(start, end), self.device))
-                entities = self.entity_inputs(surroundings, batch)
+                entities = self.entity_inputs(inputs, batch)
                 steps = self.network(graphs, question, relations[:, graphs.relations], self.engine, entities)
                 layers = torch.stack(steps if explain else steps[-1:]).exp().cpu().numpy()
             bounds = offsets_of([len(subgraph.nodes) for subgraph in batch])[1:-1]
@@ -191,24 +191,22 @@ class ReaRevModel:
     def distributions(
         self, dataset: Dataset, split: Split, *, explain: bool = False
     ) -> Iterator[Distribution]:
-        surroundings = self.surroundings(dataset.vocabulary, dataset)
-        relations = self.relation_vectors(surroundings)
+        inputs = self.vocabulary_inputs(dataset.vocabulary, dataset)
+        relations = self.relation_vectors(inputs)
         most_words = _most_words(split.questions["text"].to_list())
         for start in range(0, len(split), _QUESTIONS_PER_ENCODING):
             samples = split.samples(start, start + _QUESTIONS_PER_ENCODING)
             tokens = self.question_tokens([(sample.text, sample.spans) for sample in samples], most_words)
             subgraphs = [sample.subgraph for sample in samples]
-            yield from self.infer(surroundings, relations, tokens, subgraphs, explain=explain)
+            yield from self.infer(inputs, relations, tokens, subgraphs, explain=explain)
 
     def answer(
         self, kb: KnowledgeBase, queries: Sequence[Query], *, abstain: bool = True
     ) -> Iterator[Outcome]:
-        surroundings = self.surroundings(kb.vocabulary)
+        inputs = self.vocabulary_inputs(kb.vocabulary)
         found = list(self.retriever.retrieve(kb, queries))
         tokens = self.question_tokens([(query.text, query.spans) for query in queries])
-        inferred = self.infer(
-            surroundings, self.relation_vectors(surroundings), tokens, [f.subgraph for f in found]
-        )
+        inferred = self.infer(inputs, self.relation_vectors(inputs), tokens, [f.subgraph for f in found])
         for retrieved, distribution in zip(found, inferred, strict=True):
             if abstain and retrieved.p_no_answer > 0.5:
                 yield Outcome(retrieved.p_no_answer)

@@ -13,7 +13,7 @@ from evigraph_common.outputs import atomic_folder
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import validate
 from kgqa_gnn.data.dataset import RETRIEVER_FOLDER
-from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.settings import EngineName
 from kgqa_gnn.paths.model import PathCard, PathModel
 from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel
@@ -81,7 +81,7 @@ def load_path_model(folder: StrPath, device: str | None = None) -> PathModel:
     return model
 
 
-def warn_of_new_relations(model: Model, vocabulary: Vocabulary) -> None:
+def warn_of_new_relations(model: Model, vocabulary: KbVocabulary) -> None:
     known = set(model.card.relations)
     if new := [relation for relation in vocabulary.relation_ids if relation not in known]:
         logger.warning("The model was not trained on the relations %s; it goes by their names", preview(new))

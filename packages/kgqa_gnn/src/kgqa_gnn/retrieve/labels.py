@@ -9,7 +9,7 @@ import numpy as np
 from kgqa_gnn.data.arrays import Flags, Floats, Ints, contains
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.retrieve.walks import Listing, list_paths
+from kgqa_gnn.retrieve.walks import PathListing, list_paths
 
 _COMBINATIONS = 256
 _QUESTIONS_FOR_RETURNS = 400
@@ -17,7 +17,7 @@ _CLEAR_GAIN = 0.002
 
 
 @dataclass(frozen=True)
-class Labels:
+class PathLabels:
     """For each topic, its paths and those among them that give the best F1."""
 
     steps: list[Ints]
@@ -25,14 +25,14 @@ class Labels:
     f1: float
 
 
-def label_paths(query: Query, hops: int, returns: Returns) -> Labels:
+def label_paths(query: Query, hops: int, returns: Returns) -> PathLabels:
     listings = [list_paths(query.graph, topic, hops, returns, with_ends=True) for topic in query.topics]
     steps = [listing.steps for listing in listings]
     if len(listings) == 1:
         found, sizes = _counts(listings[0], query)
         scores = 2 * found / (sizes + len(query.answers))
         f1 = float(scores.max(initial=0))
-        return Labels(steps, [(scores == f1) & (scores > 0)], f1)
+        return PathLabels(steps, [(scores == f1) & (scores > 0)], f1)
 
     best = [np.zeros(len(paths), dtype=np.bool_) for paths in steps]
     combined = _intersection_scores(listings, query) if listings else {}
@@ -41,10 +41,10 @@ def label_paths(query: Query, hops: int, returns: Returns) -> Labels:
         if score == f1 > 0:
             for flags, path in zip(best, paths, strict=True):
                 flags[path] = True
-    return Labels(steps, best, f1)
+    return PathLabels(steps, best, f1)
 
 
-def _counts(listing: Listing, query: Query) -> tuple[Floats, Ints]:
+def _counts(listing: PathListing, query: Query) -> tuple[Floats, Ints]:
     """How many answers each path reaches, and how many nodes."""
     paths = len(listing.steps)
     right = listing.end_paths[contains(query.answers, listing.end_nodes)]
@@ -52,7 +52,7 @@ def _counts(listing: Listing, query: Query) -> tuple[Floats, Ints]:
     return np.bincount(right, minlength=paths).astype(np.float64), np.maximum(sizes, 1)
 
 
-def _intersection_scores(listings: Sequence[Listing], query: Query) -> dict[tuple[int, ...], float]:
+def _intersection_scores(listings: Sequence[PathListing], query: Query) -> dict[tuple[int, ...], float]:
     """F1 of each choice of one path a topic, among the paths that cover most answers."""
     per_topic = max(int(_COMBINATIONS ** (1 / len(listings))), 1)
     choices = []

@@ -18,7 +18,7 @@ _NODE_MASK = 2**_NODE_BITS - 1
 
 
 @dataclass(frozen=True)
-class Listing:
+class PathListing:
     """The paths that leave a topic. `complete` is False where the budget cut the search."""
 
     steps: Ints  # [paths, hops], padded with NO_STEP
@@ -31,7 +31,9 @@ class Listing:
         return self.end_nodes[start:end]
 
 
-def list_paths(graph: Graph, topic: int, hops: int, returns: Returns, *, with_ends: bool = False) -> Listing:
+def list_paths(
+    graph: Graph, topic: int, hops: int, returns: Returns, *, with_ends: bool = False
+) -> PathListing:
     """Every relation path of up to `hops` steps, one vectorised pass a hop over (path, node) pairs.
 
     Past the budget, the widest paths go on from a part of their ends, so a hub costs bounded time.
@@ -75,7 +77,7 @@ def list_paths(graph: Graph, topic: int, hops: int, returns: Returns, *, with_en
             end_nodes.append(nodes[ends])
         if not returns.midway and hop < hops - 1:
             owners, nodes = owners[elsewhere], nodes[elsewhere]
-    return Listing(np.concatenate(listed), complete, np.concatenate(end_paths), np.concatenate(end_nodes))
+    return PathListing(np.concatenate(listed), complete, np.concatenate(end_paths), np.concatenate(end_nodes))
 
 
 def _within_budget(paths: Ints, counts: Ints, budget: int) -> Ints:

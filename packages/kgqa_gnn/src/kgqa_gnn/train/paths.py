@@ -12,7 +12,7 @@ from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
 from kgqa_gnn.data.arrays import Flags, Ints
-from kgqa_gnn.data.kb import Vocabulary
+from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.data.settings import Settings, check_hops
 from kgqa_gnn.paths.model import PathCard, PathModel
@@ -66,7 +66,7 @@ class PathTask:
 
     def __init__(
         self,
-        vocabulary: Vocabulary,
+        vocabulary: KbVocabulary,
         train: Sequence[Query],
         dev: Sequence[Query],
         hops: int,
@@ -173,7 +173,7 @@ class PathTask:
 
 
 def train_path_model(
-    vocabulary: Vocabulary,
+    vocabulary: KbVocabulary,
     train: Sequence[Query],
     dev: Sequence[Query],
     hops: int,

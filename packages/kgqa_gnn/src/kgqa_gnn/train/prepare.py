@@ -25,7 +25,7 @@ from kgqa_gnn.data.dataset import (
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.kb_files import read_kb
-from kgqa_gnn.data.labelled import Labelled, read_labelled
+from kgqa_gnn.data.labelled import LabelledQuestion, read_labelled
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.data.settings import SPLITS, Settings, check_hops
 from kgqa_gnn.paths.retriever import Retriever
@@ -78,7 +78,7 @@ def prepare_dataset(
     splits = {name: read_labelled(base, path, name) if path else [] for name, path in files.items()}
     if train is None:
         splits["train"] = [
-            Labelled.generated(base, query, at)
+            LabelledQuestion.generated(base, query, at)
             for at, query in enumerate(generate_queries(base, hops, settings))
         ]
     _warn_of_repeats(splits["train"], splits["test"])
@@ -135,7 +135,7 @@ def _make_retriever(
     return Retriever(retrieval, paths), paths.card.returns
 
 
-def _warn_of_repeats(train: Sequence[Labelled], test: Sequence[Labelled]) -> None:
+def _warn_of_repeats(train: Sequence[LabelledQuestion], test: Sequence[LabelledQuestion]) -> None:
     seen = {(question.query.text, question.query.topics) for question in train}
     if repeats := sum((question.query.text, question.query.topics) in seen for question in test):
         logger.warning("%d of %d test questions are training questions too", repeats, len(test))
@@ -151,7 +151,7 @@ def _write_kb(folder: Path, kb: KnowledgeBase) -> None:
 
 
 def _write_split(
-    path: Path, kb: KnowledgeBase, retriever: Retriever, questions: Sequence[Labelled]
+    path: Path, kb: KnowledgeBase, retriever: Retriever, questions: Sequence[LabelledQuestion]
 ) -> PreparedSplit:
     sizes, covered = [], []
 

@@ -57,7 +57,7 @@ class ReaRevTask:
                 len(train),
             )
         self._dataset = dataset
-        self._surroundings = self.model.surroundings(dataset.vocabulary, dataset)
+        self._inputs = self.model.vocabulary_inputs(dataset.vocabulary, dataset)
         self._train_tokens, self._dev_tokens = (
             self.model.question_tokens([(sample.text, sample.spans) for sample in part])
             for part in (self._train, self._dev)
@@ -86,23 +86,19 @@ class ReaRevTask:
 
     def loss(self, network: nn.Module, examples: Ints, random: np.random.Generator) -> Tensor:
         """KL from the uniform distribution over the gold answers to the last p."""
-        model, surroundings = self.model, self._surroundings
+        model, inputs = self.model, self._inputs
         samples = [self._train[at] for at in examples]
         subgraphs = [self._with_facts_dropped(sample.subgraph, random) for sample in samples]
-        graphs = PackedGraphs.of(subgraphs, surroundings.self_loop, model.device)
+        graphs = PackedGraphs.of(subgraphs, inputs.self_loop, model.device)
         question = Text(*self._train_tokens.padded(examples, model.device))
-        relations = model.relation_inputs(surroundings, graphs.relations)
-        log_p = network(
-            graphs, question, relations, model.engine, model.entity_inputs(surroundings, subgraphs)
-        )[-1]
+        relations = model.relation_inputs(inputs, graphs.relations)
+        log_p = network(graphs, question, relations, model.engine, model.entity_inputs(inputs, subgraphs))[-1]
         target = np.concatenate([gold / gold.sum() for gold in map(self._gold, samples)])
         return nn.functional.kl_div(log_p, torch.from_numpy(target).to(log_p), reduction="sum") / len(samples)
 
     def validate(self) -> tuple[float, float]:
         model, subgraphs = self.model, [sample.subgraph for sample in self._dev]
-        found = model.infer(
-            self._surroundings, model.relation_vectors(self._surroundings), self._dev_tokens, subgraphs
-        )
+        found = model.infer(self._inputs, model.relation_vectors(self._inputs), self._dev_tokens, subgraphs)
         lines = list(judge(self._dataset, self._dev, found, model.topics_may_answer, EPS))
         hit, f1 = np.mean([(line.scores.hit, line.scores.f1) for line in lines], axis=0).tolist()
         return hit, (hit + f1) / 2
