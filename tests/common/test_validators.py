@@ -1,9 +1,19 @@
 import pytest
 
 from evigraph_common.errors import InputError
-from evigraph_common.leakage import LeakageError, assert_disjoint, assert_no_leakage, forbidden_features
-from evigraph_common.provenance import Citation, ProvenanceError, assert_provenance, find_violations
 from evigraph_common.schemas import Schema, Span, load_config, validate
+from evigraph_common.validators.leakage import (
+    LeakageError,
+    assert_disjoint,
+    assert_no_leakage,
+    forbidden_features,
+)
+from evigraph_common.validators.provenance import (
+    Citation,
+    ProvenanceError,
+    assert_provenance,
+    find_violations,
+)
 
 
 @pytest.mark.parametrize(

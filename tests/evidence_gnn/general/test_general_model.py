@@ -12,7 +12,7 @@ from evidence_gnn.general.model import SHIPPED_MODEL
 from evidence_gnn.general.records import Query, Sentence
 from evidence_gnn.general.training import Episode, train_general_model
 from evigraph_common.errors import InputError
-from evigraph_common.leakage import forbidden_features
+from evigraph_common.validators.leakage import forbidden_features
 
 LEASE = [
     "This lease begins on the first of May.",

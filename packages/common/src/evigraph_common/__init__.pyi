@@ -3,10 +3,10 @@ from .errors import InputError as InputError
 from .errors import ServiceError as ServiceError
 from .ids import IdRegistry as IdRegistry
 from .ids import LocalIds as LocalIds
-from .leakage import LeakageError as LeakageError
-from .leakage import assert_disjoint as assert_disjoint
-from .leakage import assert_no_leakage as assert_no_leakage
-from .provenance import Citation as Citation
-from .provenance import ProvenanceError as ProvenanceError
-from .provenance import Violation as Violation
-from .provenance import assert_provenance as assert_provenance
+from .validators.leakage import LeakageError as LeakageError
+from .validators.leakage import assert_disjoint as assert_disjoint
+from .validators.leakage import assert_no_leakage as assert_no_leakage
+from .validators.provenance import Citation as Citation
+from .validators.provenance import ProvenanceError as ProvenanceError
+from .validators.provenance import Violation as Violation
+from .validators.provenance import assert_provenance as assert_provenance

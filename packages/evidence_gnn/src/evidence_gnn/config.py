@@ -8,8 +8,8 @@ from pydantic import Field, field_validator, model_validator
 
 from evigraph_common import limits
 from evigraph_common.encoders import ENTAILMENT_MODEL, RERANKER_MODEL, SENTENCE_MODEL
-from evigraph_common.leakage import assert_no_leakage
 from evigraph_common.schemas import Schema, validate
+from evigraph_common.validators.leakage import assert_no_leakage
 
 EdgeType = Literal["semantic_knn", "adjacency", "full", "previous", "next", "lead_in", "item", "sibling"]
 FeatureGroup = Literal["embedding", "relative", "absolute", "context"]

@@ -19,7 +19,7 @@ from chunk_kg.store.schema import (
 )
 from evigraph_common.errors import InputError
 from evigraph_common.limits import GRAPH_NAME_CHARACTERS
-from evigraph_common.provenance import Citation, ProvenanceError, Violation, find_violations
+from evigraph_common.validators.provenance import Citation, ProvenanceError, Violation, find_violations
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _TYPE_NAME = re.compile(r"[A-Z][A-Z0-9_]*")

@@ -33,7 +33,7 @@ from chunk_kg.store.schema import (
     Route,
 )
 from evigraph_common.progress import track
-from evigraph_common.provenance import Violation
+from evigraph_common.validators.provenance import Violation
 
 _CAUSAL_KINDS = {("CAUSES", "CAUSED"), ("CAUSES", "CONTRIBUTED_TO"), ("PREVENTED", "PREVENTED")}
 

@@ -12,7 +12,7 @@ from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.nn.calibration import Calibration
 from evidence_gnn.nn.ensemble import Ensemble, fit_ensemble
 from evidence_gnn.nn.verdicts import Verdicts
-from evigraph_common.leakage import assert_no_leakage
+from evigraph_common.validators.leakage import assert_no_leakage
 
 logger = logging.getLogger(__name__)
 

@@ -17,9 +17,9 @@ from evidence_gnn.data.table import Table
 from evigraph_common import limits
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import is_gzipped, read_bytes, read_json
-from evigraph_common.leakage import LeakageError, forbidden_features
 from evigraph_common.schemas import validate
 from evigraph_common.tables import LINE
+from evigraph_common.validators.leakage import LeakageError, forbidden_features
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset
 from evidence_gnn.evaluation.baselines import tfidf_regression
 from evidence_gnn.evaluation.rivals import MODEL, RIVALS, judge_ablations, judge_baselines
 from evidence_gnn.nn.verdicts import Verdicts
-from evigraph_common.leakage import assert_disjoint
 from evigraph_common.progress import track
+from evigraph_common.validators.leakage import assert_disjoint
 
 TARGET_RECALLS = (0.7, 0.8, 0.9)
 

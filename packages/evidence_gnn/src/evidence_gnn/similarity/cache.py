@@ -21,12 +21,12 @@ from evidence_gnn.similarity.fold_file import FoldGraphs, write_fold
 from evidence_gnn.similarity.graphs import similarity_graphs, with_candidates
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
-from evigraph_common.leakage import assert_disjoint, assert_no_leakage
 from evigraph_common.outputs import atomic_folder, check_output_folder, write_json
 from evigraph_common.progress import track
 from evigraph_common.saved import Format
 from evigraph_common.schemas import Schema, validate
 from evigraph_common.tables import write_table
+from evigraph_common.validators.leakage import assert_disjoint, assert_no_leakage
 
 METADATA_FILE = "metadata.json"
 

@@ -1,0 +1,1 @@
+"""Checks that a result can be trusted: no label leaks into a model, and every claim has its source."""
