@@ -49,6 +49,7 @@ class ContentCache:
             return {}
 
     def put(self, values: Mapping[str, bytes]) -> None:
+        """Store values by their texts, in place of any earlier ones."""
         rows = ((_digest(text), value) for text, value in values.items())
         try:
             with self._connect() as connection:

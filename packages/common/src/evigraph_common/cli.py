@@ -29,6 +29,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: object) -> str:
+    """`text` with its control characters spelled out."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
@@ -87,6 +88,7 @@ def model_options(command: Command) -> Command:
 
 
 def print_json(value: object) -> None:
+    """Print one JSON value, indented on a terminal."""
     from evigraph_common.outputs import json_bytes
 
     text = json_bytes(value, indent=2 if sys.stdout.isatty() else None).decode()
@@ -94,6 +96,7 @@ def print_json(value: object) -> None:
 
 
 def print_text(text: object = "") -> None:
+    """Print a line, with its control characters spelled out."""
     click.echo(printable(text))
 
 

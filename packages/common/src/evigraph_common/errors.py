@@ -9,7 +9,13 @@ class EvigraphError(Exception):
 
 
 class InputError(EvigraphError, ValueError):
-    """A file, argument or id that cannot be used as it is."""
+    """A file, argument or id that cannot be used as it is.
+
+    Args:
+        cause: What is wrong, worded to follow the file's name.
+        path: The file at fault, if there is one.
+        line: The line at fault, counted from 1.
+    """
 
     def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         self.cause = cause

@@ -58,6 +58,18 @@ def _too_large(path: StrPath, limit: int) -> InputError:
 
 
 def read_bytes(path: StrPath, limit: int = limits.TABLE_BYTES) -> bytes:
+    """Read a whole file, plain or gzipped.
+
+    Args:
+        path: The file.
+        limit: The most bytes that it may hold, unpacked.
+
+    Returns:
+        Its content, unpacked.
+
+    Raises:
+        InputError: It cannot be read, or is past the limit.
+    """
     with open_bytes(path) as stream:
         _check_size(path, limit)
         content = io.BytesIO()
@@ -92,7 +104,18 @@ def _decode(content: bytes, path: StrPath, first_line: int = 1) -> str:
 
 
 def read_text(path: StrPath, limit: int = limits.TABLE_BYTES) -> str:
-    """A whole text file, with LF line ends and no byte-order mark."""
+    """Read a whole UTF-8 file, plain or gzipped.
+
+    Args:
+        path: The file.
+        limit: The most bytes that it may hold, unpacked.
+
+    Returns:
+        Its text, with LF line ends and no byte-order mark.
+
+    Raises:
+        InputError: It cannot be read, is past the limit or is not UTF-8.
+    """
     return _decode(read_bytes(path, limit), path)
 
 
@@ -123,6 +146,7 @@ def parse_json(text: str, path: StrPath, line: int | None = None) -> Any:
 
 
 def read_json(path: StrPath, limit: int = limits.TABLE_BYTES) -> Any:
+    """Read a JSON file as `read_text` does, and parse it."""
     return parse_json(read_text(path, limit), path)
 
 

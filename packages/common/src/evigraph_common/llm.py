@@ -23,6 +23,15 @@ class ChatModel:
 
     The client retries time-outs, rate limits and server errors. Good replies are cached, so a repeated run
     costs nothing and gives the same result.
+
+    Args:
+        name: The model's name on the server.
+        base_url: The server, in place of `OPENAI_BASE_URL`.
+        timeout: Seconds to wait for one reply.
+        retries: How often to try again.
+
+    Raises:
+        InputError: Neither a server nor a key is set.
     """
 
     def __init__(
@@ -41,12 +50,39 @@ class ChatModel:
         self._cache = ContentCache("llm-replies", f"{self._client.base_url} {name}")
 
     def reply(self, prompt: str, *, system: str | None = None, max_tokens: int = 512) -> str:
+        """Ask for a reply in free text.
+
+        Args:
+            prompt: The user's message.
+            system: Instructions that go before it.
+            max_tokens: The longest reply.
+
+        Returns:
+            The reply.
+
+        Raises:
+            ServiceError: The server cannot be reached, or refuses.
+        """
         return self._cached(self._request(prompt, system, max_tokens), str)
 
     def reply_as(
         self, schema: type[ModelT], prompt: str, *, system: str | None = None, max_tokens: int = 1024
     ) -> ModelT:
-        """A reply in JSON that fits `schema`, or a `BadReplyError`."""
+        """Ask for a reply in JSON.
+
+        Args:
+            schema: The record that the reply must fit.
+            prompt: The user's message.
+            system: Instructions that go before it.
+            max_tokens: The longest reply.
+
+        Returns:
+            The reply, checked against `schema`.
+
+        Raises:
+            BadReplyError: The reply does not fit.
+            ServiceError: The server cannot be reached, or refuses.
+        """
 
         def parse(text: str) -> ModelT:
             try:

@@ -27,7 +27,17 @@ def _flush(path: Path) -> None:
 
 @contextmanager
 def atomic_file(path: StrPath) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds."""
+    """Write a file whole or not at all.
+
+    Args:
+        path: The file to make or replace.
+
+    Yields:
+        A temporary path with the same suffix, which replaces `path` if the block succeeds.
+
+    Raises:
+        InputError: `path` is a folder or a device.
+    """
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise InputError("is not a file, so it cannot take the output", path)
@@ -58,10 +68,18 @@ def check_output_folder(path: StrPath, marker: str) -> None:
 
 @contextmanager
 def atomic_folder(path: StrPath, marker: str, stale: Iterable[str] = ()) -> Iterator[Path]:
-    """Yield an empty folder, which replaces `path` if the block succeeds.
+    """Write a folder whole or not at all. What else lay in the old folder is the user's, and is kept.
 
-    `marker` names a file that every such output holds. What else lay in the old folder is the user's and
-    is kept, unless it matches a pattern in `stale`.
+    Args:
+        path: The folder to make or replace.
+        marker: The name of a file that every such output holds.
+        stale: Patterns for the old output's entries that must not be kept.
+
+    Yields:
+        An empty folder, which replaces `path` if the block succeeds.
+
+    Raises:
+        InputError: `path` holds something other than an earlier output.
     """
     check_output_folder(path, marker)
     target = Path(path).resolve()
@@ -103,6 +121,7 @@ def write_blocks(path: StrPath, blocks: Iterable[bytes]) -> None:
 
 
 def write_text(path: StrPath, text: str) -> None:
+    """Write UTF-8 text, as `write_blocks` does."""
     write_blocks(path, [text.encode()])
 
 
@@ -112,8 +131,10 @@ def json_bytes(value: object, indent: int | None = None) -> bytes:
 
 
 def write_json(path: StrPath, value: object) -> None:
+    """Write one indented JSON value, as `write_blocks` does."""
     write_blocks(path, [json_bytes(value, indent=2), b"\n"])
 
 
 def write_jsonl(path: StrPath, records: Iterable[object]) -> None:
+    """Write one JSON value a line, as `write_blocks` does."""
     write_blocks(path, (json_bytes(record) + b"\n" for record in records))

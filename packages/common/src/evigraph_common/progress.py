@@ -15,6 +15,7 @@ _shown = ContextVar("progress_shown", default=False)
 
 @contextmanager
 def show_progress(shown: bool = True) -> Iterator[None]:
+    """Turn progress on, or off, for the work inside the block."""
     token = _shown.set(shown)
     try:
         yield

@@ -24,6 +24,7 @@ class Format:
 
     @property
     def stamp(self) -> dict[str, Any]:
+        """The fields that mark stored data as this format and version."""
         return {"format": self.name, "format_version": self.version}
 
     def check(self, stored: object, source: StrPath) -> int:
@@ -39,6 +40,7 @@ class Format:
         return version
 
     def write(self, path: StrPath, fields: Mapping[str, object]) -> None:
+        """Write `fields` as a JSON object, with the stamp."""
         write_json(path, self.stamp | dict(fields))
 
     def read(self, path: StrPath) -> dict[str, Any]:
@@ -49,6 +51,7 @@ class Format:
 
 
 def save_arrays(path: StrPath, arrays: "Mapping[str, NDArray[Any]]") -> None:
+    """Write named arrays as a safetensors file."""
     import numpy as np
     from safetensors.numpy import save
 
@@ -56,6 +59,7 @@ def save_arrays(path: StrPath, arrays: "Mapping[str, NDArray[Any]]") -> None:
 
 
 def load_arrays(path: StrPath) -> "dict[str, NDArray[Any]]":
+    """The named arrays of a safetensors file. A damaged one is an `InputError`."""
     from safetensors import SafetensorError
     from safetensors.numpy import load
 

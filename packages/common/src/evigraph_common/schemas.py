@@ -35,6 +35,7 @@ class Span(Schema):
 
     @classmethod
     def cut(cls, source: str, start: int, end: int) -> Self:
+        """The span at `start:end` of `source`."""
         return cls(text=source[start:end], start=start, end=end)
 
 
@@ -55,6 +56,7 @@ def validate(
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:
+    """A settings file's content. One that is not valid TOML is an `InputError`."""
     try:
         return tomllib.loads(read_text(path, limits.SETTINGS_BYTES))
     except tomllib.TOMLDecodeError as error:
@@ -64,7 +66,19 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 
 
 def load_config(schema: type[ModelT], path: StrPath | None = None, **overrides: object) -> ModelT:
-    """The defaults, then the TOML file, then each override that is not None."""
+    """Build settings from their defaults, then a file, then overrides.
+
+    Args:
+        schema: The class of the settings.
+        path: A TOML file, if there is one.
+        **overrides: Values by field. None leaves a field as it is.
+
+    Returns:
+        The checked settings.
+
+    Raises:
+        InputError: A setting is unknown or has a bad value.
+    """
     settings = read_toml(path) if path is not None else {}
     given = {name: value for name, value in overrides.items() if value is not None}
     return validate(schema, settings | given, path)

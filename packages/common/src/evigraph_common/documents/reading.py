@@ -61,7 +61,17 @@ def _visible_files(folder: Path) -> list[Path]:
 
 
 def read_document(path: StrPath) -> Document:
-    """Read one document. A file that cannot be read raises an `InputError` with its cause."""
+    """Read one document, in the format that its suffix names.
+
+    Args:
+        path: The file, plain or gzipped.
+
+    Returns:
+        Its text and its blocks.
+
+    Raises:
+        InputError: The file cannot be read or is past a limit.
+    """
     document = _read(path)
     if len(document.text) > limits.DOCUMENT_CHARACTERS:
         raise InputError(f"has more than the limit of {limits.DOCUMENT_CHARACTERS:,} characters", path)

@@ -30,6 +30,12 @@ class PairScorer:
 
     With bfloat16 a score's last digits depend on its batch. Pass `cached=False` where a call's result must
     follow from that call's pairs alone.
+
+    Args:
+        name: The model's hub name or folder.
+        device: Where it runs; by default the best device present.
+        cached: Whether scores are kept on disk.
+        max_tokens: The length at which a pair is cut.
     """
 
     CACHE = "pair-scores"
@@ -77,6 +83,8 @@ class PairScorer:
 
 
 class Reranker(PairScorer):
+    """A model of how well a passage answers a query. It takes `PairScorer`'s arguments."""
+
     def __init__(self, name: str = RERANKER_MODEL, device: str | None = None, **options: Any) -> None:
         super().__init__(name, device, **options)
 
@@ -86,6 +94,8 @@ class Reranker(PairScorer):
 
 
 class Entailment(PairScorer):
+    """A model of whether one text follows from another. It takes `PairScorer`'s arguments."""
+
     CLASSES = ("entailment", "neutral", "contradiction")
 
     def __init__(self, name: str = ENTAILMENT_MODEL, device: str | None = None, **options: Any) -> None:

@@ -39,6 +39,11 @@ class SentenceEncoder:
 
     With bfloat16 a vector's last digits depend on its batch. Pass `cached=False` where a call's result must
     follow from that call's texts alone.
+
+    Args:
+        name: The model's hub name or folder.
+        device: Where it runs; by default the best device present.
+        cached: Whether vectors are kept on disk.
     """
 
     def __init__(self, name: str = SENTENCE_MODEL, device: str | None = None, *, cached: bool = True) -> None:
@@ -48,6 +53,7 @@ class SentenceEncoder:
 
     @property
     def dimension(self) -> int:
+        """The length of one vector."""
         return int(self.encode([""]).shape[1])
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:

@@ -7,8 +7,10 @@ _FORMULA = r"('*[=+\-@\t\r])"
 
 
 def guard(text: pl.Expr) -> pl.Expr:
+    """Put an apostrophe before each text that starts like a formula."""
     return text.str.replace(f"^{_FORMULA}", "'${1}")
 
 
 def unguard(text: pl.Expr) -> pl.Expr:
+    """Take off the apostrophe that `guard` put on."""
     return text.str.replace(f"^'{_FORMULA}", "${1}")

@@ -30,10 +30,12 @@ _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}
 
 
 def is_table(path: StrPath) -> bool:
+    """Whether a file's name ends in one of `TABLE_SUFFIXES`, gzipped or not."""
     return format_suffix(path) in TABLE_SUFFIXES
 
 
 def table_suffix(path: StrPath) -> str:
+    """A table's format. Any other name is an `InputError`."""
     if not is_table(path):
         raise InputError(f"is not a table; its name must end in {', '.join(TABLE_SUFFIXES)}", path)
     return format_suffix(path)
@@ -55,12 +57,20 @@ def find_table(folder: StrPath, stem: str) -> Path | None:
 def read_table(
     path: StrPath, required: Sequence[str] = (), optional: Sequence[str] = (), *, sheet: str | None = None
 ) -> pl.DataFrame:
-    """Read a table. Each cell is trimmed text, a list of texts, or null where it is empty.
+    """Read a table. Its header is the first row with the required columns, whatever their case and spacing.
 
-    Columns named in `required` and `optional` are found whatever their case and spacing, and come back
-    under those names; others keep their own. The column `LINE` holds each row's line in the file. The
-    header is the first row with the required columns, which also picks a workbook's sheet and a CSV
-    file's separator.
+    Args:
+        path: The file.
+        required: The columns that it must have. They also pick a workbook's sheet and a CSV file's separator.
+        optional: Other columns to find in the same way.
+        sheet: The only sheet to look at.
+
+    Returns:
+        A frame whose cells are trimmed text, lists of texts, or null where empty. The columns asked for have
+        those names, and others keep their own. The column `LINE` holds each row's line in the file.
+
+    Raises:
+        InputError: The file is no readable table, lacks a required column or is past a limit.
     """
     suffix = table_suffix(path)
     if suffix == ".jsonl":
@@ -76,6 +86,7 @@ def read_table(
 
 
 def sheet_names(path: StrPath) -> list[str]:
+    """The names of a workbook's sheets, in order."""
     return open_workbook(path).sheet_names
 
 

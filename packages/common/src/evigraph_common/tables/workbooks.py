@@ -37,6 +37,7 @@ def _check_sheets(content: io.BytesIO, path: StrPath) -> None:
 
 
 def open_workbook(path: StrPath) -> CalamineWorkbook:
+    """Open an XLSX file. One that is damaged or past a limit is an `InputError`."""
     content = read_archive(path, limits.TABLE_BYTES)
     try:
         _check_sheets(content, path)

@@ -28,13 +28,28 @@ def _spellings(name: str) -> list[str]:
 
 
 def assert_no_leakage(features: Iterable[str]) -> None:
-    """Raise `LeakageError` if any feature name (or key, given a mapping) is forbidden."""
+    """Refuse features that are a label, or a measure computed from labels.
+
+    Args:
+        features: The features' names in any case or spelling, or a mapping with those keys.
+
+    Raises:
+        LeakageError: A name such as `is_gold` or `Recall@5` is among them.
+    """
     if leaking := forbidden_features(features):
         raise LeakageError(f"feature {preview(leaking)} comes from the labels and would leak them")
 
 
 def assert_disjoint(splits: Mapping[str, Iterable[Hashable]], what: str = "id") -> None:
-    """Raise `LeakageError` if a member stands in two of the named splits."""
+    """Refuse splits that share a member.
+
+    Args:
+        splits: The members of each split, by the split's name.
+        what: What a member is called in the message.
+
+    Raises:
+        LeakageError: A member stands in two splits.
+    """
     home: dict[Hashable, str] = {}
     for split, members in splits.items():
         for member in members:

@@ -12,7 +12,15 @@ class ProvenanceError(InputError):
 
 
 class Citation(NamedTuple):
-    """`owner` (an edge, a fact, a chunk) says that `quote` stands at `start:end` of `source`."""
+    """A claim that a quote stands at a certain place.
+
+    Attributes:
+        owner: What makes the claim: an edge, a fact or a chunk.
+        source: The id of the text that is quoted, or None if the owner names none.
+        quote: The words.
+        start: The offset of their first character in the source.
+        end: The offset after their last character.
+    """
 
     owner: str
     source: str | None
@@ -22,6 +30,13 @@ class Citation(NamedTuple):
 
 
 class Violation(Schema):
+    """Something that breaks a rule of provenance.
+
+    Attributes:
+        owner: The edge, fact or chunk at fault.
+        problem: What is wrong, worded to follow the owner.
+    """
+
     owner: str
     problem: str
 
@@ -30,12 +45,29 @@ class Violation(Schema):
 
 
 def find_violations(citations: Iterable[Citation], sources: Mapping[str, str]) -> list[Violation]:
-    """Hold each citation against `sources`, the texts by their ids."""
+    """Hold each citation against its source.
+
+    Args:
+        citations: The claims to check.
+        sources: The texts, by their ids.
+
+    Returns:
+        One violation for each citation that fails, in order.
+    """
     problems = ((citation.owner, _problem(citation, sources)) for citation in citations)
     return [Violation(owner=owner, problem=problem) for owner, problem in problems if problem]
 
 
 def assert_provenance(citations: Iterable[Citation], sources: Mapping[str, str]) -> None:
+    """Refuse a claim that has no source, or whose quote is not where it says.
+
+    Args:
+        citations: The claims to check.
+        sources: The texts, by their ids.
+
+    Raises:
+        ProvenanceError: A citation fails. The message gives the first and counts the rest.
+    """
     if violations := find_violations(citations, sources):
         more = f" (and {len(violations) - 1:,} more)" if len(violations) > 1 else ""
         raise ProvenanceError(f"{violations[0]}{more}")
