@@ -1,6 +1,6 @@
-"""Plain rankers to set beside `search` and `ask`, and `ask` with a model switched off."""
+"""Plain rankers to set beside `search` and `ask`."""
 
-from chunk_kg import Answer, Answerer, AskConfig, Chunk, Graph
+from chunk_kg import AskConfig, Chunk, Graph
 from chunk_kg.graph.embedding import chunk_text
 from chunk_kg.records.period import Period
 from chunk_kg.search.retrieval import retrieve
@@ -35,8 +35,3 @@ def by_cross_encoder(graph: Graph, text: str) -> Ranking:
 
 
 BASELINES = {"BM25": by_keywords, "vectors": by_vector, "cross-encoder": by_cross_encoder}
-
-
-class WithoutReasoner(Answerer):
-    def _answer(self, question: str, period: Period) -> Answer:
-        return self._from_text(question, self._names.mentions(question), period)

@@ -15,7 +15,7 @@ from evidence_gnn.general.records import Passage, Query
 from evidence_gnn.general.training import Episode
 from evigraph_common.encoders import Reranker, SentenceEncoder
 from evigraph_common.files import read_json
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 _PASSAGES = AskConfig().passages
 _CRITERIA_PER_CONTRACT = 5

@@ -20,7 +20,7 @@ from chunk_kg.extract.text import folded_words
 from chunk_kg.records.extraction import HEADING_SEPARATOR, ExtractedFact
 from evigraph_common.encoders import SENTENCE_MODEL
 from evigraph_common.files import read_jsonl
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 _SIZES = (7, 74)
 _FACTS_PER_PARAGRAPH = 2

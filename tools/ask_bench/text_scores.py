@@ -8,10 +8,11 @@ from random import Random
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from ask_bench.baselines import BASELINES, WithoutReasoner, first_stage
+from ask_bench.baselines import BASELINES, first_stage
 from ask_bench.episodes import all_episodes, halves
 from ask_bench.passages import NoFacts, PassageSet, build_graph
 from chunk_kg import Answerer, AskConfig
+from chunk_kg.answer.strategies import STRATEGIES, from_text
 from evidence_gnn.general.training import Episode, train_general_model
 from evigraph_common.progress import track
 
@@ -68,9 +69,9 @@ def score_abstention(tatqa: PassageSet, data: Path, seed: int) -> dict[str, list
 
     with tempfile.TemporaryDirectory() as folder:
         models, find_rows = _cross_validate(episodes, Path(folder), seed)
-        for name, kind in (("ask, reasoner off", WithoutReasoner), ("ask", Answerer)):
+        for name, strategies in (("ask, reasoner off", [from_text]), ("ask", STRATEGIES)):
             answerers = {
-                (graph, model): kind(graph, AskConfig(evidence_model=model))
+                (graph, model): Answerer(graph, AskConfig(evidence_model=model), strategies=strategies)
                 for graph in stores
                 for model in set(models.values())
             }

@@ -1,46 +1,14 @@
 """What `ask` returns."""
 
-import datetime as dt
-from typing import Self
-
 from pydantic import Field
 
-from chunk_kg.records.results import Causation, Chunk, Fact
+from chunk_kg.answer.evidence import EntityAnswer, Quote
+from chunk_kg.answer.rendering import evidence_lines, one_line
+from chunk_kg.records.results import Causation
+from evigraph_common.cli import printable
 from evigraph_common.schemas import Probability, Schema
 
-
-class Quote(Schema):
-    """`quote` stands at `start:end` of the chunk's content."""
-
-    quote: str
-    document: str
-    header_path: str
-    chunk: str
-    start: int
-    end: int
-    p: Probability
-    page: int | None
-    valid_at: dt.date | None
-
-    @classmethod
-    def of_fact(cls, fact: Fact, p: float) -> Self:
-        return cls(p=p, **{name: getattr(fact, name) for name in cls.model_fields if name != "p"})
-
-    @classmethod
-    def of_span(cls, chunk: Chunk, start: int, end: int, p: float) -> Self:
-        place = {name: getattr(chunk, name) for name in ("document", "header_path", "page", "valid_at")}
-        return cls(quote=chunk.content[start:end], chunk=chunk.uuid, start=start, end=end, p=p, **place)
-
-    def overlaps(self, other: "Quote | Fact") -> bool:
-        return self.chunk == other.chunk and self.start < other.end and other.start < self.end
-
-
-class EntityAnswer(Schema):
-    """An entity, and the paths to it: each a list of facts, in order from the entity asked about."""
-
-    name: str
-    p: Probability
-    paths: list[list[Fact]]
+_CLOSE_P = 0.15
 
 
 class Answer(Schema):
@@ -60,6 +28,17 @@ class Answer(Schema):
     note: str | None = None
 
     def __str__(self) -> str:
-        from chunk_kg.answer.rendering import render_answer
-
-        return render_answer(self)
+        if not self.has_evidence:
+            close = f"Some sentences come close (p {self.p_evidence:.2f}); a lower --threshold shows them."
+            parts = ["The documents do not say.", self.note, close if self.p_evidence >= _CLOSE_P else None]
+            return printable(" ".join(filter(None, parts)))
+        names = "; ".join(entity.name for entity in self.answers)
+        causes = dict.fromkeys(f"Cause: {one_line(link.cause.quote)}" for link in self.causes)
+        blocks = [
+            names and f"{'Answer' if len(self.answers) == 1 else 'Answers'}: {names}",
+            self.summary,
+            "\n".join(causes),
+            "\n".join(evidence_lines(self.answers, self.evidence)),
+            self.note,
+        ]
+        return printable("\n\n".join(filter(None, blocks)))

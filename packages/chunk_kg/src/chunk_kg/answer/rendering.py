@@ -1,18 +1,17 @@
-"""Answers and search results as text."""
+"""Quotes and search results as text."""
 
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from chunk_kg.answer.records import Answer, Quote
+from chunk_kg.answer.evidence import EntityAnswer, Quote
 from chunk_kg.records.results import Hit
 from evigraph_common.cli import printable
 
 _QUOTES_PER_EVENT = 3
-_CLOSE_P = 0.15
 _HIT_CHARACTERS = 320
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
@@ -20,7 +19,7 @@ def source_of(found: Quote | Hit) -> str:
     """The document, with the date that its name does not show, the page and the headings."""
     date = found.valid_at if str(found.valid_at) not in found.document else None
     parts = (found.document, date, found.page and f"page {found.page}", found.header_path)
-    return _one_line(", ".join(str(part) for part in parts if part))
+    return one_line(", ".join(str(part) for part in parts if part))
 
 
 def render_hits(hits: Sequence[Hit]) -> str:
@@ -33,34 +32,17 @@ def render_hits(hits: Sequence[Hit]) -> str:
     )
 
 
-def render_answer(answer: Answer) -> str:
-    if not answer.has_evidence:
-        close = f"Some sentences come close (p {answer.p_evidence:.2f}); a lower --threshold shows them."
-        parts = ["The documents do not say.", answer.note, close if answer.p_evidence >= _CLOSE_P else None]
-        return printable(" ".join(filter(None, parts)))
-    names = "; ".join(entity.name for entity in answer.answers)
-    causes = dict.fromkeys(f"Cause: {_one_line(link.cause.quote)}" for link in answer.causes)
-    blocks = [
-        names and f"{'Answer' if len(answer.answers) == 1 else 'Answers'}: {names}",
-        answer.summary,
-        "\n".join(causes),
-        "\n".join(_evidence_lines(answer)),
-        answer.note,
-    ]
-    return printable("\n\n".join(filter(None, blocks)))
-
-
-def _evidence_lines(answer: Answer) -> Iterator[str]:
+def evidence_lines(answers: Sequence[EntityAnswer], evidence: Sequence[Quote]) -> Iterator[str]:
     """Each event once, above its quotes; then the quotes of no event. Numbers are places in `evidence`."""
-    numbers = {(q.chunk, q.start, q.end): number for number, q in enumerate(answer.evidence, 1)}
+    numbers = {(q.chunk, q.start, q.end): number for number, q in enumerate(evidence, 1)}
     events: dict[str, dict[int, None]] = {}
-    for fact in (fact for entity in answer.answers for path in entity.paths for fact in path):
+    for fact in (fact for entity in answers for path in entity.paths for fact in path):
         event = " → ".join(filter(None, [fact.subject, fact.type.lower().replace("_", " "), fact.object]))
         events.setdefault(event, {})[numbers[fact.chunk, fact.start, fact.end]] = None
 
     def lines(number: int, indent: str) -> Iterator[str]:
-        quote, label = answer.evidence[number - 1], f"{indent}[{number}] "
-        yield f'{label}"{_one_line(quote.quote)}"'
+        quote, label = evidence[number - 1], f"{indent}[{number}] "
+        yield f'{label}"{one_line(quote.quote)}"'
         yield " " * len(label) + source_of(quote)
 
     for event, own in events.items():

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 
-from chunk_kg.answer.records import Quote
+from chunk_kg.answer.evidence import Quote
 from evigraph_common.llm import ChatModel
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunk_kg.records.extraction import Passage
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 _MOST_WORDS = 150
 _WORD = re.compile(

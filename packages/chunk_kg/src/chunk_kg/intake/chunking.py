@@ -8,7 +8,7 @@ from chunk_kg.records.extraction import HEADING_SEPARATOR
 from evigraph_common.documents import Block, Document, parse_text
 from evigraph_common.errors import InputError
 from evigraph_common.limits import DOCUMENT_CHUNKS
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 CHUNK_CHARACTERS = 2400
 

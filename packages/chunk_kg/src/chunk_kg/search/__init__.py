@@ -1,1 +1,1 @@
-"""Finding the chunks that bear on a text."""
+"""GraphAnswer the chunks that bear on a text."""

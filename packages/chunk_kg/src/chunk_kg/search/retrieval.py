@@ -17,14 +17,14 @@ _MOST_FACTS = 100
 _GRAPH_WEIGHTS = (2.0, 1.5)
 
 
-class Candidate(NamedTuple):
+class ScoredChunk(NamedTuple):
     chunk: Chunk
     score: float
 
 
 def retrieve(
     graph: Graph, encoder: Encoder, text: str, entities: Collection[Entity], period: Period, limit: int
-) -> list[Candidate]:
+) -> list[ScoredChunk]:
     """The best chunks by the sum of their standardised keyword and vector scores, and their nearness."""
     size, (vector,) = max(limit, _POOL), encoder.encode([text])
     keywords = dict(graph.match_keywords(text, size, since=period.since, until=period.until))
@@ -38,10 +38,10 @@ def retrieve(
     scores += _standardised((vectors.matrix[[vectors.rows[uuid] for uuid in pool]] @ vector).tolist())
     scores += [nearness.get(uuid, 0.0) for uuid in pool]
     best = {pool[at]: float(scores[at]) for at in np.argsort(-scores, kind="stable")[:limit]}
-    return [Candidate(chunk, best[chunk.uuid]) for chunk in graph.chunks(list(best))]
+    return [ScoredChunk(chunk, best[chunk.uuid]) for chunk in graph.chunks(list(best))]
 
 
-def rerank(reranker: Reranker, text: str, candidates: Sequence[Candidate], count: int) -> list[Hit]:
+def rerank(reranker: Reranker, text: str, candidates: Sequence[ScoredChunk], count: int) -> list[Hit]:
     """The cross-encoder reads the first `count`. The others follow them in their own order."""
     relevance = reranker.score([(text, chunk_text(c.header_path, c.content)) for c, _ in candidates[:count]])
     relevance = np.pad(relevance, (0, len(candidates) - len(relevance)), "minimum")

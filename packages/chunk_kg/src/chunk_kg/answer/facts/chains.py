@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from chunk_kg.answer.records import EntityAnswer
+from chunk_kg.answer.evidence import EntityAnswer
 from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import RelationType
 from chunk_kg.records.period import Period
 from chunk_kg.records.results import Fact
-from kgqa_gnn import KnowledgeBase, Reading, follow_readings
+from kgqa_gnn import KnowledgeBase, RelationPath, follow_readings
 
 Triple = tuple[str, str, str]
 
@@ -21,7 +21,7 @@ def follow_chains(
     graph: Graph,
     types: Mapping[str, RelationType],
     start: Sequence[str],
-    readings: Sequence[Reading],
+    readings: Sequence[RelationPath],
     period: Period,
     fits: Callable[[list[Fact]], bool],
 ) -> tuple[list[EntityAnswer], str | None]:
@@ -44,7 +44,7 @@ def _load_chain(
     graph: Graph,
     types: Mapping[str, RelationType],
     start: Sequence[str],
-    reading: Reading,
+    reading: RelationPath,
     period: Period,
     stated: dict[Triple, dict[str, Fact]],
 ) -> str | None:

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from chunk_kg.answer.config import AskConfig
+from chunk_kg.answer.evidence import EntityAnswer
 from chunk_kg.answer.facts.chains import follow_chains
+from chunk_kg.answer.facts.question_words import QuestionWords, asks_what_happened
 from chunk_kg.answer.facts.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
 from chunk_kg.answer.facts.reasoner.training import load_reasoner
-from chunk_kg.answer.facts.vocabulary import Vocabulary, asks_what_happened
-from chunk_kg.answer.records import EntityAnswer
 from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import Ontology, RelationType
 from chunk_kg.records.period import Period
 from chunk_kg.records.results import Fact
-from chunk_kg.search.mentions import Mention
+from chunk_kg.search.linking import LinkedName
 from evigraph_common.errors import preview
-from kgqa_gnn import PathReader, Reading
+from kgqa_gnn import PathReader, RelationPath
 
 # A reading this much less likely than the best is not what was asked, even if the graph could answer it.
 _LEAST_SHARE_OF_BEST = 0.2
@@ -27,7 +27,7 @@ _MOST_NAMESAKES = 8
 
 
 @dataclass(frozen=True)
-class Gap:
+class MissingFact:
     """A single fact that the graph lacks, which a sentence that extraction missed may still state."""
 
     type: RelationType
@@ -35,20 +35,20 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Finding:
+class GraphAnswer:
     """What the graph says to a question that it understands. Without `facts`, `note` says what is missing."""
 
     facts: Sequence[Fact] = ()
     answers: list[EntityAnswer] = field(default_factory=list)
     p: float = 0.0
     note: str | None = None
-    gap: Gap | None = None
+    missing_fact: MissingFact | None = None
 
 
 class GraphReasoner:
     def __init__(self, graph: Graph, ontology: Ontology, config: AskConfig) -> None:
         self.ontology = ontology
-        self.vocabulary = Vocabulary(ontology)
+        self.question_words = QuestionWords(ontology)
         self._graph = graph
         self._config = config
         self._types = {type_.name: type_ for type_ in ontology.fact_types}
@@ -58,7 +58,9 @@ class GraphReasoner:
     def _reader(self) -> PathReader:
         return load_reasoner(self.ontology, self._config.seed, self._config.device)
 
-    def find(self, question: str, mentions: list[Mention], limits: Period, named: Period) -> Finding | None:
+    def find(
+        self, question: str, mentions: list[LinkedName], limits: Period, named: Period
+    ) -> GraphAnswer | None:
         """None for a question that asks for no entities. `question` comes without the period that it `named`.
 
         Every fact must lie within `limits`, and at least one of each chain in the period `named`.
@@ -72,7 +74,7 @@ class GraphReasoner:
             return listing
         return self._chains(question, names or mentions[:_MOST_NAMES], limits, named)
 
-    def _read(self, question: str) -> list[Reading]:
+    def _read(self, question: str) -> list[RelationPath]:
         readings = self._reader.read(question)
         if sum(reading.p for reading in readings) < 0.5:
             return []
@@ -81,23 +83,24 @@ class GraphReasoner:
     def _facts(self, period: Period, **filters: Sequence[str] | None) -> list[Fact]:
         return [] if period.is_empty else self._graph.facts(since=period.since, until=period.until, **filters)
 
-    def _overview(self, names: list[Mention], period: Period) -> Finding | None:
+    def _overview(self, names: list[LinkedName], period: Period) -> GraphAnswer | None:
         if len(names) > 1 or not (period or names) or not all(name.entities for name in names):
             return None
         entities = [entity.name for name in names for entity in name.entities]
         facts = [fact for fact in self._facts(period, entity=entities or None) if fact.subject]
-        return Finding(facts, p=max(fact.confidence for fact in facts)) if facts else None
+        return GraphAnswer(facts, p=max(fact.confidence for fact in facts)) if facts else None
 
-    def _listing(self, question: str, period: Period) -> Finding | None:
+    def _listing(self, question: str, period: Period) -> GraphAnswer | None:
         readings = [reading for reading in self._read(ANYONE + question) if len(reading.steps) == 1]
         if not readings:
             return None
         ((type_, forward),), p = readings[0].steps, readings[0].p
-        if not self.vocabulary.names_only([type_], question):
+        if not self.question_words.names_only([type_], question):
             return None
         if not (facts := self._facts(period, type=[type_])):
-            return Finding(
-                note=f"The graph has no {type_} fact{period.in_words()}.", gap=Gap(self._types[type_])
+            return GraphAnswer(
+                note=f"The graph has no {type_} fact{period.in_words()}.",
+                missing_fact=MissingFact(self._types[type_]),
             )
         paths: dict[str, list[list[Fact]]] = {}
         for fact in facts:
@@ -113,7 +116,7 @@ class GraphReasoner:
             for name, own in paths.items()
         ]
         answers.sort(key=lambda answer: -answer.p)
-        return Finding(
+        return GraphAnswer(
             facts, answers, p * max(fact.confidence for fact in facts), self._undated(type_, period)
         )
 
@@ -121,7 +124,9 @@ class GraphReasoner:
         count = sum(fact.valid_at is None for fact in self._graph.facts(type=type_)) if period else 0
         return f"Facts without a date were left out: {count:,}." if count else None
 
-    def _chains(self, question: str, names: list[Mention], limits: Period, named: Period) -> Finding | None:
+    def _chains(
+        self, question: str, names: list[LinkedName], limits: Period, named: Period
+    ) -> GraphAnswer | None:
         """Each name that starts a chain gives a set of answers. The question asks for those in all."""
         known = dict.fromkeys((name for name in names if name.entities), OTHER_NAME)
         starts = {
@@ -130,10 +135,12 @@ class GraphReasoner:
         if not starts:
             return None
         asides = [name.text.casefold() for name in known if name not in starts]
-        findings = [self._from(name, readings, limits, named, asides) for name, readings in starts.items()]
-        if missing := [finding for finding in findings if not finding.answers]:
-            return missing[0] if len(findings) == 1 else Finding(note=missing[0].note)
-        by_name = [{answer.name: answer for answer in finding.answers} for finding in findings]
+        results = [
+            self._answers_from(name, readings, limits, named, asides) for name, readings in starts.items()
+        ]
+        if missing := [result for result in results if not result.answers]:
+            return missing[0] if len(results) == 1 else GraphAnswer(note=missing[0].note)
+        by_name = [{answer.name: answer for answer in result.answers} for result in results]
         answers = [
             EntityAnswer(
                 name=name,
@@ -144,23 +151,25 @@ class GraphReasoner:
             if all(name in each for each in by_name)
         ]
         if not answers:
-            return Finding(note="No entity meets every condition.")
+            return GraphAnswer(note="No entity meets every condition.")
         facts = {fact.uuid: fact for answer in answers for path in answer.paths for fact in path}
-        notes = " ".join(finding.note for finding in findings if finding.note)
-        return Finding(list(facts.values()), answers, max(answer.p for answer in answers), notes or None)
+        notes = " ".join(result.note for result in results if result.note)
+        return GraphAnswer(list(facts.values()), answers, max(answer.p for answer in answers), notes or None)
 
-    def _from(
-        self, name: Mention, readings: list[Reading], limits: Period, named: Period, asides: list[str]
-    ) -> Finding:
+    def _answers_from(
+        self, name: LinkedName, readings: list[RelationPath], limits: Period, named: Period, asides: list[str]
+    ) -> GraphAnswer:
         steps, entities = readings[0].steps, [entity.name for entity in name.entities]
-        gap = Gap(self._types[steps[0][0]], [name.text]) if len(steps) == 1 else None
+        missing_fact = MissingFact(self._types[steps[0][0]], [name.text]) if len(steps) == 1 else None
         if not entities:
-            return Finding(note=f"The graph has no entity called {name.text!r}.", gap=gap)
+            return GraphAnswer(
+                note=f"The graph has no entity called {name.text!r}.", missing_fact=missing_fact
+            )
         namesakes = (
             f"{name.text!r} may mean {preview(entities, _MOST_NAMESAKES)}." if len(entities) > 1 else None
         )
         if len(entities) > _MOST_NAMESAKES:
-            return Finding(note=namesakes)
+            return GraphAnswer(note=namesakes)
 
         def fits(path: list[Fact]) -> bool:
             words = " ".join(f"{f.subject} {f.object} {f.header_path} {f.quote}" for f in path).casefold()
@@ -169,13 +178,14 @@ class GraphReasoner:
 
         answers, missing_link = follow_chains(self._graph, self._types, entities, readings, limits, fits)
         if answers:
-            return Finding(answers=answers, note=namesakes)
-        return Finding(
-            note=missing_link or f"No chain of facts meets every condition{named.in_words()}.", gap=gap
+            return GraphAnswer(answers=answers, note=namesakes)
+        return GraphAnswer(
+            note=missing_link or f"No chain of facts meets every condition{named.in_words()}.",
+            missing_fact=missing_fact,
         )
 
 
-def _masked(question: str, masks: dict[Mention, str]) -> str:
+def _masked(question: str, masks: dict[LinkedName, str]) -> str:
     for mention in sorted(masks, key=lambda mention: -mention.start):
         question = question[: mention.start] + masks[mention] + question[mention.end :]
     return _POSSESSIVE.sub("'s", question)

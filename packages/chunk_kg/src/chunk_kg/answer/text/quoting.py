@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from chunk_kg.answer.facts.reasoning import Gap
-from chunk_kg.answer.records import Quote
+from chunk_kg.answer.evidence import Quote
+from chunk_kg.answer.facts.reasoning import MissingFact
 from chunk_kg.extract.modality import is_asserted
 from chunk_kg.extract.phrases import Triggers
 from chunk_kg.extract.text import folded_words
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.results import Causation, Chunk
 from evidence_gnn import GeneralModel, Passage
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 _WHY = re.compile(
     r"\b(why|how come|reasons?|caus(e|es|ed|ing)|(led|leads?|contributed?|due) to"
@@ -48,16 +48,16 @@ def pick_quotes(
     return judgement.p_evidence, quotes
 
 
-def unread_sentences(graph: Graph, chunks: Sequence[Chunk], gap: Gap) -> list[Excerpt]:
+def unread_sentences(graph: Graph, chunks: Sequence[Chunk], missing_fact: MissingFact) -> list[Excerpt]:
     """The sentences that assert something of the missing fact's type and names, and gave no such fact.
 
     One that did give a fact is known not to answer: "A sued B" says nothing on who sued A.
     """
-    triggers = Triggers([gap.type])
+    triggers = Triggers([missing_fact.type])
     read = [
         fact
         for fact in graph.facts(chunks=[c.uuid for c in chunks])
-        if fact.type == gap.type.name and fact.object
+        if fact.type == missing_fact.type.name and fact.object
     ]
     return [
         Excerpt(chunk, start, end)
@@ -65,7 +65,10 @@ def unread_sentences(graph: Graph, chunks: Sequence[Chunk], gap: Gap) -> list[Ex
         for start, end in split_sentences(chunk.content)
         if (words := folded_words(chunk.content[start:end]))
         and any(is_asserted(words, trigger) for trigger in triggers.find(words))
-        and all(set(folded_words(name)) <= {*words, *folded_words(chunk.header_path)} for name in gap.names)
+        and all(
+            set(folded_words(name)) <= {*words, *folded_words(chunk.header_path)}
+            for name in missing_fact.names
+        )
         and not any(map(Quote.of_span(chunk, start, end, 0).overlaps, read))
     ]
 

@@ -13,7 +13,7 @@ from chunk_kg.extract.phrases import Triggers
 from chunk_kg.extract.text import folded_words
 from chunk_kg.ontology import RelationType
 from chunk_kg.records.extraction import CausalKind, ExtractedFact, Passage
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 Candidate = tuple[Finding | Cause, Sequence[Claim]]
 """The first claim is the proposal's own, and it must outdo any other."""

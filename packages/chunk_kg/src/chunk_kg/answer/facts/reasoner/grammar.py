@@ -57,7 +57,7 @@ class Relation:
     clauses: list[Clause]
     kinds: dict[Role, tuple[Kind, ...]]
     nouns: dict[Role, list[str]]
-    deeds: list[str]
+    action_nouns: list[str]
     events: list[str]
     symmetric: bool = False
     is_report: bool = False
@@ -73,7 +73,7 @@ class Relation:
             clauses + [clause for line in extra.get("templates", ()) for clause in _clauses_of(line)],
             {"subject": type_.subject_kinds, "object": type_.object_kinds or ("other",)},
             {"subject": subjects, "object": subjects if type_.symmetric else extra.get("object", [])},
-            extra.get("deeds", []),
+            extra.get("action_nouns", []),
             extra.get("events", []),
             type_.symmetric,
             type_.family != "event",

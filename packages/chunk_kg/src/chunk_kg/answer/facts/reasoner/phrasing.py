@@ -56,16 +56,16 @@ class Phrasing:
         """Such as "who sued X", "which firm did X sue", "name the buyer of X"."""
         if which is None and self.chance(0.2):
             return self.expand("request").format(phrase=self.describe(hop, known))
-        if which is None and (deed := self._deed(hop, known)):
-            return self.expand("doer_question").format(deed=deed)
+        if which is None and (action := self._action_phrase(hop, known)):
+            return self.expand("doer_question").format(action=action)
         if which is None and self.chance(0.025):
             clause, anyone = self._clause(hop, known), self.expand("any")
             lead, other = (anyone, known) if clause.lead == hop.wanted else (known, anyone)
             return self._random.choice(clause.inversions(lead, other))
         which = which or self.expand(f"which_{self.kind(hop.relation, hop.wanted)}")
-        if hop.relation.deeds and hop.wanted == "object" and known == TOPIC and self.chance(0.06):
-            deed, _, preposition = choose(hop.relation.deeds, self._random).rpartition(" ")
-            return f"{which} {self._random.choice(['was', 'is'])} {known}'s {deed} {preposition}"
+        if hop.relation.action_nouns and hop.wanted == "object" and known == TOPIC and self.chance(0.06):
+            noun, _, preposition = choose(hop.relation.action_nouns, self._random).rpartition(" ")
+            return f"{which} {self._random.choice(['was', 'is'])} {known}'s {noun} {preposition}"
         clause = self._clause(hop, known)
         if clause.lead == hop.wanted:
             cleft = self.expand("cleft") if self.chance(0.07) else ""
@@ -95,8 +95,8 @@ class Phrasing:
             if owned and can_own and self.chance(0.6):
                 return f"{known}'s {role}"
             return f"{self._random.choice(['the', 'the', 'the', 'a'])} {noun} {known}"
-        if article and (deed := self._deed(hop, known)):
-            return f"the {self.expand('doer').format(deed=deed)}"
+        if article and (action := self._action_phrase(hop, known)):
+            return f"the {self.expand('doer').format(action=action)}"
         if article:
             article = self._random.choice([article] * 20 + ["a", "a", "any", "whichever"])
         head = f"{article} {self.expand(self.kind(hop.relation, hop.wanted))}"
@@ -114,10 +114,10 @@ class Phrasing:
             that = ""
         return f"{head} {that} {known} {self.predicate(clause, '')}"
 
-    def _deed(self, hop: Hop, known: str) -> str | None:
+    def _action_phrase(self, hop: Hop, known: str) -> str | None:
         """Now and then, "the takeover of X", for a hop to whoever did it."""
-        is_apt = hop.relation.deeds and hop.wanted == "subject" and self.chance(0.08)
-        return f"the {choose(hop.relation.deeds, self._random)} {known}" if is_apt else None
+        is_apt = hop.relation.action_nouns and hop.wanted == "subject" and self.chance(0.08)
+        return f"the {choose(hop.relation.action_nouns, self._random)} {known}" if is_apt else None
 
     def _clause(self, hop: Hop, known: str) -> Clause:
         """As people do, prefer the plainest wordings, and avoid burying a long phrase inside a passive."""

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-import snowballstemmer
-
 from chunk_kg.answer.facts.reasoner.grammar import frame_words, type_words
 from chunk_kg.ontology import Ontology
+from evigraph_common.text.stems import stem
 
 _AUXILIARIES = "am be been being had has have having got get gets not no by with against into so far ever yet"
 _OVERVIEW = (
@@ -16,11 +15,10 @@ _OVERVIEW = (
 
 
 def _stems(text: str) -> set[str]:
-    words = set(re.findall(r"[^\W_]+", text.casefold()))
-    return set(snowballstemmer.stemmer("english").stemWords(words))
+    return {stem(word) for word in re.findall(r"[^\W_]+", text.casefold())}
 
 
-class Vocabulary:
+class QuestionWords:
     def __init__(self, ontology: Ontology) -> None:
         self._frame = _stems(f"{frame_words()} {_AUXILIARIES} {_OVERVIEW}")
         self._types = {type_.name: _stems(type_words(type_)) for type_ in ontology.fact_types}

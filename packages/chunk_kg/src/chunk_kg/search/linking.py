@@ -15,7 +15,7 @@ _MOST_NAME_WORDS = 10
 
 
 @dataclass(frozen=True)
-class Mention:
+class LinkedName:
     """A name at `start:end` of a question, with every entity that it may mean: none if it is unknown."""
 
     text: str
@@ -59,7 +59,7 @@ class _Words:
                 start = None
 
 
-class NameIndex:
+class EntityLinker:
     """`is_plain` tells the words that questions are made of, which do not pass for a name on their own."""
 
     def __init__(self, entities: Iterable[Entity], is_plain: Callable[[str], bool]) -> None:
@@ -73,7 +73,7 @@ class NameIndex:
                 for word in core_words(spelling):
                     self._by_word[word].add(entity.name)
 
-    def mentions(self, question: str) -> list[Mention]:
+    def link(self, question: str) -> list[LinkedName]:
         """Whole names; then each run of name-like words that is left, as a part of a name."""
         words = _Words(question, self._is_plain)
         found = self._whole_names(words)
@@ -83,7 +83,7 @@ class NameIndex:
             if (names := set.intersection(*holders)) or any(words.unusual[at] for at in span):
                 found[span] = names
         return [
-            Mention(
+            LinkedName(
                 words.text(span), *words.offsets(span), tuple(map(self._entities.__getitem__, sorted(names)))
             )
             for span, names in sorted(found.items(), key=lambda item: item[0].start)
