@@ -4,7 +4,7 @@ import numpy as np
 
 from evidence_gnn.data.arrays import PAD, pad_rows
 from evidence_gnn.data.dataset import Dataset
-from evidence_gnn.general import GeneralModel
+from evidence_gnn.general.model import GeneralModel
 from evidence_gnn.nn.verdicts import Verdicts
 
 

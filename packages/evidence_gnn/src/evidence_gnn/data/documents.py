@@ -13,7 +13,7 @@ from evigraph_common.documents import FoundFile, find_files, read_document
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 
 def find_documents(paths: Iterable[StrPath]) -> list[FoundFile]:

@@ -16,8 +16,8 @@ from evidence_gnn.data.table import Table
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.saved import Format
-from evigraph_common.sentences import split_sentences
 from evigraph_common.tables import find_table
+from evigraph_common.text.sentences import split_sentences
 
 DATASET_FORMAT = Format("evidence-dataset", 1)
 DATASET_MARKER = "dataset.json"

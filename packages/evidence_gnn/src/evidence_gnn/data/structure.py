@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evidence_gnn.data.arrays import PAD
-from evigraph_common.sentences import LIST_MARKER
+from evigraph_common.text.sentences import LIST_MARKER
 
 _FIRST_ITEM = re.compile(r"\(?[aAiI1][.)]")
 _COUNTERS = (("1", r"\d+"), ("i", r"\b[ivx]+\b"), ("a", r"\b[a-hj-z]\b"), ("A", r"[A-Z]"))

@@ -9,7 +9,7 @@ import numpy as np
 from evidence_gnn.general.records import Passage, Query, Sentence
 from evidence_gnn.general.words import Coverage
 from evigraph_common.encoders import Reranker, SentenceEncoder
-from evigraph_common.sentences import split_sentences
+from evigraph_common.text.sentences import split_sentences
 
 MOST_SENTENCES = 20
 

@@ -3,23 +3,18 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
-import snowballstemmer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from evigraph_common.text.stems import stem
 
 _WORD = re.compile(r"[^\W\d_]{2,}|\d+")
 _STOP_WORDS = (ENGLISH_STOP_WORDS | {"did", "does"}) - {"interest", "amount", "system", "third", "bill"}
 
 
-@lru_cache(maxsize=65_536)
-def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word))
-
-
 def stems(text: str) -> list[str]:
-    return [_stem(word) for word in _WORD.findall(text.casefold()) if word not in _STOP_WORDS]
+    return [stem(word) for word in _WORD.findall(text.casefold()) if word not in _STOP_WORDS]
 
 
 class Coverage:

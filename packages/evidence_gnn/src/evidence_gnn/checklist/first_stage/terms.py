@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from evidence_gnn.data.arrays import Arrays, Floats, Ints
+from evigraph_common.text.stems import prefix_stem
 
 _BUCKETS = 2**22
 _STEM_LETTERS = 5
@@ -17,7 +18,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
 def _stems(text: str) -> list[str]:
-    return [word[:_STEM_LETTERS] for word in _WORD.findall(text.casefold())]
+    return [prefix_stem(word, _STEM_LETTERS) for word in _WORD.findall(text.casefold())]
 
 
 def _count(texts: Sequence[str], **options: object) -> sparse.csr_array:
