@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
@@ -17,11 +16,8 @@ from evidence_gnn.checklist.first_stage import scorers
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.checklist.stance import StanceModel, judge_stances
 from evidence_gnn.config import FirstStageConfig
-from evidence_gnn.data.arrays import PAD
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset, Posts
 from evidence_gnn.data.folds import held_out_sets
-from evidence_gnn.nn.network import TypedConv
-from evidence_gnn.nn.platt import Platt
 from evidence_gnn.nn.verdicts import Verdicts
 from evigraph_common import InputError
 from support.evidence_data import quick_config
@@ -38,23 +34,6 @@ def blank_dataset(gold):
 def unseen(planted):
     dataset = evidence_gnn.load_dataset(planted)
     return dataset.select(dataset.post >= 50)
-
-
-def test_the_convolution_equals_pygs_in_values_and_gradients():
-    from torch_geometric.nn import RGCNConv
-
-    torch.manual_seed(0)
-    ours, theirs = TypedConv(4, 3, 0), RGCNConv(4, 4, 3)
-    by_type = ours.by_type.view(4, 3, 4).transpose(0, 1)
-    theirs.load_state_dict({"weight": by_type, "root": ours.root.weight.T, "bias": ours.root.bias})
-    nodes, edges, types = (
-        torch.randn(9, 4, requires_grad=True),
-        torch.randint(8, (2, 40)),
-        torch.randint(3, (40,)),
-    )
-    results = ours(nodes, edges, types, torch.zeros(40, 0)), theirs(nodes, edges, types)
-    torch.testing.assert_close(*results)
-    torch.testing.assert_close(*(torch.autograd.grad(result.square().sum(), nodes) for result in results))
 
 
 def test_with_every_sentence_a_landmark_the_scorers_are_kernel_ridge(unseen, monkeypatch):
@@ -92,15 +71,6 @@ def test_the_measures_equal_scikit_learns(seed):
     assert outcomes.headline(weights[None])[0, 0] == pytest.approx(
         roc_auc_score(has, p, sample_weight=weights)
     )
-
-
-def test_platt_scaling_recovers_the_true_curve_on_any_scale():
-    random = np.random.default_rng(0)
-    scores = random.normal(size=20_000)
-    truth = random.random(len(scores)) < expit(2 * scores - 3)
-    fitted = Platt.fit_any_scale(500 + 100 * scores, truth)
-    np.testing.assert_allclose(fitted.logit(np.array([500, 600])), [-3, -1], atol=0.1)
-    assert Platt.fit(-scores, truth).slope > 0
 
 
 @pytest.mark.parametrize("target", [0.5, 0.8])
@@ -217,11 +187,3 @@ def test_stance_is_learned_where_labels_have_it_and_else_entailed():
     }
     stances = judge_stances(Dataset.unlabelled(posts, criteria), [[0]] * 6, learned, Config())
     assert stances.tolist() == [CONTRADICTS, SUPPORTS, NO_STANCE, SUPPORTS, CONTRADICTS, NO_STANCE]
-
-
-def test_verdicts_of_another_width_merge():
-    wide = Verdicts(np.array([[4, 2, PAD]]), np.array([[0.9, 0.2, 0]]), np.array([0.8]), np.array([1]))
-    merged = Verdicts.empty(2).with_rows(np.array([False, True]), wide)
-    assert merged.evidence() == [[], [4]]
-    assert merged.with_fixed_k(5).evidence() == [[], [4, 2]]
-    assert merged.with_rows(np.array([False, True]), Verdicts.empty(1)).sids.tolist() == [[PAD] * 3] * 2

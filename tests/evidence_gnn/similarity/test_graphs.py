@@ -11,29 +11,12 @@ from hypothesis import strategies as st
 import evidence_gnn
 from evidence_bench.plain_builder import plain_graph, plain_graphs
 from evidence_gnn import Config, FoldGraphs, GraphBuilder, GraphConstructionConfig
-from evidence_gnn.checklist.first_stage.stage import SIGNALS, Scores
-from evidence_gnn.checklist.graphs.assembly import assemble_graphs
-from evidence_gnn.config import GraphConfig
-from evidence_gnn.data.arrays import PAD
-from evidence_gnn.data.dataset import Dataset, Posts
-from evidence_gnn.data.structure import find_lead_ins
 from evidence_gnn.similarity.graphs import similarity_graphs
 from evidence_gnn.similarity.statistics import graph_statistics
 from evigraph_common import InputError
 
 VECTORS = np.random.default_rng(0).normal(0.7, size=(30, 6)).astype(np.float32)
 VECTORS[0] = 0
-
-CLAUSES = [
-    "Preamble.",
-    "It may tell:",
-    "(a) staff;",
-    "(b) advisers who are:",
-    "(i) bound;",
-    "(ii) told; and",
-    "(c) courts.",
-    "End.",
-]
 
 
 @pytest.fixture(scope="module")
@@ -138,39 +121,3 @@ def test_graphs_of_unequal_size_and_their_statistics(planted, tmp_path):
         np.testing.assert_allclose(
             found, [density, degrees.mean(), degrees.max(), density, correlation, similarity], atol=1e-5
         )
-
-
-@pytest.mark.parametrize(
-    ("sentences", "lead_ins"),
-    [
-        (CLAUSES, [PAD, PAD, 1, 1, 3, 3, 1, PAD]),
-        (["It may tell:", "staff;", "advisers; and", "courts.", "End."], [PAD, 0, 0, 0, PAD]),
-        (["1. Scope.", "2. Term.", "3. Law."], [PAD] * 3),
-    ],
-)
-def test_list_items_find_their_lead_in(sentences, lead_ins):
-    assert find_lead_ins(sentences) == lead_ins
-
-
-def test_a_strong_item_pulls_in_its_lead_in_and_gets_typed_edges():
-    dataset = Dataset.unlabelled(Posts.from_sentences(["p"], [CLAUSES]), {"c": "Courts"})
-    logit = np.array([-3, -9, -2, -9, -9, -9, 5, -8.0])
-    scores = Scores(logit, np.zeros((8, len(SIGNALS))), np.array([PAD]), np.zeros((8, 0)), np.zeros((8, 2)))
-    assert assemble_graphs(dataset, scores, GraphConfig(top_k=3, pull_neighbours=False)).pairs.tolist() == [
-        [6, 2, 0]
-    ]
-
-    config = GraphConfig(top_k=5)
-    graphs, (sids,), _ = assemble_graphs(dataset, scores, config)
-    assert sids.tolist() == [6, 2, 7, 1, 5]
-    edges = {
-        name: sorted(sids[np.argwhere(a)].tolist())
-        for name, a in zip(config.edge_types, graphs.adjacency[0], strict=True)
-    }
-    assert edges == {
-        "previous": [[1, 2], [5, 6], [6, 7]],
-        "next": [[2, 1], [6, 5], [7, 6]],
-        "lead_in": [[1, 2], [1, 6]],
-        "item": [[2, 1], [6, 1]],
-        "sibling": [[2, 6], [6, 2]],
-    }

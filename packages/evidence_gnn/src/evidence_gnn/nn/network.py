@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from evidence_gnn.config import NetworkConfig
 from evidence_gnn.data.arrays import Ints
 from evidence_gnn.nn.graphs import Graphs
-from evidence_gnn.nn.pyg import Data, degree, scatter
+from evidence_gnn.nn.pyg import Data
+from evidence_gnn.nn.typed_conv import TypedConv
 
 # Stands for minus infinity, whose gradients are not numbers.
 _ABSENT = -1e4
@@ -59,29 +60,6 @@ def collate(graphs: Graphs, queries: Ints) -> Data:
         edge_type=torch.as_tensor(edge_type),
         edge_attr=torch.as_tensor(edge_attr, dtype=torch.float32),
     )
-
-
-class TypedConv(nn.Module):
-    """A relational graph convolution with edge features: a weight matrix and a mean for each edge type.
-
-    It equals PyG's `RGCNConv` but scatters all types at once, which matters on graphs this small.
-    """
-
-    def __init__(self, width: int, edge_types: int, edge_features: int) -> None:
-        super().__init__()
-        self.edge_types = edge_types
-        self.root = nn.Linear(width, width)
-        self.by_type = nn.Parameter(torch.randn(width, edge_types * width) / (2 * width))
-        self.by_feature = nn.Parameter(torch.zeros(edge_features, width))
-
-    def forward(self, nodes: Tensor, edge_index: Tensor, edge_type: Tensor, edge_attr: Tensor) -> Tensor:
-        source, target = edge_index * self.edge_types + edge_type
-        sent = (nodes @ self.by_type).view(-1, nodes.shape[1]).index_select(0, source)
-        if edge_attr.shape[1]:
-            sent = sent + edge_attr @ self.by_feature
-        messages = sent / degree(target, len(nodes) * self.edge_types)[target, None]
-        updated: Tensor = self.root(nodes) + scatter(messages, edge_index[1], dim_size=len(nodes))
-        return updated
 
 
 class GraphNetwork(nn.Module):

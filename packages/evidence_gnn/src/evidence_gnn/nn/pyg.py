@@ -5,6 +5,7 @@ import warnings
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message=".*torch.jit.script")
     from torch_geometric.data import Data
-    from torch_geometric.utils import degree, scatter
+    from torch_geometric.nn import MessagePassing
+    from torch_geometric.utils import degree
 
-__all__ = ["Data", "degree", "scatter"]
+__all__ = ["Data", "MessagePassing", "degree"]
