@@ -9,8 +9,7 @@ from chunk_kg import AskConfig, Graph
 from chunk_kg.answer.text.quoting import Excerpt
 from chunk_kg.records.period import Period
 from chunk_kg.search.retrieval import retrieve
-from evidence_gnn.general.candidates import read_candidates, shortlist
-from evidence_gnn.general.model import sentence_candidates
+from evidence_gnn.general.candidates import passage_candidates, sentence_candidates, shortlist
 from evidence_gnn.general.records import Passage, Query
 from evidence_gnn.general.training import Episode
 from evigraph_common.encoders import Reranker, SentenceEncoder
@@ -81,8 +80,8 @@ def _answers(question: LabelledQuestion, document: str, sentence: str) -> bool:
 
 
 def _passage_episodes(cases: list[tuple[LabelledQuestion, list[Passage], bool]], source) -> Iterator[Episode]:
-    batch = read_candidates(
-        Reranker(), [Query(question.text, passages) for question, passages, _ in cases], split=True
+    batch = passage_candidates(
+        Reranker(), [Query(question.text, passages) for question, passages, _ in cases]
     )
     for (question, passages, is_own), candidates in zip(cases, batch, strict=True):
         gold = [

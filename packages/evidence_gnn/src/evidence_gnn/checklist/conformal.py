@@ -11,14 +11,15 @@ from typing import Self
 
 import numpy as np
 
-from evidence_gnn.data.arrays import Arrays, Floats, take
+from evidence_gnn.data.arrays import Floats, take
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.nn.verdicts import Verdicts
+from evidence_gnn.weights.storage import StoredPart
 from evigraph_common.errors import InputError
 
 
 @dataclass(frozen=True)
-class RecallCurve:
+class RecallCurve(StoredPart):
     cutoffs: Floats
     """The probabilities of the gold sentences that were candidates, falling."""
     promises: Floats
@@ -50,10 +51,3 @@ class RecallCurve:
                 f"calibrated on {self.posts} posts with evidence: label more, or raise graph.top_k"
             )
         return float(self.cutoffs[place])
-
-    def arrays(self) -> Arrays:
-        return {"cutoffs": self.cutoffs, "promises": self.promises, "posts": np.array(self.posts)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(arrays["cutoffs"], arrays["promises"], arrays["posts"].item())

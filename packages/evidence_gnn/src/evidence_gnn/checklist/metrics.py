@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, take
+from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, ratio, take
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, Dataset
 from evidence_gnn.nn.verdicts import Verdicts
 
@@ -48,8 +47,8 @@ class Outcomes:
     def headline(self, weights: Floats) -> Floats:
         """`[samples, HEADLINE]`, where `weights` `[samples, queries]` says how often each query counts."""
         has = self.gold > 0
-        ndcg = _ratio(weights @ (self.ndcg * has), weights @ has)
-        f1 = _ratio(weights @ (2 * self.hits), weights @ (self.shown + self.gold))
+        ndcg = ratio(weights @ (self.ndcg * has), weights @ has)
+        f1 = ratio(weights @ (2 * self.hits), weights @ (self.shown + self.gold))
         return np.stack([_auroc(has, self.p_evidence, weights), ndcg, f1], axis=1)
 
     def measure(self) -> Measures:
@@ -57,12 +56,12 @@ class Outcomes:
         gold_by_post = np.bincount(self.post, self.gold)
         recalls = np.bincount(self.post, self.hits)[gold_by_post > 0] / gold_by_post[gold_by_post > 0]
         measures = dict(zip(HEADLINE, self.headline(np.ones((1, len(has))))[0], strict=True)) | {
-            "precision": _ratio(self.hits.sum(), self.shown.sum()),
-            "recall": _ratio(self.hits.sum(), self.gold.sum()),
-            "recall_per_post": _ratio(recalls.sum(), len(recalls)),
-            "sentences_per_query": _ratio(self.shown.sum(), len(has)),
-            "has_evidence_f1": _ratio(2 * (has & says).sum(), has.sum() + says.sum()),
-            "brier": _ratio(((self.p_evidence - has) ** 2).sum(), len(has)),
+            "precision": ratio(self.hits.sum(), self.shown.sum()),
+            "recall": ratio(self.hits.sum(), self.gold.sum()),
+            "recall_per_post": ratio(recalls.sum(), len(recalls)),
+            "sentences_per_query": ratio(self.shown.sum(), len(has)),
+            "has_evidence_f1": ratio(2 * (has & says).sum(), has.sum() + says.sum()),
+            "brier": ratio(((self.p_evidence - has) ** 2).sum(), len(has)),
         }
         return {name: float(value) for name, value in measures.items()}
 
@@ -73,7 +72,7 @@ def _auroc(truth: Bools, scores: Floats, weights: Floats) -> Floats:
     _, ties = np.unique(scores[order], return_index=True)
     true, false = (np.add.reduceat((weights * side)[:, order], ties, axis=1) for side in (truth, ~truth))
     wins = (true * (false.cumsum(axis=1) - false / 2)).sum(axis=1)
-    return _ratio(wins, true.sum(axis=1) * false.sum(axis=1))
+    return ratio(wins, true.sum(axis=1) * false.sum(axis=1))
 
 
 def stance_measures(truth: Ints, predicted: Ints) -> Measures:
@@ -82,10 +81,6 @@ def stance_measures(truth: Ints, predicted: Ints) -> Measures:
     contradicts, flagged = truth == CONTRADICTS, predicted == CONTRADICTS
     return {
         "queries": len(truth),
-        "accuracy": float(_ratio((truth == predicted).sum(), len(truth))),
-        "contradicts_f1": float(_ratio(2 * (contradicts & flagged).sum(), contradicts.sum() + flagged.sum())),
+        "accuracy": float(ratio((truth == predicted).sum(), len(truth))),
+        "contradicts_f1": float(ratio(2 * (contradicts & flagged).sum(), contradicts.sum() + flagged.sum())),
     }
-
-
-def _ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
-    return np.asarray(np.divide(part, np.where(whole, whole, np.nan)))

@@ -14,31 +14,34 @@ from evidence_gnn.checklist.ranker import Ranker
 from evidence_gnn.checklist.stance import StanceModel, judge_stances
 from evidence_gnn.checklist.untrained import judge_untrained
 from evidence_gnn.config import Config, Policy
-from evidence_gnn.data.arrays import Arrays, nest, unnest
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.loading import load_dataset
 from evidence_gnn.nn.calibration import Calibration
 from evidence_gnn.nn.ensemble import Ensemble
 from evidence_gnn.nn.platt import Platt
 from evidence_gnn.nn.verdicts import Verdicts
-from evidence_gnn.weights import WEIGHTS_FOLDER
+from evidence_gnn.weights.storage import (
+    CARD_FILE,
+    WEIGHTS_FILE,
+    WEIGHTS_FOLDER,
+    Arrays,
+    nest,
+    save_model,
+    unnest,
+)
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
-from evigraph_common.outputs import atomic_folder
-from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 
 logger = logging.getLogger(__name__)
 
-MODEL_FILE = "model.json"
-
 _FORMAT = Format("evidence-model", 1)
-_WEIGHTS_FILE = "weights.safetensors"
 _SHIPPED = {"nda": WEIGHTS_FOLDER / "nda"}
 
 
-class _Stored(Schema):
+class _Card(Schema):
     config: Config
     routes: Routes
     scale: Platt
@@ -83,9 +86,8 @@ class EvidenceModel:
             own = dataset.select(covered)
             verdicts = verdicts.with_rows(covered, self.ranker.judge(own, self.first_stage.score(own)))
         if not covered.all():
-            verdicts = verdicts.with_rows(
-                ~covered, judge_untrained(dataset.select(~covered), self.config.device)
-            )
+            others = dataset.select(~covered)
+            verdicts = verdicts.with_rows(~covered, judge_untrained(others, self.config.device))
         return verdicts
 
     def apply_policy(self, verdicts: Verdicts, policy: Policy) -> Verdicts:
@@ -95,9 +97,8 @@ class EvidenceModel:
 
     def explain(self, dataset: Dataset, verdicts: Verdicts) -> list[Prediction]:
         """Verdicts with their text and stance."""
-        return to_predictions(
-            dataset, verdicts, judge_stances(dataset, verdicts.evidence(), self.stance, self.config)
-        )
+        stances = judge_stances(dataset, verdicts.evidence(), self.stance, self.config)
+        return to_predictions(dataset, verdicts, stances)
 
     def _warn_of_misfits(self, dataset: Dataset, policy: Policy) -> None:
         routes = self.first_stage.routes
@@ -111,7 +112,7 @@ class EvidenceModel:
 
     def save(self, folder: StrPath) -> None:
         stage = self.first_stage
-        stored = _Stored(
+        card = _Card(
             config=self.config.model_copy(update={"device": None}),
             routes=stage.routes,
             scale=stage.scale,
@@ -122,40 +123,38 @@ class EvidenceModel:
         arrays = nest("ensemble", self.ranker.ensemble.arrays()) | nest("recall", self.recall.arrays())
         for name, part in {"scorers": stage.scorers, "probe": stage.probe, "stance": self.stance}.items():
             arrays |= nest(name, part.arrays() if part else {})
-        with atomic_folder(folder, MODEL_FILE) as temporary:
-            save_arrays(temporary / _WEIGHTS_FILE, arrays)
-            _FORMAT.write(temporary / MODEL_FILE, stored.model_dump())
+        save_model(folder, _FORMAT, card, arrays)
 
     @classmethod
     def load(cls, model: StrPath, device: str | None = None) -> Self:
         """`model` is a folder, or `nda` for the shipped model of non-disclosure agreements."""
         folder = Path(model)
-        if not (folder / MODEL_FILE).is_file():
+        if not (folder / CARD_FILE).is_file():
             if str(model) not in _SHIPPED:
                 raise InputError(
-                    f"is no model: neither a folder with a {MODEL_FILE} nor {preview(_SHIPPED)}", model
+                    f"is no model: neither a folder with a {CARD_FILE} nor {preview(_SHIPPED)}", model
                 )
             folder = _SHIPPED[str(model)]
         choose_device(device)
-        stored = validate(_Stored, _FORMAT.read(folder / MODEL_FILE), folder / MODEL_FILE)
-        arrays = load_arrays(folder / _WEIGHTS_FILE)
+        card = validate(_Card, _FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
+        arrays = load_arrays(folder / WEIGHTS_FILE)
         try:
-            return cls._assemble(stored, arrays, device)
+            return cls._assemble(card, arrays, device)
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
-            raise InputError(f"does not fit {MODEL_FILE} ({error!r})", folder / _WEIGHTS_FILE) from error
+            raise InputError(f"does not fit {CARD_FILE} ({error!r})", folder / WEIGHTS_FILE) from error
 
     @classmethod
-    def _assemble(cls, stored: _Stored, arrays: Arrays, device: str | None) -> Self:
-        config, probe = stored.config.model_copy(update={"device": device}), unnest("probe", arrays)
-        scorers = CriterionScorers.from_arrays(unnest("scorers", arrays)) if stored.routes.recurring else None
-        stance_criteria = stored.stance_criteria
-        return cls(
-            config,
-            FirstStage(config, stored.routes, scorers, Probe(**probe) if probe else None, stored.scale),
-            Ranker(
-                config.graph, Ensemble.from_arrays(unnest("ensemble", arrays), device), stored.calibration
-            ),
-            RecallCurve.from_arrays(unnest("recall", arrays)),
-            StanceModel.from_arrays(stance_criteria, unnest("stance", arrays)) if stance_criteria else None,
-            stored.summary,
-        )
+    def _assemble(cls, card: _Card, arrays: Arrays, device: str | None) -> Self:
+        config = card.config.model_copy(update={"device": device})
+        scorers, probe, stance = None, None, None
+        if card.routes.recurring:
+            scorers = CriterionScorers.from_arrays(unnest("scorers", arrays))
+        if probe_arrays := unnest("probe", arrays):
+            probe = Probe.from_arrays(probe_arrays)
+        if card.stance_criteria:
+            stance = StanceModel.from_arrays(unnest("stance", arrays), criteria=card.stance_criteria)
+        first_stage = FirstStage(config, card.routes, scorers, probe, card.scale)
+        ensemble = Ensemble.from_arrays(unnest("ensemble", arrays), device)
+        ranker = Ranker(config.graph, ensemble, card.calibration)
+        recall = RecallCurve.from_arrays(unnest("recall", arrays))
+        return cls(config, first_stage, ranker, recall, stance, card.summary)

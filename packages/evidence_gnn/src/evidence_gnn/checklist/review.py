@@ -49,10 +49,11 @@ def _overview(predictions: Sequence[Prediction]) -> pl.DataFrame:
 
 def _quotes(predictions: Sequence[Prediction]) -> pl.DataFrame:
     """A query without evidence keeps a row with no quote, which as a label says "read, nothing found"."""
-    rows = [
-        prediction.model_dump(include=set(_QUOTE_COLUMNS)) | quote
-        for prediction in predictions
-        for quote in [{"quote": e.text, "sid": e.sid, "page": e.page, "p": e.p} for e in prediction.evidence]
-        or [{}]
-    ]
+    rows = []
+    for prediction in predictions:
+        query = prediction.model_dump(include=set(_QUOTE_COLUMNS))
+        for evidence in prediction.evidence:
+            rows.append(query | evidence.model_dump(include=set(_QUOTE_COLUMNS)) | {"quote": evidence.text})
+        if not prediction.evidence:
+            rows.append(query)
     return pl.DataFrame(rows, schema=_QUOTE_COLUMNS).with_columns(pl.col(pl.Float64).round(3))

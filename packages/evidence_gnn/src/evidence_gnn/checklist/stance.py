@@ -10,11 +10,12 @@ from sklearn.linear_model import LogisticRegression
 
 from evidence_gnn.checklist.first_stage.terms import TfIdf, count_phrases
 from evidence_gnn.config import Config
-from evidence_gnn.data.arrays import PAD, Arrays, Bools, Floats, Ints, nest, unnest
+from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset, criterion_key
+from evidence_gnn.weights.storage import StoredPart
 from evigraph_common.encoders import Entailment
 
-Evidence = Sequence[Sequence[int]]
+EvidenceSids = Sequence[Sequence[int]]
 """Each query's sids, best first."""
 
 _LABELS_OF_EACH_STANCE = 3
@@ -25,7 +26,7 @@ _QUESTION = re.compile(r"\?\s*$|^(who|what|which|when|where|why|how)\b", re.IGNO
 
 
 @dataclass(frozen=True)
-class StanceModel:
+class StanceModel(StoredPart):
     """A logistic regression on the evidence's words, for each criterion with enough stance labels."""
 
     criteria: list[str]
@@ -51,13 +52,12 @@ class StanceModel:
             if truth.all() or not truth.any():
                 intercepts[index] = 1 if truth.all() else -1
             else:
-                regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(
-                    vectors[keys == key], truth
-                )
+                regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
+                regression.fit(vectors[keys == key], truth)
                 weights[index], intercepts[index] = regression.coef_[0], regression.intercept_[0]
         return cls(criteria, words, weights, intercepts)
 
-    def judge(self, dataset: Dataset, evidence: Evidence) -> Ints:
+    def judge(self, dataset: Dataset, evidence: EvidenceSids) -> Ints:
         """By query; `NO_STANCE` for one without evidence or with another criterion."""
         known = dataset.index_in(self.criteria)
         vectors = self.words.vectors(count_phrases(_passages(dataset, evidence)))
@@ -65,27 +65,19 @@ class StanceModel:
         judged = (known != PAD) & np.array([len(sids) > 0 for sids in evidence], bool)
         return np.where(judged, np.where(logits > 0, CONTRADICTS, SUPPORTS), NO_STANCE)
 
-    def arrays(self) -> Arrays:
-        return nest("words", self.words.arrays()) | {"weights": self.weights, "intercepts": self.intercepts}
 
-    @classmethod
-    def from_arrays(cls, criteria: list[str], arrays: Arrays) -> Self:
-        return cls(criteria, TfIdf(**unnest("words", arrays)), arrays["weights"], arrays["intercepts"])
-
-
-def judge_stances(dataset: Dataset, evidence: Evidence, learned: StanceModel | None, config: Config) -> Ints:
+def judge_stances(
+    dataset: Dataset, evidence: EvidenceSids, learned: StanceModel | None, config: Config
+) -> Ints:
     """By `learned` where it knows the criterion, else by the entailment model. A question has no stance."""
     stances = learned.judge(dataset, evidence) if learned else np.full(len(dataset), NO_STANCE)
-    criteria = [dataset.criteria[criterion] for criterion in dataset.criterion]
-    open_queries = [
-        q
-        for q in np.flatnonzero(stances == NO_STANCE).tolist()
-        if evidence[q] and not _QUESTION.search(criteria[q])
-    ]
+    open_queries, pairs = [], []
+    for query in np.flatnonzero(stances == NO_STANCE).tolist():
+        criterion = dataset.criteria[dataset.criterion[query]]
+        if evidence[query] and not _QUESTION.search(criterion):
+            open_queries.append(query)
+            pairs.append((_with_lead_in(dataset, query, evidence[query][0]), criterion))
     if open_queries and config.entailment_model:
-        pairs = [
-            (_with_lead_in(dataset, query, evidence[query][0]), criteria[query]) for query in open_queries
-        ]
         probabilities = Entailment(config.entailment_model, config.device).probabilities(pairs)
         contradicts = probabilities[:, Entailment.CLASSES.index("contradiction")] > 0.5
         stances[open_queries] = np.where(contradicts, CONTRADICTS, SUPPORTS)
@@ -97,7 +89,7 @@ def _is_learnable(contradicts: Bools) -> bool:
     return len(contradicts) >= _LABELS_IN_ALL or bool(rarer >= _LABELS_OF_EACH_STANCE)
 
 
-def _passages(dataset: Dataset, evidence: Evidence) -> list[str]:
+def _passages(dataset: Dataset, evidence: EvidenceSids) -> list[str]:
     starts, sentences = dataset.posts.starts[dataset.post], dataset.posts.sentences
     return [
         " ".join(sentences[start + sid] for sid in sorted(sids))

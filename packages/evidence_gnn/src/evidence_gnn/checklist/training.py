@@ -8,13 +8,14 @@ import numpy as np
 from evidence_gnn.checklist.conformal import RecallCurve
 from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes, Scores
 from evidence_gnn.checklist.metrics import Outcomes
-from evidence_gnn.checklist.model import MODEL_FILE, EvidenceModel
+from evidence_gnn.checklist.model import EvidenceModel
 from evidence_gnn.checklist.ranker import Ranker
 from evidence_gnn.checklist.stance import StanceModel
 from evidence_gnn.config import Config
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.folds import held_out_sets
 from evidence_gnn.data.loading import load_dataset
+from evidence_gnn.weights.storage import CARD_FILE
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -34,7 +35,7 @@ def train(
 ) -> EvidenceModel:
     """Train on the reviewed queries of a data set or its folder, and save the model in `out` if given."""
     if out is not None:
-        check_output_folder(out, MODEL_FILE)
+        check_output_folder(out, CARD_FILE)
     loaded = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
     model = fit_model(loaded.only_reviewed(), config or Config()).model
     model = replace(model, summary={"counts": loaded.counts()} | model.summary)
@@ -63,14 +64,12 @@ def fit_model(reviewed: Dataset, config: Config) -> Training:
         unseen = reviewed.select(reserved & routes.covers(reviewed))
         verdicts = ranker.judge(unseen, stage.score(unseen))
     recall = RecallCurve.fit(unseen, verdicts)
+    left_out = [dataset.criterion_ids[criterion] for criterion in np.unique(dataset.criterion[~covered])]
     summary = {
         "criteria_with_own_scorer": len(routes.recurring),
-        "criteria_for_general_model": [
-            dataset.criterion_ids[c] for c in np.unique(dataset.criterion[~covered])
-        ],
+        "criteria_for_general_model": left_out,
         "best_target_recall": recall.best,
         "held_out": Outcomes.of_verdicts(unseen, verdicts).measure(),
     }
-    return Training(
-        EvidenceModel(config, stage, ranker, recall, StanceModel.fit(dataset), summary), own, scores
-    )
+    model = EvidenceModel(config, stage, ranker, recall, StanceModel.fit(dataset), summary)
+    return Training(model, own, scores)

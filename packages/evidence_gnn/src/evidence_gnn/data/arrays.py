@@ -1,6 +1,6 @@
 """Array types, and lists of unequal length held as one flat array with the start of each list."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
-Arrays = dict[str, NDArray[Any]]
 
 PAD = -1
 
@@ -60,11 +59,6 @@ def slices(total: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, total, size))
 
 
-def nest(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def unnest(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
-    """The arrays that `nest` put under `prefix`."""
-    start = f"{prefix}."
-    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+def ratio(part: ArrayLike, whole: ArrayLike, undefined: float = np.nan) -> Floats:
+    """`part / whole`, and `undefined` where `whole` is 0."""
+    return np.where(whole, np.divide(part, np.where(whole, whole, np.nan)), undefined)

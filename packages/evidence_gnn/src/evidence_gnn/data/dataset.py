@@ -136,9 +136,8 @@ class Dataset:
     def with_labels(self, sids: Sequence[Sequence[int]], stances: Sequence[int] | None = None) -> Self:
         """Every query reviewed, with the given gold sids."""
         gold = np.zeros_like(self.gold)
-        gold[
-            [start + sid for start, found in zip(self.pair_starts[:-1], sids, strict=True) for sid in found]
-        ] = True
+        for start, found in zip(self.pair_starts[:-1], sids, strict=True):
+            gold[start + np.array(found, int)] = True
         stance = self.stance if stances is None else np.array(stances, int)
         return replace(self, reviewed=np.ones(len(self), bool), gold=gold, stance=stance)
 

@@ -49,17 +49,12 @@ def _names_evidence(table: Table) -> pl.Series:
 
 def find_queries(dataset: Dataset, table: Table) -> Ints:
     """The query that each row names, which must be one of the data set's."""
-    width = len(dataset.criteria)
-    wanted = table.places("post_id", dataset.posts.ids) * width + table.places(
-        "criterion_id", dataset.criterion_ids
-    )
-    keys = dataset.post * width + dataset.criterion
-    table.refuse(
-        ~np.isin(wanted, keys),
-        "post {} with criterion {} is not among the queries",
-        "post_id",
-        "criterion_id",
-    )
+    post = table.places("post_id", dataset.posts.ids)
+    criterion = table.places("criterion_id", dataset.criterion_ids)
+    wanted = post * len(dataset.criteria) + criterion
+    keys = dataset.post * len(dataset.criteria) + dataset.criterion
+    cause = "post {} with criterion {} is not among the queries"
+    table.refuse(~np.isin(wanted, keys), cause, "post_id", "criterion_id")
     order = np.argsort(keys)
     return order[np.searchsorted(keys, wanted, sorter=order)]
 

@@ -19,7 +19,7 @@ _CALIBRATION_BINS = 10
 
 class Plot(NamedTuple):
     title: str
-    address: str
+    data_url: str
 
 
 def draw_plots(study: Study) -> Iterator[Plot]:

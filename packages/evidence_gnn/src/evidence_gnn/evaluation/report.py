@@ -56,13 +56,11 @@ def _worst_errors(study: Study) -> dict[str, list[_Error]]:
         "Evidence claimed where there is none": (says & ~has, -p),
         "Only wrong sentences shown": (has & says & all_wrong, -verdicts.p[:, 0]),
     }
-    return {
-        kind: [
-            _in_post(study, q, gold[q])
-            for q in np.flatnonzero(wrong)[np.argsort(key[wrong])][:_ERRORS_OF_EACH_KIND]
-        ]
-        for kind, (wrong, key) in kinds.items()
-    }
+    errors = {}
+    for kind, (wrong, uncertainty) in kinds.items():
+        surest = np.flatnonzero(wrong)[np.argsort(uncertainty[wrong])][:_ERRORS_OF_EACH_KIND]
+        errors[kind] = [_in_post(study, query, gold[query]) for query in surest]
+    return errors
 
 
 def _in_post(study: Study, query: int, gold: list[int]) -> _Error:

@@ -161,10 +161,8 @@ def fixed_k_curve(study: Study) -> tuple[Floats, Floats]:
 
 def reading_curve(study: Study, steps: list[Verdicts]) -> tuple[Floats, Floats]:
     measures = [Outcomes.of_verdicts(study.dataset, step).measure() for step in steps]
-    sentences, recall = (
-        np.array([m[name] for m in measures]) for name in ("sentences_per_query", "recall_per_post")
-    )
-    return sentences, recall
+    sentences = np.array([measured["sentences_per_query"] for measured in measures])
+    return sentences, np.array([measured["recall_per_post"] for measured in measures])
 
 
 def _target_result(study: Study, target: float) -> TargetResult:

@@ -35,40 +35,45 @@ def shortlist(encoder: SentenceEncoder, queries: Sequence[tuple[str, Sequence[st
     texts = list(dict.fromkeys(text for criterion, texts in queries for text in (criterion, *texts)))
     vectors = dict(zip(texts, encoder.encode(texts), strict=True)) if texts else {}
     lists = []
-    for criterion, rivals in queries:
-        coverage = Coverage(criterion, rivals)
-        promise = [vectors[text] @ vectors[criterion] + coverage.of(text)[1] / 2 for text in rivals]
-        order = np.argsort(np.negative(promise), kind="stable").tolist()
-        lists.append([at for at in order if rivals[at].strip()][:_SHORTLIST])
+    for criterion, compared in queries:
+        coverage = Coverage(criterion, compared)
+        closeness = [vectors[text] @ vectors[criterion] + coverage.of(text)[1] / 2 for text in compared]
+        order = np.argsort(np.negative(closeness), kind="stable").tolist()
+        lists.append([at for at in order if compared[at].strip()][:_SHORTLIST])
     return lists
 
 
-def read_candidates(reranker: Reranker, queries: Sequence[Query], *, split: bool) -> list[Candidates]:
-    """With `split`, the best passages are read again sentence by sentence; without, each is one sentence."""
+def sentence_candidates(
+    encoder: SentenceEncoder, reranker: Reranker, queries: Sequence[tuple[str, Sequence[str]]]
+) -> tuple[list[list[int]], list[Candidates]]:
+    """For each criterion with a document's sentences: the shortlisted sids, and those as its candidates."""
+    shortlists = shortlist(encoder, queries)
+    shortened = []
+    for (criterion, sentences), sids in zip(queries, shortlists, strict=True):
+        shortened.append(Query(criterion, [Passage(sentences[sid]) for sid in sids]))
+    batch = []
+    for query, scores in zip(shortened, _score(reranker, shortened), strict=True):
+        whole = [Sentence(at, 0, len(passage.text)) for at, passage in enumerate(query.passages)]
+        batch.append(Candidates(query, scores, whole, scores))
+    return shortlists, batch
 
-    def score(texts: list[list[str]]) -> list[list[float]]:
-        pairs = [(query.criterion, text) for query, own in zip(queries, texts, strict=True) for text in own]
-        scores = iter(reranker.score(pairs).tolist() if pairs else ())
-        return [list(islice(scores, len(own))) for own in texts]
 
-    passage_scores = score([[passage.in_context() for passage in query.passages] for query in queries])
-    if not split:
-        return [
-            Candidates(
-                query, scores, [Sentence(at, 0, len(p.text)) for at, p in enumerate(query.passages)], scores
-            )
-            for query, scores in zip(queries, passage_scores, strict=True)
-        ]
-    sentences = [
-        _best_sentences(query, scores) for query, scores in zip(queries, passage_scores, strict=True)
-    ]
-    sentence_scores = score(
-        [
-            [query.passages[at].in_context(query.passages[at].text[start:end]) for at, start, end in own]
-            for query, own in zip(queries, sentences, strict=True)
-        ]
-    )
-    return list(map(Candidates, queries, passage_scores, sentences, sentence_scores))
+def passage_candidates(reranker: Reranker, queries: Sequence[Query]) -> list[Candidates]:
+    """Read each query's passages whole, and the best of them again sentence by sentence."""
+    passage_scores = _score(reranker, queries)
+    sentences = list(map(_best_sentences, queries, passage_scores))
+    narrowed = []
+    for (criterion, passages), own in zip(queries, sentences, strict=True):
+        parts = [Passage(passages[at].text[start:end], passages[at].heading) for at, start, end in own]
+        narrowed.append(Query(criterion, parts))
+    return list(map(Candidates, queries, passage_scores, sentences, _score(reranker, narrowed)))
+
+
+def _score(reranker: Reranker, queries: Sequence[Query]) -> list[list[float]]:
+    """A score for each passage of each query, from one call of the cross-encoder."""
+    pairs = [(query.criterion, passage.in_context()) for query in queries for passage in query.passages]
+    scores = iter(reranker.score(pairs).tolist() if pairs else ())
+    return [list(islice(scores, len(query.passages))) for query in queries]
 
 
 def _best_sentences(query: Query, scores: list[float]) -> list[Sentence]:

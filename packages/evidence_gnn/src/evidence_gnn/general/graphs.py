@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evidence_gnn.data.arrays import Bools
 from evidence_gnn.general.candidates import MOST_SENTENCES, Candidates
 from evidence_gnn.general.words import Coverage
 from evidence_gnn.nn.graphs import Graphs
@@ -32,6 +33,7 @@ FEATURES = (
 )
 EDGE_TYPES = ("previous", "next", "same_passage", "same_document")
 
+# The weights were trained on this pattern, so it cannot follow the one that decides on a stance.
 _QUESTION = re.compile(r"\?|^\W*(what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
 _LOGIT_SCALE, _LOGIT_SHIFT = 0.3, -2.0
 
@@ -44,12 +46,10 @@ def build_graphs(batch: Sequence[Candidates]) -> Graphs:
             features[at, :size] = _features(candidates)
             adjacency[at, :, :size, :size] = _edges(candidates)
     mask = np.arange(MOST_SENTENCES) < np.array([len(candidates.sentences) for candidates in batch])[:, None]
-    scores = (
-        features[..., FEATURES.index("sentence_score")] + features[..., FEATURES.index("passage_score")]
-    ) / 2
-    return Graphs(
-        features, mask, adjacency, _LOGIT_SCALE * scores + _LOGIT_SHIFT, np.zeros(len(batch), np.int64)
-    )
+    sentence_score = features[..., FEATURES.index("sentence_score")]
+    passage_score = features[..., FEATURES.index("passage_score")]
+    logit = _LOGIT_SCALE * (sentence_score + passage_score) / 2 + _LOGIT_SHIFT
+    return Graphs(features, mask, adjacency, logit, np.zeros(len(batch), np.int64))
 
 
 def _features(candidates: Candidates) -> list[list[float]]:
@@ -86,7 +86,7 @@ def _features(candidates: Candidates) -> list[list[float]]:
     return rows
 
 
-def _edges(candidates: Candidates) -> list["np.ndarray[tuple[int, int], np.dtype[np.bool_]]"]:
+def _edges(candidates: Candidates) -> list[Bools]:
     passage = np.array([sentence.passage for sentence in candidates.sentences])
     document = np.array([candidates.query.passages[at].document for at in passage])
     same_passage, size = passage[:, None] == passage, len(passage)

@@ -8,24 +8,21 @@ from typing import Self
 import numpy as np
 
 from evidence_gnn.data.arrays import PAD
-from evidence_gnn.general.candidates import Candidates, read_candidates, shortlist
+from evidence_gnn.general.candidates import Candidates, passage_candidates, sentence_candidates
 from evidence_gnn.general.graphs import FEATURES, build_graphs
 from evidence_gnn.general.records import Judgement, Passage, Query, Sentence
 from evidence_gnn.nn.calibration import Calibration
 from evidence_gnn.nn.ensemble import Ensemble
-from evidence_gnn.weights import WEIGHTS_FOLDER
+from evidence_gnn.weights.storage import CARD_FILE, WEIGHTS_FILE, WEIGHTS_FOLDER, save_model
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
-from evigraph_common.outputs import atomic_folder
-from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 
 SHIPPED_MODEL = WEIGHTS_FOLDER / "general"
 
 _FORMAT = Format("general-evidence-model", 1)
-_CARD_FILE = "model.json"
-_WEIGHTS_FILE = "weights.safetensors"
 
 
 class Card(Schema):
@@ -50,16 +47,14 @@ class GeneralModel:
     def load(cls, device: str | None = None, folder: StrPath | None = None) -> Self:
         """The model that ships, or the one saved in `folder`."""
         folder = folder or SHIPPED_MODEL
-        path = Path(folder, _CARD_FILE)
+        path = Path(folder, CARD_FILE)
         card = validate(Card, _FORMAT.read(path), path)
         if card.features != FEATURES:
             raise InputError("has other features than this release computes; train it again", path)
-        return cls(card, Ensemble.from_arrays(load_arrays(Path(folder, _WEIGHTS_FILE)), device), device)
+        return cls(card, Ensemble.from_arrays(load_arrays(Path(folder, WEIGHTS_FILE)), device), device)
 
     def save(self, folder: StrPath) -> None:
-        with atomic_folder(folder, _CARD_FILE) as new:
-            _FORMAT.write(new / _CARD_FILE, self.card.model_dump())
-            save_arrays(new / _WEIGHTS_FILE, self.ensemble.arrays())
+        save_model(folder, _FORMAT, self.card, self.ensemble.arrays())
 
     def judge(
         self, criterion: str, passages: Sequence[Passage], *, threshold: float | None = None
@@ -69,23 +64,18 @@ class GeneralModel:
         if threshold is not None:
             calibration = calibration.model_copy(update={"gate_threshold": threshold})
         reranker = Reranker(self.card.reranker, self.device)
-        return self.decide(read_candidates(reranker, [Query(criterion, passages)], split=True), calibration)[
-            0
-        ]
+        batch = passage_candidates(reranker, [Query(criterion, passages)])
+        return self.decide(batch, calibration)[0]
 
     def judge_many(self, queries: Sequence[tuple[str, Sequence[str]]]) -> list[Judgement[int]]:
-        """Judge each criterion against all the sentences of one document, known by their positions."""
-        encoder, reranker = (
-            SentenceEncoder(self.card.encoder, self.device),
-            Reranker(self.card.reranker, self.device),
-        )
+        encoder = SentenceEncoder(self.card.encoder, self.device)
+        reranker = Reranker(self.card.reranker, self.device)
         shortlists, batch = sentence_candidates(encoder, reranker, queries)
-        return [
-            Judgement(
-                j.p_evidence, [sids[s.passage] for s in j.ranking], j.p, [sids[s.passage] for s in j.chosen]
-            )
-            for sids, j in zip(shortlists, self.decide(batch, self.card.for_sentences), strict=True)
-        ]
+        judgements = []
+        for sids, judged in zip(shortlists, self.decide(batch, self.card.for_sentences), strict=True):
+            ranking = [sids[sentence.passage] for sentence in judged.ranking]
+            judgements.append(Judgement(judged.p_evidence, ranking, judged.p, ranking[: len(judged.chosen)]))
+        return judgements
 
     def decide(self, batch: Sequence[Candidates], calibration: Calibration) -> list[Judgement[Sentence]]:
         if not batch:
@@ -97,19 +87,6 @@ class GeneralModel:
         for at, candidates in enumerate(batch):
             ranking = [candidates.sentences[node] for node in verdicts.sids[at] if node != PAD]
             p = verdicts.p[at, : len(ranking)].tolist()
-            judgements.append(
-                Judgement(float(verdicts.p_evidence[at]), ranking, p, ranking[: verdicts.count[at]])
-            )
+            chosen = ranking[: verdicts.count[at]]
+            judgements.append(Judgement(float(verdicts.p_evidence[at]), ranking, p, chosen))
         return judgements
-
-
-def sentence_candidates(
-    encoder: SentenceEncoder, reranker: Reranker, queries: Sequence[tuple[str, Sequence[str]]]
-) -> tuple[list[list[int]], list[Candidates]]:
-    """Each query's shortlisted positions, and those sentences as its candidates."""
-    shortlists = shortlist(encoder, queries)
-    shortened = [
-        Query(criterion, [Passage(sentences[sid]) for sid in sids])
-        for (criterion, sentences), sids in zip(queries, shortlists, strict=True)
-    ]
-    return shortlists, read_candidates(reranker, shortened, split=False)

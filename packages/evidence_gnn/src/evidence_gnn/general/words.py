@@ -18,12 +18,12 @@ def stems(text: str) -> list[str]:
 
 
 class Coverage:
-    """Shares of a criterion's terms, each weighted by how few of the `rivals` have it."""
+    """Shares of a criterion's terms, each weighted by how few of the `compared` texts have it."""
 
     NAMES = ("words", "rare_words", "word_pairs", "numbers", "names")
 
-    def __init__(self, criterion: str, rivals: Sequence[str]) -> None:
-        words, texts = stems(criterion), [set(stems(text)) for text in rivals]
+    def __init__(self, criterion: str, compared: Sequence[str]) -> None:
+        words, texts = stems(criterion), [set(stems(text)) for text in compared]
         capitals = " ".join(word for word in _WORD.findall(criterion)[1:] if word[0].isupper())
         self.size = len(set(words))
         self._kinds: list[dict[object, float]] = [
@@ -38,9 +38,8 @@ class Coverage:
         """One share for each of `NAMES`. Where the criterion has no such term, nothing is missing."""
         words = stems(text)
         present = {*words, *pairwise(words)}
-        return [
-            sum(weight for term, weight in kind.items() if term in present) / sum(kind.values())
-            if kind
-            else 1.0
-            for kind in self._kinds
-        ]
+        shares = []
+        for weights in self._kinds:
+            found = sum(weight for term, weight in weights.items() if term in present)
+            shares.append(found / sum(weights.values()) if weights else 1.0)
+        return shares

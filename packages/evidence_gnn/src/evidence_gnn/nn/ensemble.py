@@ -10,10 +10,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from evidence_gnn.config import NetworkConfig
-from evidence_gnn.data.arrays import Arrays, Bools, Ints, nest, slices, unnest
+from evidence_gnn.data.arrays import Bools, Ints, slices
 from evidence_gnn.data.folds import held_out_sets
 from evidence_gnn.nn.graphs import Graphs, Logits
 from evidence_gnn.nn.network import GraphNetwork, Shape, collate
+from evidence_gnn.weights.storage import Arrays, nest, unnest
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
@@ -32,9 +33,8 @@ class Ensemble:
 
     def logits(self, graphs: Graphs) -> Logits:
         """The mean of the members' logits."""
-        nodes, gates = zip(
-            *(_infer(net, graphs, np.arange(len(graphs))) for net in self.networks), strict=True
-        )
+        by_member = [_infer(network, graphs, np.arange(len(graphs))) for network in self.networks]
+        nodes, gates = zip(*by_member, strict=True)
         return Logits(np.mean(nodes, axis=0), np.mean(gates, axis=0))
 
     def arrays(self) -> Arrays:
@@ -47,9 +47,8 @@ class Ensemble:
     def from_arrays(cls, arrays: Arrays, device: str | None = None) -> Self:
         networks = [GraphNetwork(Shape(*arrays["shape"].tolist())) for _ in range(arrays["members"].item())]
         for member, network in enumerate(networks):
-            network.load_state_dict(
-                {name: torch.tensor(a) for name, a in unnest(str(member), arrays).items()}
-            )
+            state = unnest(str(member), arrays)
+            network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
             network.to(choose_device(device))
         return cls(networks)
 

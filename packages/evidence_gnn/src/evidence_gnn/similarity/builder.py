@@ -20,19 +20,17 @@ def to_data(
     x: Floats, edges: Bools, edge_attr: Floats, uids: list[str], scores: Floats, **fields: object
 ) -> Data:
     """`edges` is `[n, n]`, and `edge_attr` has a row for each in row order. A field of None is left out."""
-    return Data(
+    graph = Data(
         x=torch.tensor(x, dtype=torch.float32),
         edge_index=torch.tensor(np.stack(np.nonzero(edges))),
         edge_attr=torch.tensor(edge_attr, dtype=torch.float32),
         candidate_uids=uids,
         reranker_scores=torch.tensor(scores, dtype=torch.float32),
         n_candidates=len(uids),
-        **{
-            name: torch.tensor(value, dtype=torch.float32) if isinstance(value, np.ndarray) else value
-            for name, value in fields.items()
-            if value is not None
-        },
     )
+    for name, value in fields.items():
+        graph[name] = torch.tensor(value, dtype=torch.float32) if isinstance(value, np.ndarray) else value
+    return graph
 
 
 class GraphBuilder:
@@ -70,9 +68,8 @@ class GraphBuilder:
         """The labels `has_evidence` and `node_labels` are attached to the graph and never read."""
         scores, sids = np.asarray(reranker_scores, np.float64), np.asarray(sentence_ids, np.int64)
         labels = None if node_labels is None else np.asarray(node_labels, np.float32)
-        if any(
-            values is not None and values.shape != (len(candidate_uids),) for values in (scores, sids, labels)
-        ):
+        shapes = {values.shape for values in (scores, sids, labels) if values is not None}
+        if shapes != {(len(candidate_uids),)}:
             raise InputError(f"query {query_id!r}: the candidates' lists differ in length")
         if not np.isfinite(scores).all():
             raise InputError(f"query {query_id!r}: a reranker score is not finite")
@@ -104,11 +101,8 @@ class GraphBuilder:
     def _connect(self, vectors: Floats, scores: Floats, sids: Ints) -> tuple[Floats, Bools, Floats]:
         """Runs the code for many graphs on a batch of one."""
         if not len(sids):
-            return (
-                np.zeros((0, len(self.node_extractor.get_feature_names()))),
-                np.zeros((0, 0), bool),
-                np.zeros((0, 2)),
-            )
+            width = len(self.node_extractor.get_feature_names())
+            return np.zeros((0, width)), np.zeros((0, 0), bool), np.zeros((0, 2))
         parts = {
             "embedding": vectors,
             "relative": relative_features(scores[None], np.ones((1, len(sids)), bool))[0],

@@ -10,10 +10,11 @@ import numpy as np
 import torch
 
 from evidence_gnn.checklist.graphs.assembly import Assembled
-from evidence_gnn.data.arrays import Arrays, Floats, Ints, starts_of
+from evidence_gnn.data.arrays import Floats, Ints, starts_of
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.nn.pyg import Data
 from evidence_gnn.similarity.builder import to_data
+from evidence_gnn.weights.storage import Arrays
 from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, read_bytes
@@ -70,10 +71,9 @@ class FoldGraphs(Sequence[Data]):
     """The graphs of a `fold_N.pt`. Each `Data` object is made when it is asked for."""
 
     def __init__(self, path: StrPath) -> None:
+        content = read_bytes(path, limits.STREAM_BYTES)
         try:
-            stored = torch.load(io.BytesIO(read_bytes(path, limits.STREAM_BYTES)), weights_only=True)
-        except InputError:
-            raise
+            stored = torch.load(io.BytesIO(content), weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError, ValueError, OSError) as error:
             raise InputError("is damaged, or is no fold file", path) from error
         _FORMAT.check(stored, path)
@@ -95,14 +95,10 @@ class FoldGraphs(Sequence[Data]):
         return list(map(self._graph, queries)) if isinstance(queries, range) else self._graph(queries)
 
     def _graph(self, query: int) -> Data:
-        arrays, post_id, criterion_id = (
-            self._arrays,
-            self.post_ids[query],
-            self._stored["criterion_ids"][query],
-        )
-        nodes, edges = (
-            slice(*arrays[starts][query : query + 2]) for starts in ("node_starts", "edge_starts")
-        )
+        arrays = self._arrays
+        post_id, criterion_id = self.post_ids[query], self._stored["criterion_ids"][query]
+        nodes = slice(*arrays["node_starts"][query : query + 2])
+        edges = slice(*arrays["edge_starts"][query : query + 2])
         rows, x = arrays["node_rows"][nodes], arrays["node_features"][nodes]
         return to_data(
             np.hstack([self.embeddings[rows], x]) if self._stored["embeddings_are_features"] else x,

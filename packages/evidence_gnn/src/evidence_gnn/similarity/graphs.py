@@ -11,9 +11,8 @@ from evidence_gnn.data.dataset import Dataset
 def with_candidates(dataset: Dataset, config: Config) -> Dataset:
     """`dataset` with scores and embeddings: the user's where it has them, else the pretrained models'."""
     scores = unlearned_scores(dataset, config)
-    return replace(
-        dataset, given_scores=scores.logit, posts=replace(dataset.posts, embeddings=scores.embeddings)
-    )
+    posts = replace(dataset.posts, embeddings=scores.embeddings)
+    return replace(dataset, given_scores=scores.logit, posts=posts)
 
 
 def similarity_graphs(dataset: Dataset, config: Config) -> Assembled:
@@ -22,6 +21,5 @@ def similarity_graphs(dataset: Dataset, config: Config) -> Assembled:
 
 def unlearned_scores(dataset: Dataset, config: Config) -> Scores:
     settings = config.first_stage.model_copy(update={"learn": False})
-    return FirstStage(
-        config.model_copy(update={"first_stage": settings}), Routes.choose(dataset, settings)
-    ).score(dataset)
+    unlearned = config.model_copy(update={"first_stage": settings})
+    return FirstStage(unlearned, Routes.choose(dataset, settings)).score(dataset)

@@ -1,5 +1,1 @@
-"""The models that ship trained, one in each folder."""
-
-from pathlib import Path
-
-WEIGHTS_FOLDER = Path(__file__).parent
+"""The stored form of a model, and the models that ship trained."""

@@ -12,9 +12,10 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from evidence_gnn.data.arrays import Arrays, Bools, Floats, Ints, slices
+from evidence_gnn.data.arrays import Bools, Floats, Ints, slices
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.nn.platt import Platt
+from evidence_gnn.weights.storage import StoredPart
 from evigraph_common.encoders import PairScorer
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
@@ -57,7 +58,7 @@ class PairReader(PairScorer):
 
 
 @dataclass(frozen=True)
-class Probe:
+class Probe(StoredPart):
     """Linear functions of `PairReader`'s rows, one for each fold that was left out."""
 
     weights: Floats
@@ -78,13 +79,10 @@ class Probe:
         rows = (rows - mean) / scale.astype(np.float32)
         gold, fold = dataset.gold[pairs], folds[dataset.post[dataset.pair_query[pairs]]]
         parts = track(range(folds.max() + 1), "Adapting the cross-encoder")
-        weights, intercepts = zip(
-            *(_regress(rows[fold != part], gold[fold != part]) for part in parts), strict=True
-        )
-        unscaled = np.array(weights) / scale
-        return cls(
-            unscaled.T, np.array(intercepts) - unscaled @ mean, np.array([plain.slope, plain.intercept])
-        )
+        regressions = [_regress(rows[fold != part], gold[fold != part]) for part in parts]
+        weights = np.array([weight for weight, _ in regressions]) / scale
+        intercepts = np.array([intercept for _, intercept in regressions]) - weights @ mean
+        return cls(weights.T, intercepts, np.array([plain.slope, plain.intercept]))
 
     def score(self, rows: Floats, left_out: Ints | None) -> Floats:
         """Each row's logit from the function that left its fold out, or else from all of them."""
@@ -93,20 +91,16 @@ class Probe:
         logits = rows @ self.weights + self.intercepts
         return np.asarray(logits.mean(axis=1) if left_out is None else logits[np.arange(len(rows)), left_out])
 
-    def level(self, logits: Floats, plain_logits: Floats, queries: Ints) -> Floats:
+    def shift_to_plain(self, logits: Floats, plain_logits: Floats, queries: Ints) -> Floats:
         """Move each query's logits together towards the plain cross-encoder's level. `queries` is sorted.
 
         A query's sentences share its criterion, so the probe has far fewer examples of how queries differ
         than of how sentences do, and overfits there. The ranking within a query does not change.
         """
         _, starts, query = np.unique(queries, return_index=True, return_inverse=True)
-        own, plain = (
-            np.logaddexp.reduceat(values, starts) for values in (logits, np.polyval(self.plain, plain_logits))
-        )
+        own = np.logaddexp.reduceat(logits, starts)
+        plain = np.logaddexp.reduceat(np.polyval(self.plain, plain_logits), starts)
         return np.asarray(logits + _PLAIN_SHARE * (plain - own)[query])
-
-    def arrays(self) -> Arrays:
-        return {"weights": self.weights, "intercepts": self.intercepts, "plain": self.plain}
 
 
 def _regress(rows: Floats, gold: Bools) -> tuple[Floats, float]:

@@ -1,7 +1,7 @@
 """A kernel between sentences, on their words, the words around them and their embeddings."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -14,24 +14,26 @@ from evidence_gnn.checklist.first_stage.terms import (
     sparse_from_arrays,
     unit_rows,
 )
-from evidence_gnn.data.arrays import PAD, Arrays, Floats, Ints, nest, unnest
+from evidence_gnn.data.arrays import PAD, Floats, Ints
 from evidence_gnn.data.dataset import Posts
+from evidence_gnn.weights.storage import Arrays, StoredPart, nest, unnest
 
 _LIST_WEIGHT = 0.5
 _NEIGHBOUR_WEIGHT = 0.25
 
 
-class Points(NamedTuple):
+@dataclass(frozen=True)
+class Points(StoredPart):
     """Sentences as the kernel sees them. Each part has a row of unit length for each sentence."""
 
     phrases_in_context: sparse.csr_array
     stems: sparse.csr_array
     embeddings: Floats
 
-    def select(self, rows: Ints | slice) -> "Points":
-        return Points(*(part[rows] for part in self))
+    def select(self, rows: Ints | slice) -> Self:
+        return type(self)(self.phrases_in_context[rows], self.stems[rows], self.embeddings[rows])
 
-    def kernel(self, others: "Points") -> Floats:
+    def kernel(self, others: Self) -> Floats:
         """`[self, others]`: a linear, a quadratic and a Gaussian kernel, scaled to 1 on the diagonal."""
         phrases = (self.phrases_in_context @ others.phrases_in_context.T).toarray()
         stems = (self.stems @ others.stems.T).toarray()
@@ -39,20 +41,21 @@ class Points(NamedTuple):
         return np.asarray(0.4 * phrases + 0.4 * stems**2 + 0.2 * meaning)
 
     def arrays(self) -> Arrays:
-        return (
-            nest("phrases", sparse_arrays(self.phrases_in_context))
-            | nest("stems", sparse_arrays(self.stems))
-            | {"embeddings": self.embeddings.astype(np.float16)}
-        )
+        """In half precision, since the landmarks are most of a model's size."""
+        phrases, stems = sparse_arrays(self.phrases_in_context), sparse_arrays(self.stems)
+        embeddings = self.embeddings.astype(np.float16)
+        return nest("phrases", phrases) | nest("stems", stems) | {"embeddings": embeddings}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Points":
+    def from_arrays(cls, arrays: Arrays, **fields: object) -> Self:
         phrases, stems = (sparse_from_arrays(unnest(name, arrays)) for name in ("phrases", "stems"))
         return cls(phrases, stems, arrays["embeddings"].astype(np.float32))
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class Vocabulary(StoredPart):
+    """Learns which terms count, and turns sentences into vectors."""
+
     phrases: TfIdf
     stems: TfIdf
 
@@ -64,13 +67,6 @@ class Vocabulary:
         phrases = self.phrases.vectors(count_phrases(posts.sentences))
         stems = self.stems.vectors(count_stems(posts.sentences))
         return Points(unit_rows(phrases + _context(posts) @ phrases), stems, embeddings)
-
-    def arrays(self) -> Arrays:
-        return nest("phrases", self.phrases.arrays()) | nest("stems", self.stems.arrays())
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(TfIdf(**unnest("phrases", arrays)), TfIdf(**unnest("stems", arrays)))
 
 
 def _context(posts: Posts) -> sparse.csr_array:

@@ -12,8 +12,9 @@ from scipy.linalg import cho_factor, cho_solve
 
 from evidence_gnn.checklist.first_stage.kernel import Points, Vocabulary
 from evidence_gnn.config import FirstStageConfig
-from evidence_gnn.data.arrays import PAD, Arrays, Bools, Floats, Ints, nest, slices, unnest
+from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, slices
 from evidence_gnn.data.dataset import Dataset, Posts
+from evidence_gnn.weights.storage import StoredPart
 from evigraph_common.progress import track
 
 _SENTENCES_PER_STEP = 4096
@@ -23,7 +24,7 @@ _JITTER = 1e-2
 
 
 @dataclass(frozen=True)
-class CriterionScorers:
+class CriterionScorers(StoredPart):
     vocabulary: Vocabulary
     landmarks: Points
     weights: Floats
@@ -73,15 +74,6 @@ class CriterionScorers:
     def score(self, posts: Posts, embeddings: Floats) -> Floats:
         """`[sentences, criteria]`"""
         return _apply(self.vocabulary.points(posts, embeddings), self.landmarks, self.weights)
-
-    def arrays(self) -> Arrays:
-        parts = nest("vocabulary", self.vocabulary.arrays()) | nest("landmarks", self.landmarks.arrays())
-        return parts | {"weights": self.weights}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        vocabulary = Vocabulary.from_arrays(unnest("vocabulary", arrays))
-        return cls(vocabulary, Points.from_arrays(unnest("landmarks", arrays)), arrays["weights"])
 
 
 def _targets(dataset: Dataset, known: Ints) -> tuple[Bools, Bools]:

@@ -55,11 +55,8 @@ class Routes(Schema):
         # Criteria with one text count as the same one, whatever their ids.
         found_in = np.unique(np.stack([dataset.index_in(dataset.criteria), dataset.groups])[:, found], axis=1)
         posts = np.bincount(found_in[0], minlength=len(dataset.criteria)) * config.learn
-        common = [
-            criterion
-            for criterion in np.argsort(-posts, kind="stable")
-            if posts[criterion] >= config.min_posts
-        ]
+        commonest_first = np.argsort(-posts, kind="stable")
+        common = commonest_first[posts[commonest_first] >= config.min_posts]
         recurring = [dataset.criteria[criterion] for criterion in common]
         others = int((found & (dataset.index_in(recurring) == PAD)).sum())
         given, embeddings = dataset.given_scores is not None, dataset.posts.embeddings
@@ -101,14 +98,16 @@ class FirstStage:
         shortlist = stage._shortlist(dataset, scores)
         folds = _post_folds(dataset.posts, _PROBE_FOLDS, config.seed)
         if settings.learn and dataset.gold[shortlist].sum() >= max(settings.min_other_queries, 1):
-            stage = replace(stage, probe=Probe.fit(stage._reader(), dataset, shortlist, folds, config.seed))
-        return stage, stage._finish(dataset, scores, folds)
+            probe = Probe.fit(stage._cross_encoder(), dataset, shortlist, folds, config.seed)
+            stage = replace(stage, probe=probe)
+        return stage, stage._with_cross_encoder(dataset, scores, folds)
 
     def score(self, dataset: Dataset) -> Scores:
         self._check_candidates(dataset)
         embeddings = self._embed(dataset.posts)
         profile = self.scorers.score(dataset.posts, embeddings) if self.scorers else embeddings[:, :0]
-        return self._finish(dataset, self._without_cross_encoder(dataset, embeddings, profile), None)
+        scores = self._without_cross_encoder(dataset, embeddings, profile)
+        return self._with_cross_encoder(dataset, scores, None)
 
     def _check_candidates(self, dataset: Dataset) -> None:
         if self.routes.given_scores and dataset.given_scores is None:
@@ -122,7 +121,7 @@ class FirstStage:
     def _encoder(self) -> SentenceEncoder:
         return SentenceEncoder(self.config.first_stage.encoder, self.config.device)
 
-    def _reader(self) -> PairReader:
+    def _cross_encoder(self) -> PairReader:
         return PairReader(self.config.first_stage.reranker, self.config.device)
 
     def _embed(self, posts: Posts) -> Floats:
@@ -155,16 +154,16 @@ class FirstStage:
         pairs = top_places(np.where(unscored, closeness, -np.inf), dataset.pair_starts, length)
         return np.sort(pairs[pairs != PAD])
 
-    def _finish(self, dataset: Dataset, scores: Scores, folds: Ints | None) -> Scores:
+    def _with_cross_encoder(self, dataset: Dataset, scores: Scores, folds: Ints | None) -> Scores:
         logit, signals = self.scale.logit(scores.logit), scores.signals.copy()
         shortlist = self._shortlist(dataset, scores)
-        for pairs, rows in self._reader().read(dataset, shortlist):
+        for pairs, rows in self._cross_encoder().read(dataset, shortlist):
             left_out = None if folds is None else folds[dataset.post[dataset.pair_query[pairs]]]
             signals[pairs, _RERANKER] = rows[:, 0]
             logit[pairs] = self.probe.score(rows, left_out) if self.probe else rows[:, 0]
         if self.probe:
             plain, queries = signals[shortlist, _RERANKER], dataset.pair_query[shortlist]
-            logit[shortlist] = self.probe.level(logit[shortlist], plain, queries)
+            logit[shortlist] = self.probe.shift_to_plain(logit[shortlist], plain, queries)
         return scores._replace(logit=logit, signals=signals)
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from evidence_gnn.data.arrays import Arrays, Floats, Ints
+from evidence_gnn.data.arrays import Floats, Ints
+from evidence_gnn.weights.storage import Arrays, StoredPart
 from evigraph_common.text.stems import prefix_stem
 
 _BUCKETS = 2**22
@@ -45,7 +46,7 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 @dataclass(frozen=True)
-class TfIdf:
+class TfIdf(StoredPart):
     """Weights for the terms that stand in at least two texts."""
 
     terms: Ints
@@ -62,9 +63,6 @@ class TfIdf:
         weights = counts[:, self.terms]
         weights.data = (1 + np.log(weights.data)) * self.idf[weights.indices]
         return unit_rows(weights)
-
-    def arrays(self) -> Arrays:
-        return {"terms": self.terms, "idf": self.idf}
 
 
 def sparse_arrays(matrix: sparse.csr_array) -> Arrays:

@@ -60,8 +60,8 @@ def _named(names: tuple[str, ...], features: Floats) -> dict[str, Floats]:
 
 def _choose_nodes(dataset: Dataset, logit: Floats, config: GraphConfig) -> Ints:
     """`[Q, K]` pairs by falling logit, ties by sid."""
-    claim = _with_neighbours(dataset, logit) if config.pull_neighbours else logit
-    chosen = top_places(claim, dataset.pair_starts, config.top_k)
+    priority = _with_neighbours(dataset, logit) if config.pull_neighbours else logit
+    chosen = top_places(priority, dataset.pair_starts, config.top_k)
     order = np.lexsort((chosen, -take(logit, chosen, -np.inf)))
     return np.take_along_axis(chosen, order, axis=1)
 
@@ -71,10 +71,10 @@ def _with_neighbours(dataset: Dataset, logit: Floats) -> Floats:
     later, items = np.flatnonzero(sids > 0), np.flatnonzero(lead_ins != PAD)
     one = np.concatenate([later, items])
     other = np.concatenate([later - 1, items - sids[items] + lead_ins[items]])
-    claim = logit.copy()
-    np.maximum.at(claim, one, logit[other] - _PULL_COST)
-    np.maximum.at(claim, other, logit[one] - _PULL_COST)
-    return np.where(np.isfinite(logit), claim, -np.inf)
+    priority = logit.copy()
+    np.maximum.at(priority, one, logit[other] - _PULL_COST)
+    np.maximum.at(priority, other, logit[one] - _PULL_COST)
+    return np.where(np.isfinite(logit), priority, -np.inf)
 
 
 def _sentence_features(dataset: Dataset) -> dict[str, Floats]:

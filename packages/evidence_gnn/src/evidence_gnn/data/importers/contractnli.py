@@ -43,9 +43,10 @@ class _File(BaseModel):
 
 
 def read(paths: Sequence[Path]) -> Dataset:
+    """A post for each contract, with its spans as sentences, and a criterion for each hypothesis."""
     criteria: dict[str, str] = {}
     posts: dict[str, list[str]] = {}
-    annotations: list[tuple[int, str, _Annotation]] = []
+    queries, gold, stances = [], [], []
     for path in paths:
         file = validate(_File, read_json(path), path)
         for name, label in file.labels.items():
@@ -58,17 +59,13 @@ def read(paths: Sequence[Path]) -> Dataset:
                 raise InputError(f"document {document.id!r} has a span outside its text", path)
             for name, annotation in document.annotation_sets[0].annotations.items():
                 if name not in criteria or max(annotation.spans, default=-1) >= len(document.spans):
-                    raise InputError(
-                        f"document {document.id!r}: {name!r} or one of its spans is unknown", path
-                    )
-                annotations.append((len(posts), name, annotation))
+                    cause = f"document {document.id!r}: {name!r} or one of its spans is unknown"
+                    raise InputError(cause, path)
+                queries.append((len(posts), list(criteria).index(name)))
+                gold.append(annotation.spans)
+                stances.append(_STANCES[annotation.choice])
             posts[str(document.id)] = [document.text[start:end].strip() for start, end in document.spans]
 
-    queries = np.array([(post, list(criteria).index(name)) for post, name, _ in annotations], int).reshape(
-        -1, 2
-    )
-    dataset = Dataset.unlabelled(Posts.from_sentences(posts, list(posts.values())), criteria, queries)
-    return dataset.with_labels(
-        [annotation.spans for _, _, annotation in annotations],
-        [_STANCES[annotation.choice] for _, _, annotation in annotations],
-    )
+    contracts = Posts.from_sentences(posts, list(posts.values()))
+    dataset = Dataset.unlabelled(contracts, criteria, np.array(queries, int).reshape(-1, 2))
+    return dataset.with_labels(gold, stances)

@@ -44,9 +44,8 @@ def read(paths: Sequence[Path]) -> Dataset:
         raise InputError("holds no question; give the .tsv or .txt files", paths[0])
     # The .txt files name no document, so an id comes from the text and is the same in every import.
     ids = [f"D{hashlib.blake2b(chr(10).join(post).encode(), digest_size=6).hexdigest()}" for post in posts]
-    return Dataset.unlabelled(
-        Posts.from_sentences(ids, list(posts)), criteria, np.array(queries)
-    ).with_labels(answers)
+    dataset = Dataset.unlabelled(Posts.from_sentences(ids, list(posts)), criteria, np.array(queries))
+    return dataset.with_labels(answers)
 
 
 def _one_file_a_split(paths: Sequence[Path]) -> dict[str, Path]:
