@@ -9,7 +9,7 @@ import pytest
 
 import evidence_gnn
 from evidence_bench.synthetic import write_synthetic
-from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes
+from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage
 from evidence_gnn.checklist.graphs import assembly
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.cli import main
@@ -130,7 +130,7 @@ def test_the_first_stage_scores_a_training_post_without_its_labels(dataset):
     posts = np.arange(len(dataset.posts))
     posts[0] = 1
     before, after = (
-        FirstStage.fit(data, Routes.choose(dataset, config.first_stage), config)[1].profile
+        FirstStage.fit(data, CriterionRoutes.choose(dataset, config.first_stage), config)[1].scorer_outputs
         for data in (dataset, with_labels_of(dataset, posts))
     )
     own = dataset.posts.owner == 0

@@ -48,13 +48,22 @@ class GraphConfig(Schema):
 
 
 class GraphConstructionConfig(GraphConfig):
-    """The similarity graph: embeddings and eight score features, with kNN and adjacency edges."""
+    """The similarity graph: embeddings and eight score features, with kNN and adjacency edges.
+
+    Attributes:
+        top_k: How many of the best candidates become nodes.
+        features: The groups of node features.
+        edge_types: The kinds of edge.
+        pull_neighbours: Let a strong sentence bring its neighbours into the graph.
+        knn_k: How many nearest neighbours a node may link to.
+        knn_threshold: The least cosine of such a link.
+        embedding_path: `dense.npy`, with `uid_to_idx.json` beside it.
+    """
 
     features: tuple[Literal["embedding", "relative"], ...] = Field(("embedding", "relative"), min_length=1)
     edge_types: tuple[Literal["semantic_knn", "adjacency", "full"], ...] = ("semantic_knn", "adjacency")
     pull_neighbours: bool = False
     embedding_path: Path | None = None
-    """`dense.npy`, with `uid_to_idx.json` beside it."""
 
 
 class NetworkConfig(Schema):
@@ -74,7 +83,12 @@ class NetworkConfig(Schema):
 
 
 class Policy(Schema):
-    """How many sentences to show. With neither field, the thresholds that training tuned decide."""
+    """How many sentences to show. With neither field, the thresholds that training tuned decide.
+
+    Attributes:
+        fixed_k: Show this many wherever there is evidence.
+        target_recall: Show enough that the expected share of a post's evidence is this.
+    """
 
     fixed_k: int | None = Field(None, ge=1)
     target_recall: float | None = Field(None, gt=0, le=1)
@@ -94,21 +108,36 @@ _SOURCE_PRESET: dict[str, dict[str, Any]] = {
 
 
 class Config(Schema):
+    """Every setting of training, prediction and cross-validation.
+
+    Attributes:
+        preset: `source` is the similarity graph on the cross-encoder's scores. Other settings override
+            a preset.
+        seed: For the splits and the networks.
+        device: A torch device; by default, the best one here.
+        folds: For `crossval` and `build`.
+        calibration_share: Posts kept from all training, for the recall promise alone. At 0 the promise
+            is cross-fitted.
+        entailment_model: For the stance where labels did not teach it. An empty name leaves that stance
+            out.
+        first_stage: How sentences are scored.
+        graph: Which sentences become nodes, with what features and edges.
+        network: The networks and their training.
+        policy: How many sentences to show.
+        grid: Values to try for settings of `network`. The inner split picks one combination.
+    """
+
     preset: Literal["default", "source"] = "default"
-    """`source` is the similarity graph on the cross-encoder's scores. Other settings override a preset."""
     seed: int = Field(42, ge=0)
     device: str | None = None
     folds: int = Field(5, ge=2)
     calibration_share: float = Field(0.0, ge=0, lt=1)
-    """Posts kept from all training, for the recall promise alone. At 0 the promise is cross-fitted."""
     entailment_model: str = ENTAILMENT_MODEL
-    """For the stance where labels did not teach it. An empty name leaves that stance out."""
     first_stage: FirstStageConfig = FirstStageConfig()
     graph: GraphConfig = GraphConfig()
     network: NetworkConfig = NetworkConfig()
     policy: Policy = Policy()
     grid: dict[str, list[int | float]] = Field(default_factory=dict)
-    """Values to try for settings of `network`. The inner split picks one combination."""
 
     @model_validator(mode="before")
     @classmethod
@@ -128,14 +157,29 @@ class Config(Schema):
         return self
 
     def networks(self) -> list[NetworkConfig]:
-        """One for each combination in `grid`."""
+        """List the networks that training compares.
+
+        Returns:
+            `network`, once with each combination in `grid`.
+
+        Raises:
+            InputError: `grid` names an unknown setting or a value out of range.
+        """
         return [
             validate(NetworkConfig, self.network.model_dump() | dict(zip(self.grid, values, strict=True)))
             for values in product(*self.grid.values())
         ]
 
     def source_graph(self) -> GraphConstructionConfig:
-        """The similarity graph at this configuration's size."""
+        """Describe the similarity graph at this configuration's size.
+
+        Returns:
+            The size and kNN settings of `graph`; under the `source` preset, its features and edge types
+            too.
+
+        Raises:
+            InputError: The similarity graph has no such feature or edge type.
+        """
         fields = {"top_k", "knn_k", "knn_threshold"}
         if self.preset == "source":
             fields |= {"features", "edge_types"}

@@ -21,10 +21,22 @@ def find(
     model: EvidenceModel | StrPath | None = None,
     config: Config | None = None,
 ) -> list[Prediction]:
-    """A prediction for each document in `paths` and each criterion; a `post_id` is the file's path.
+    """Find the evidence for each criterion in each document.
 
-    `criteria` is one text, several, or texts by id; by default, those that `model` has learned. Without a
-    `model`, the general one is used. `config` gives the device and the policy.
+    Args:
+        paths: Files, or folders of them.
+        criteria: One text, several, or texts by id; by default, those that `model` has learned.
+        model: A trained model, its folder, or `nda`; by default, the general model, which needs no
+            labels.
+        config: Gives the device, the policy and, without a `model`, the entailment model.
+
+    Returns:
+        A prediction for each document and criterion. A `post_id` is the file's path.
+
+    Raises:
+        InputError: A document or the model cannot be read, there is no criterion, or the target recall
+            cannot be promised.
+        ServiceError: A pretrained model is not cached and cannot be downloaded.
     """
     config = config or Config()
     files = [file.path for file in find_documents([paths] if isinstance(paths, str | PathLike) else paths)]

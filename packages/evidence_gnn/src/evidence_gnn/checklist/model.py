@@ -8,7 +8,7 @@ from typing import Any, Self
 from evidence_gnn.checklist.conformal import RecallCurve
 from evidence_gnn.checklist.first_stage.cross_encoder import Probe
 from evidence_gnn.checklist.first_stage.scorers import CriterionScorers
-from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes
+from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage
 from evidence_gnn.checklist.predictions import Prediction, to_predictions
 from evidence_gnn.checklist.ranker import Ranker
 from evidence_gnn.checklist.stance import StanceModel, judge_stances
@@ -41,9 +41,9 @@ _FORMAT = Format("evidence-model", 1)
 _SHIPPED = {"nda": WEIGHTS_FOLDER / "nda"}
 
 
-class _Card(Schema):
+class _ChecklistCard(Schema):
     config: Config
-    routes: Routes
+    routes: CriterionRoutes
     scale: Platt
     calibration: Calibration
     stance_criteria: list[str]
@@ -52,7 +52,16 @@ class _Card(Schema):
 
 @dataclass(frozen=True)
 class EvidenceModel:
-    """Made by `train`, or by `EvidenceModel.load`."""
+    """A model that has learned a checklist. Get one from `train` or `EvidenceModel.load`.
+
+    Attributes:
+        config: The settings that it was trained with.
+        first_stage: Scores every sentence.
+        ranker: Judges the best sentences as a graph.
+        recall: The cutoff for each recall that it can promise.
+        stance: Tells support from contradiction, where the labels taught that.
+        summary: What it was trained on, and how it did on held-out posts.
+    """
 
     config: Config
     first_stage: FirstStage
@@ -60,7 +69,6 @@ class EvidenceModel:
     recall: RecallCurve
     stance: StanceModel | None
     summary: dict[str, Any]
-    """What it was trained on, and how it did on held-out posts."""
 
     @property
     def criteria(self) -> dict[str, str]:
@@ -69,7 +77,20 @@ class EvidenceModel:
         return dict(zip(routes.recurring_ids, routes.recurring, strict=True))
 
     def predict(self, dataset: Dataset | StrPath, policy: Policy | None = None) -> list[Prediction]:
-        """A prediction for every query, reviewed or not. Labels are not read."""
+        """Predict every query, reviewed or not. Labels are not read.
+
+        Args:
+            dataset: A data set or its folder.
+            policy: How many sentences to show; by default, the policy of the model's `config`.
+
+        Returns:
+            A prediction for each query, in the data set's order.
+
+        Raises:
+            InputError: The data set cannot be read, it lacks candidates or embeddings like those of
+                training, or the target recall cannot be promised.
+            ServiceError: A pretrained model is not cached and cannot be downloaded.
+        """
         if not isinstance(dataset, Dataset):
             dataset = load_dataset(dataset, labels=False)
         if policy is None or policy == Policy():
@@ -80,7 +101,17 @@ class EvidenceModel:
         return self.explain(dataset, self.apply_policy(self.judge(dataset), policy))
 
     def judge(self, dataset: Dataset) -> Verdicts:
-        """By the tuned thresholds. Criteria that training did not cover go to the general model."""
+        """Judge each query by the tuned thresholds: the first step of `predict`.
+
+        Args:
+            dataset: The queries. Criteria that training did not cover go to the general model.
+
+        Returns:
+            Each query's ranked sids, their probabilities, and how many are chosen.
+
+        Raises:
+            InputError: The data set lacks candidates or embeddings like those of training.
+        """
         covered, verdicts = self.first_stage.routes.covers(dataset), Verdicts.empty(len(dataset))
         if covered.any():
             own = dataset.select(covered)
@@ -91,12 +122,32 @@ class EvidenceModel:
         return verdicts
 
     def apply_policy(self, verdicts: Verdicts, policy: Policy) -> Verdicts:
+        """Decide how many sentences each query shows: the second step of `predict`.
+
+        Args:
+            verdicts: From `judge`.
+            policy: A fixed K, a target recall, or neither to change nothing.
+
+        Returns:
+            The same rankings, with the chosen number of sentences.
+
+        Raises:
+            InputError: The target recall cannot be promised.
+        """
         if policy.target_recall:
             return verdicts.with_cutoff(self.recall.cutoff(policy.target_recall))
         return verdicts.with_fixed_k(policy.fixed_k) if policy.fixed_k else verdicts
 
     def explain(self, dataset: Dataset, verdicts: Verdicts) -> list[Prediction]:
-        """Verdicts with their text and stance."""
+        """Add the text and the stance to verdicts: the last step of `predict`.
+
+        Args:
+            dataset: The queries that were judged.
+            verdicts: From `judge` or `apply_policy`.
+
+        Returns:
+            A prediction for each query.
+        """
         stances = judge_stances(dataset, verdicts.evidence(), self.stance, self.config)
         return to_predictions(dataset, verdicts, stances)
 
@@ -111,8 +162,16 @@ class EvidenceModel:
                 logger.warning("The promise of recall does not cover %s", names)
 
     def save(self, folder: StrPath) -> None:
+        """Write `model.json` and `weights.safetensors`.
+
+        Args:
+            folder: A new or empty folder, or one with a model to replace.
+
+        Raises:
+            InputError: The folder holds something else, or cannot be written.
+        """
         stage = self.first_stage
-        card = _Card(
+        card = _ChecklistCard(
             config=self.config.model_copy(update={"device": None}),
             routes=stage.routes,
             scale=stage.scale,
@@ -127,7 +186,19 @@ class EvidenceModel:
 
     @classmethod
     def load(cls, model: StrPath, device: str | None = None) -> Self:
-        """`model` is a folder, or `nda` for the shipped model of non-disclosure agreements."""
+        """Open a saved model.
+
+        Args:
+            model: Its folder, or `nda` for the shipped model of non-disclosure agreements.
+            device: A torch device, such as `cpu`; by default, the best one here.
+
+        Returns:
+            The model, ready to predict.
+
+        Raises:
+            InputError: There is no such model or device, the files are damaged, or a newer release wrote
+                them.
+        """
         folder = Path(model)
         if not (folder / CARD_FILE).is_file():
             if str(model) not in _SHIPPED:
@@ -136,7 +207,7 @@ class EvidenceModel:
                 )
             folder = _SHIPPED[str(model)]
         choose_device(device)
-        card = validate(_Card, _FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
+        card = validate(_ChecklistCard, _FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
         arrays = load_arrays(folder / WEIGHTS_FILE)
         try:
             return cls._assemble(card, arrays, device)
@@ -144,7 +215,7 @@ class EvidenceModel:
             raise InputError(f"does not fit {CARD_FILE} ({error!r})", folder / WEIGHTS_FILE) from error
 
     @classmethod
-    def _assemble(cls, card: _Card, arrays: Arrays, device: str | None) -> Self:
+    def _assemble(cls, card: _ChecklistCard, arrays: Arrays, device: str | None) -> Self:
         config = card.config.model_copy(update={"device": device})
         scorers, probe, stance = None, None, None
         if card.routes.recurring:

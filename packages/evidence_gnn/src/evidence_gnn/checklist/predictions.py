@@ -11,7 +11,16 @@ from evigraph_common.schemas import Probability, Schema
 
 
 class Evidence(Schema):
-    """`start`, `end` and `page` place the sentence in its document, where they are known."""
+    """A sentence that bears on a criterion.
+
+    Attributes:
+        sid: Its place in the post, from 0.
+        text: The sentence.
+        p: The probability that it is evidence.
+        start: Where it starts in its document's text, if known.
+        end: Where it ends, excluded.
+        page: Its page, from 1, if the document has pages.
+    """
 
     model_config = ConfigDict(extra="ignore")
 
@@ -24,6 +33,19 @@ class Evidence(Schema):
 
 
 class Prediction(Schema):
+    """What one post says about one criterion.
+
+    Attributes:
+        post_id: The post.
+        criterion_id: The criterion.
+        criterion: The criterion's text.
+        p_evidence: The probability that the post holds any evidence.
+        has_evidence: Whether `evidence` holds a sentence.
+        ranking: The candidates' sids, best first.
+        evidence: The chosen sentences, best first.
+        stance: What the evidence does to the criterion; None for a question, or without evidence.
+    """
+
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
 
     post_id: str
@@ -32,7 +54,6 @@ class Prediction(Schema):
     p_evidence: Probability
     has_evidence: bool
     ranking: list[NonNegativeInt]
-    """The candidates' sids, best first."""
     evidence: list[Evidence]
     stance: Literal["supports", "contradicts"] | None = None
 

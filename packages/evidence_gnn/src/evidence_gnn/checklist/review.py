@@ -23,7 +23,16 @@ _QUOTE_COLUMNS = {
 
 
 def write_predictions(path: StrPath, predictions: Sequence[Prediction]) -> None:
-    """`.jsonl` holds the predictions whole; any other table has a row for each quote."""
+    """Write predictions to a file, whose suffix gives the format.
+
+    Args:
+        path: A `.jsonl` holds the predictions whole. Any other table has a row for each quote and
+            serves as labels; an `.xlsx` also gets a sheet of documents by criteria.
+        predictions: From `find` or `EvidenceModel.predict`.
+
+    Raises:
+        InputError: The suffix is no table format, or the file cannot be written.
+    """
     if format_suffix(path) == ".jsonl":
         write_jsonl(path, predictions)
     elif format_suffix(path) == ".xlsx":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evidence_gnn.checklist.conformal import RecallCurve
-from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes, Scores
+from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage, Scores
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.checklist.model import EvidenceModel
 from evidence_gnn.checklist.ranker import Ranker
@@ -22,7 +22,7 @@ from evigraph_common.files import StrPath
 from evigraph_common.outputs import check_output_folder
 
 
-class Training(NamedTuple):
+class TrainingRun(NamedTuple):
     model: EvidenceModel
     dataset: Dataset
     """The queries that the networks saw."""
@@ -33,7 +33,21 @@ class Training(NamedTuple):
 def train(
     dataset: Dataset | StrPath, config: Config | None = None, *, out: StrPath | None = None
 ) -> EvidenceModel:
-    """Train on the reviewed queries of a data set or its folder, and save the model in `out` if given."""
+    """Train a model on the reviewed queries of a data set.
+
+    Args:
+        dataset: A data set or its folder.
+        config: The settings; by default, `Config()`.
+        out: A folder to save the model in.
+
+    Returns:
+        The model, whose `summary` has its figures on held-out posts.
+
+    Raises:
+        InputError: The data set cannot be read, it has too few reviewed posts or no evidence, or `out`
+            holds something else.
+        ServiceError: A pretrained model is not cached and cannot be downloaded.
+    """
     if out is not None:
         check_output_folder(out, CARD_FILE)
     loaded = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
@@ -44,7 +58,7 @@ def train(
     return model
 
 
-def fit_model(reviewed: Dataset, config: Config) -> Training:
+def fit_model(reviewed: Dataset, config: Config) -> TrainingRun:
     choose_device(config.device)
     reserved = np.zeros(len(reviewed), bool)
     if config.calibration_share:
@@ -54,7 +68,7 @@ def fit_model(reviewed: Dataset, config: Config) -> Training:
         raise InputError(
             "no query to train on has evidence; label some sentences in several posts", dataset.source
         )
-    routes = Routes.choose(dataset, config.first_stage)
+    routes = CriterionRoutes.choose(dataset, config.first_stage)
     covered = routes.covers(dataset)
     own = dataset.select(covered)
     stage, scores = FirstStage.fit(own, routes, config)
@@ -72,4 +86,4 @@ def fit_model(reviewed: Dataset, config: Config) -> Training:
         "held_out": Outcomes.of_verdicts(unseen, verdicts).measure(),
     }
     model = EvidenceModel(config, stage, ranker, recall, StanceModel.fit(dataset), summary)
-    return Training(model, own, scores)
+    return TrainingRun(model, own, scores)

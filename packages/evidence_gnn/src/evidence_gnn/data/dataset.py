@@ -91,7 +91,23 @@ class Posts:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Posts, criteria, the queries that join them, and what is known about each query."""
+    """Posts, criteria, the queries that join them, and what is known about each query.
+
+    Get one from `load_dataset`.
+
+    Attributes:
+        posts: The sentences of all posts.
+        criterion_ids: Each criterion's id.
+        criteria: Each criterion's text.
+        post: By query, its place in `posts`.
+        criterion: By query, its place in `criteria`.
+        reviewed: By query, whether its labels are complete.
+        stance: By query, `SUPPORTS`, `CONTRADICTS` or `NO_STANCE`.
+        gold: By pair, whether the sentence is evidence.
+        given_scores: By pair, the user's own first stage; minus infinity where the sentence is no
+            candidate.
+        source: The folder, for messages.
+    """
 
     posts: Posts
     criterion_ids: list[str]
@@ -101,15 +117,24 @@ class Dataset:
     reviewed: Bools
     stance: Ints
     gold: Bools
-    """By pair; the four arrays above are by query."""
     given_scores: Floats | None = None
-    """By pair: the user's own first stage, minus infinity where the sentence is no candidate."""
     source: Path | None = None
-    """The folder, for messages."""
 
     @classmethod
     def unlabelled(cls, posts: Posts, criteria: dict[str, str], queries: Ints | None = None) -> Self:
-        """`criteria` maps ids to texts. `queries` has rows of (post, criterion); by default, all of them."""
+        """Make a data set that nobody has reviewed.
+
+        Args:
+            posts: The sentences.
+            criteria: Texts by id.
+            queries: Rows of (post, criterion), by their places; by default, every combination.
+
+        Returns:
+            The data set.
+
+        Raises:
+            InputError: The queries cover more sentences than the limit.
+        """
         lengths = np.diff(posts.starts)
         sizes = np.maximum(lengths, 1)
         pairs = sizes.sum() * len(criteria) if queries is None else sizes[queries[:, 0]].sum()
@@ -134,7 +159,15 @@ class Dataset:
         return len(self.post)
 
     def with_labels(self, sids: Sequence[Sequence[int]], stances: Sequence[int] | None = None) -> Self:
-        """Every query reviewed, with the given gold sids."""
+        """Label every query.
+
+        Args:
+            sids: For each query, the sentences that are evidence.
+            stances: For each query, its stance; by default, the present one.
+
+        Returns:
+            A copy in which every query is reviewed.
+        """
         gold = np.zeros_like(self.gold)
         for start, found in zip(self.pair_starts[:-1], sids, strict=True):
             gold[start + np.array(found, int)] = True
@@ -142,7 +175,14 @@ class Dataset:
         return replace(self, reviewed=np.ones(len(self), bool), gold=gold, stance=stance)
 
     def select(self, chosen: Bools | Ints) -> Self:
-        """The chosen queries with their posts alone, so that nothing fitted on them can see the others."""
+        """Keep some of the queries.
+
+        Args:
+            chosen: A mask over the queries, or their places.
+
+        Returns:
+            Those queries with their posts alone, so that nothing fitted on them can see the others.
+        """
         queries = np.arange(len(self))[chosen]
         posts, post = np.unique(self.post[queries], return_inverse=True)
         pairs = members(self.pair_starts, queries)
@@ -158,29 +198,41 @@ class Dataset:
         )
 
     def only_reviewed(self) -> Self:
-        """No other query may be trained on or scored."""
+        """Keep the queries that may be trained on and scored.
+
+        Returns:
+            The reviewed queries with their posts.
+
+        Raises:
+            InputError: No query is reviewed.
+        """
         if not self.reviewed.any():
             raise InputError("no query is reviewed; add a labels table", self.source)
         return self.select(self.reviewed)
 
     @cached_property
     def pair_starts(self) -> Ints:
+        """Where each query's pairs start, and last where they end."""
         return starts_of(np.diff(self.posts.starts)[self.post])
 
     @cached_property
     def pair_query(self) -> Ints:
+        """By pair: its query."""
         return owners(self.pair_starts)
 
     @cached_property
     def pair_sentence(self) -> Ints:
+        """By pair: its row in `posts.sentences`."""
         return members(self.posts.starts, self.post)
 
     @cached_property
     def gold_counts(self) -> Ints:
+        """By query: how many sentences are evidence."""
         return np.bincount(self.pair_query[self.gold], minlength=len(self))
 
     @property
     def has_evidence(self) -> Bools:
+        """By query: whether any sentence is evidence."""
         return self.gold_counts > 0
 
     @property
@@ -189,30 +241,65 @@ class Dataset:
         return self.posts.groups[self.post]
 
     def keys(self) -> list[tuple[str, str]]:
-        """Each query's `post_id` and `criterion_id`."""
+        """Name the queries.
+
+        Returns:
+            Each query's `post_id` and `criterion_id`.
+        """
         return [
             (self.posts.ids[post], self.criterion_ids[criterion])
             for post, criterion in zip(self.post, self.criterion, strict=True)
         ]
 
     def pairs_of(self, sids: Ints) -> Ints:
-        """The pair of each sid in a `[queries, k]` matrix, keeping `PAD`."""
+        """Turn sids into pairs.
+
+        Args:
+            sids: `[queries, k]`, with `PAD` for none.
+
+        Returns:
+            The place of each in the arrays that are by pair, keeping `PAD`.
+        """
         return np.where(sids == PAD, PAD, self.pair_starts[:-1, None] + sids)
 
     def sids_of(self, pairs: Ints) -> Ints:
+        """Turn pairs into sids: the reverse of `pairs_of`.
+
+        Args:
+            pairs: `[queries, k]`, with `PAD` for none.
+
+        Returns:
+            The place of each one's sentence in its post, keeping `PAD`.
+        """
         return np.where(pairs == PAD, PAD, pairs - self.pair_starts[:-1, None])
 
     def gold_sids(self) -> list[list[int]]:
+        """List the labelled evidence.
+
+        Returns:
+            For each query, its gold sids in rising order.
+        """
         return [np.flatnonzero(self.gold[start:end]).tolist() for start, end in pairwise(self.pair_starts)]
 
     def index_in(self, known: Sequence[str]) -> Ints:
-        """For each query, the place of its criterion among the texts `known`, or `PAD`."""
+        """Look up each query's criterion by its words, whatever the case and spacing.
+
+        Args:
+            known: Texts of criteria.
+
+        Returns:
+            For each query, its criterion's place in `known`, or `PAD`.
+        """
         places = {criterion_key(text): place for place, text in enumerate(known)}
         by_criterion = [places.get(criterion_key(text), PAD) for text in self.criteria]
         return np.array(by_criterion, np.int64)[self.criterion]
 
     def counts(self) -> dict[str, int]:
-        """How much there is, and how much of it was reviewed."""
+        """Say how much there is, and how much of it was reviewed.
+
+        Returns:
+            Numbers of posts, sentences, criteria, queries and evidence, by name.
+        """
         reviewed_posts = len(np.unique(self.post[self.reviewed]))
         return {
             "posts": len(self.posts),

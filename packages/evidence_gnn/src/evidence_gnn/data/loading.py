@@ -27,7 +27,20 @@ _QUERY = ("post_id", "criterion_id")
 
 
 def load_dataset(folder: StrPath, *, labels: bool = True) -> Dataset:
-    """Read the tables `posts`, `criteria`, `queries`, `labels` and `candidates`, in any table format."""
+    """Read a data set.
+
+    Args:
+        folder: Holds the tables `posts`, `criteria`, `queries`, `labels` and `candidates`, in any table
+            format. The first two suffice, and so does the last.
+        labels: Whether to read the labels.
+
+    Returns:
+        All queries, reviewed or not.
+
+    Raises:
+        InputError: A table is missing or malformed, or the tables do not agree.
+        LeakageError: A column of `candidates` comes from the labels.
+    """
     if (marker := Path(folder, DATASET_MARKER)).is_file():
         DATASET_FORMAT.read(marker)
     paths = {
@@ -93,7 +106,17 @@ def read_posts(path: StrPath) -> Posts:
 
 
 def read_criteria(path: StrPath) -> dict[str, str]:
-    """Texts by id. Without an id column, each criterion's text is its id."""
+    """Read a checklist.
+
+    Args:
+        path: A table with `text` and, optionally, `criterion_id`.
+
+    Returns:
+        Texts by id. Without an id column, each criterion's text is its id.
+
+    Raises:
+        InputError: The table is unreadable or empty, lacks a text or an id, or repeats an id.
+    """
     table = Table.read(path, ["text"], ["criterion_id"])
     if not len(table):
         raise InputError("has no criteria", path)

@@ -24,9 +24,22 @@ _METRICS_FILE = "metrics.json"
 def crossval(
     source: Dataset | StrPath, out: StrPath, config: Config | None = None, *, baselines: bool = True
 ) -> CrossValidation:
-    """Write `metrics.json`, `predictions.jsonl` and `report.html` for a data set or a cache from `build`.
+    """Cross-validate by post, fitting everything inside each fold.
 
-    The baselines and ablations take most of the time, because they need the cross-encoder.
+    Args:
+        source: A data set, its folder, or a cache from `build`, whose folds are then used.
+        out: The folder for `metrics.json`, `predictions.jsonl` and `report.html`.
+        config: The settings; by default, `Config()`.
+        baselines: Whether to run the baselines and ablations. They take most of the time, because they
+            need the cross-encoder.
+
+    Returns:
+        The figures of `metrics.json`.
+
+    Raises:
+        InputError: The source cannot be read or has too few reviewed posts, or `out` holds something
+            else.
+        ServiceError: A pretrained model is not cached and cannot be downloaded.
     """
     check_output_folder(out, _METRICS_FILE)
     config = config or Config()

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from evidence_gnn.checklist.ranker import Ranker
-from evidence_gnn.checklist.training import Training
+from evidence_gnn.checklist.training import TrainingRun
 from evidence_gnn.config import Config, GraphConstructionConfig
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.evaluation import baselines
@@ -47,7 +47,7 @@ def judge_baselines(train: Dataset, test: Dataset, config: Config) -> dict[str, 
     }
 
 
-def judge_ablations(training: Training, test: Dataset, verdicts: Verdicts) -> dict[str, Verdicts]:
+def judge_ablations(training: TrainingRun, test: Dataset, verdicts: Verdicts) -> dict[str, Verdicts]:
     """Those that share the model's first stage. They keep its `verdicts` where the general model spoke."""
     stage, config = training.model.first_stage, training.model.config
     covered = stage.routes.covers(test)

@@ -16,9 +16,18 @@ from evigraph_common.schemas import validate
 
 
 def evaluate(predictions: Iterable[Prediction] | StrPath, dataset: Dataset | StrPath) -> dict[str, float]:
-    """The measures over the reviewed queries, each of which needs a prediction, with the counts of queries.
+    """Score predictions on a data set's reviewed queries.
 
-    `predictions` may be a JSON Lines file. An undefined measure is NaN.
+    Args:
+        predictions: One for each reviewed query, or a JSON Lines file of them.
+        dataset: A data set with labels, or its folder.
+
+    Returns:
+        The measures and the counts of queries, by name. An undefined measure is NaN.
+
+    Raises:
+        InputError: No query is reviewed, one has no prediction or two, or a prediction names an unknown
+            post, criterion or sentence.
     """
     loaded = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
     reviewed = loaded.only_reviewed()

@@ -49,18 +49,30 @@ class TargetResult(Schema):
 
 
 class CrossValidation(Schema):
+    """The figures of a cross-validation.
+
+    Attributes:
+        counts: As `Dataset.counts` gives them.
+        folds: How many folds there were.
+        seed: The seed of the run.
+        models: The model is `gnn`; the others are baselines and ablations.
+        losses: A sentence for each measure on which a baseline is at least as good as the model.
+        by_criterion: The model's measures for each criterion.
+        target_recall: What some target recalls achieved and cost.
+        best_target_recall: The highest that every fold could promise.
+        stance: Given the gold evidence, the `model`'s measures and those of each criterion's `majority`
+            answer.
+    """
+
     counts: dict[str, int]
     folds: int
     seed: int
     models: dict[str, ModelResult]
-    """The model is `gnn`; the others are baselines and ablations."""
     losses: list[str]
-    """A sentence for each measure on which a baseline is at least as good as the model."""
     by_criterion: list[CriterionResult]
     target_recall: list[TargetResult]
     best_target_recall: float
     stance: dict[str, Measures]
-    """Given the gold evidence: the `model`'s, and that of each criterion's `majority` answer."""
 
 
 def summarise(study: Study, counts: dict[str, int], seed: int) -> CrossValidation:

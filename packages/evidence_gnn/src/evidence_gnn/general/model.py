@@ -25,7 +25,7 @@ SHIPPED_MODEL = WEIGHTS_FOLDER / "general"
 _FORMAT = Format("general-evidence-model", 1)
 
 
-class Card(Schema):
+class GeneralCard(Schema):
     """Each use has its own calibration: a pool of documents nearly always has a passage that looks right."""
 
     for_passages: Calibration
@@ -37,29 +37,66 @@ class Card(Schema):
 
 @dataclass(frozen=True)
 class GeneralModel:
-    """Says whether, and where, text holds evidence for a question or a criterion that it has never seen."""
+    """Says whether, and where, text holds evidence for a question or a criterion that it has never seen.
 
-    card: Card
+    Attributes:
+        card: Its calibrations, and the names of its features and encoders.
+        ensemble: Its networks.
+        device: Where the encoders run; None for the best device here.
+    """
+
+    card: GeneralCard
     ensemble: Ensemble
     device: str | None = None
 
     @classmethod
     def load(cls, device: str | None = None, folder: StrPath | None = None) -> Self:
-        """The model that ships, or the one saved in `folder`."""
+        """Open the model.
+
+        Args:
+            device: A torch device, such as `cpu`; by default, the best one here.
+            folder: Where a model was saved; by default, the one that ships.
+
+        Returns:
+            The model, ready to judge.
+
+        Raises:
+            InputError: The files are missing or damaged, or do not fit this release.
+        """
         folder = folder or SHIPPED_MODEL
         path = Path(folder, CARD_FILE)
-        card = validate(Card, _FORMAT.read(path), path)
+        card = validate(GeneralCard, _FORMAT.read(path), path)
         if card.features != FEATURES:
             raise InputError("has other features than this release computes; train it again", path)
         return cls(card, Ensemble.from_arrays(load_arrays(Path(folder, WEIGHTS_FILE)), device), device)
 
     def save(self, folder: StrPath) -> None:
+        """Write `model.json` and `weights.safetensors`.
+
+        Args:
+            folder: A new or empty folder, or one with a model to replace.
+
+        Raises:
+            InputError: The folder holds something else, or cannot be written.
+        """
         save_model(folder, _FORMAT, self.card, self.ensemble.arrays())
 
     def judge(
         self, criterion: str, passages: Sequence[Passage], *, threshold: float | None = None
     ) -> Judgement[Sentence]:
-        """Judge the passages that a search found, best first. `threshold` replaces the calibrated one."""
+        """Judge the passages that a search found.
+
+        Args:
+            criterion: A question or a statement.
+            passages: The passages, best first.
+            threshold: The least `p_evidence` that counts as evidence; by default, the calibrated one.
+
+        Returns:
+            A judgement whose sentences each have a `passage`, a `start` and an `end`.
+
+        Raises:
+            ServiceError: A pretrained model is not cached and cannot be downloaded.
+        """
         calibration = self.card.for_passages
         if threshold is not None:
             calibration = calibration.model_copy(update={"gate_threshold": threshold})
@@ -68,6 +105,17 @@ class GeneralModel:
         return self.decide(batch, calibration)[0]
 
     def judge_many(self, queries: Sequence[tuple[str, Sequence[str]]]) -> list[Judgement[int]]:
+        """Judge criteria against whole documents.
+
+        Args:
+            queries: Each is a criterion with all the sentences of one document.
+
+        Returns:
+            A judgement for each query, which names sentences by their positions.
+
+        Raises:
+            ServiceError: A pretrained model is not cached and cannot be downloaded.
+        """
         encoder = SentenceEncoder(self.card.encoder, self.device)
         reranker = Reranker(self.card.reranker, self.device)
         shortlists, batch = sentence_candidates(encoder, reranker, queries)
@@ -78,6 +126,15 @@ class GeneralModel:
         return judgements
 
     def decide(self, batch: Sequence[Candidates], calibration: Calibration) -> list[Judgement[Sentence]]:
+        """Judge candidates that the cross-encoder has already scored.
+
+        Args:
+            batch: Each query's candidates.
+            calibration: The card's `for_passages` or `for_sentences`.
+
+        Returns:
+            A judgement for each query.
+        """
         if not batch:
             return []
         graphs = build_graphs(batch)

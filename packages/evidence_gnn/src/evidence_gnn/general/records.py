@@ -8,13 +8,27 @@ Place = TypeVar("Place")
 
 
 class Passage(NamedTuple):
-    """A paragraph, with the headings above it and the name of its document."""
+    """A paragraph that may hold evidence.
+
+    Attributes:
+        text: The paragraph.
+        heading: The headings above it.
+        document: The name of its document.
+    """
 
     text: str
     heading: str = ""
     document: str = ""
 
     def in_context(self, part: str | None = None) -> str:
+        """Put the text under its heading, as the cross-encoder reads it.
+
+        Args:
+            part: A sentence to use in place of the whole text.
+
+        Returns:
+            The heading, if there is one, and the text on the next line.
+        """
         text = self.text if part is None else part
         return f"{self.heading}\n{text}" if self.heading else text
 
@@ -36,9 +50,13 @@ class Sentence(NamedTuple):
 
 @dataclass(frozen=True)
 class Judgement(Generic[Place]):
-    """`ranking` holds the candidates, best first, and `p` their probabilities of being evidence.
+    """What the general model says about one query.
 
-    `chosen` is the head of `ranking` that is worth reading, and is empty where there is no evidence.
+    Attributes:
+        p_evidence: The probability that there is any evidence.
+        ranking: The candidate sentences, best first.
+        p: For each of `ranking`, the probability that it is evidence.
+        chosen: The head of `ranking` that is worth reading; empty where there is no evidence.
     """
 
     p_evidence: float
@@ -48,4 +66,5 @@ class Judgement(Generic[Place]):
 
     @property
     def has_evidence(self) -> bool:
+        """Whether any sentence was chosen."""
         return bool(self.chosen)

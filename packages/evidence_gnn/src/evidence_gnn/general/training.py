@@ -10,7 +10,7 @@ from evidence_gnn.config import NetworkConfig
 from evidence_gnn.data.arrays import Bools, pad_rows
 from evidence_gnn.general.candidates import MOST_SENTENCES, Candidates
 from evidence_gnn.general.graphs import build_graphs
-from evidence_gnn.general.model import Card, GeneralModel
+from evidence_gnn.general.model import GeneralCard, GeneralModel
 from evidence_gnn.nn.calibration import Calibration
 from evidence_gnn.nn.ensemble import fit_ensemble
 from evidence_gnn.nn.graphs import Logits
@@ -57,7 +57,7 @@ def train_general_model(
         "gate_threshold": float(np.quantile(unanswerable, _ABSTENTIONS_IN_A_POOL)),
         "node_threshold": _LEAST_QUOTE_P,
     }
-    card = Card(
+    card = GeneralCard(
         for_passages=for_passages.model_copy(update=thresholds),
         for_sentences=calibrate(source == "sentences"),
     )

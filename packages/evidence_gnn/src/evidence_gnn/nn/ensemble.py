@@ -13,7 +13,7 @@ from evidence_gnn.config import NetworkConfig
 from evidence_gnn.data.arrays import Bools, Ints, slices
 from evidence_gnn.data.folds import held_out_sets
 from evidence_gnn.nn.graphs import Graphs, Logits
-from evidence_gnn.nn.network import GraphNetwork, Shape, collate
+from evidence_gnn.nn.network import GraphNetwork, NetworkShape, collate
 from evidence_gnn.weights.storage import Arrays, nest, unnest
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
@@ -45,7 +45,9 @@ class Ensemble:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, device: str | None = None) -> Self:
-        networks = [GraphNetwork(Shape(*arrays["shape"].tolist())) for _ in range(arrays["members"].item())]
+        networks = [
+            GraphNetwork(NetworkShape(*arrays["shape"].tolist())) for _ in range(arrays["members"].item())
+        ]
         for member, network in enumerate(networks):
             state = unnest(str(member), arrays)
             network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
@@ -53,7 +55,7 @@ class Ensemble:
         return cls(networks)
 
 
-class Fit(NamedTuple):
+class FittedEnsemble(NamedTuple):
     ensemble: Ensemble
     queries: Ints
     """Those that some member held out."""
@@ -88,7 +90,7 @@ def fit_ensemble(
     *,
     seed: int,
     device: str | None = None,
-) -> Fit:
+) -> FittedEnsemble:
     """Train on `node_gold` `[Q, K]` and `has_evidence` `[Q]`. No inner split separates one of `groups`."""
     usable = np.flatnonzero(graphs.mask.any(axis=1))
     targets = _Targets(node_gold, has_evidence)
@@ -99,7 +101,7 @@ def fit_ensemble(
         tuning = usable[held_out]
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed + member)
-            network = GraphNetwork(Shape.of(graphs, config), config.dropout).to(choose_device(device))
+            network = GraphNetwork(NetworkShape.of(graphs, config), config.dropout).to(choose_device(device))
             _train(network, graphs, targets, usable[~held_out], tuning, config)
         logits = _infer(network, graphs, tuning)
         nodes[tuning] += logits.nodes
@@ -108,7 +110,7 @@ def fit_ensemble(
         networks.append(network)
     queries = np.flatnonzero(votes)
     logits = Logits(nodes[queries] / votes[queries, None], gate[queries] / votes[queries])
-    return Fit(Ensemble(networks), queries, logits, targets.held_out_loss(queries, logits))
+    return FittedEnsemble(Ensemble(networks), queries, logits, targets.held_out_loss(queries, logits))
 
 
 def _train(

@@ -17,7 +17,7 @@ _ABSENT = -1e4
 _MOST_DEVIATIONS = 8
 
 
-class Shape(NamedTuple):
+class NetworkShape(NamedTuple):
     features: int
     embedding: int
     edge_types: int
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     conditioned: int
 
     @classmethod
-    def of(cls, graphs: Graphs, config: NetworkConfig) -> "Shape":
+    def of(cls, graphs: Graphs, config: NetworkConfig) -> "NetworkShape":
         return cls(
             graphs.features.shape[2],
             0 if graphs.embeddings is None else graphs.embeddings.table.shape[1],
@@ -68,7 +68,7 @@ class GraphNetwork(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: NetworkShape, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape = shape
         self.register_buffer("mean", torch.zeros(shape.features))

@@ -34,13 +34,25 @@ def to_data(
 
 
 class GraphBuilder:
-    """For many queries, `evidence_gnn.build` makes the same graphs much faster."""
+    """Builds one query's similarity graph. For many queries, `evidence_gnn.build` is much faster.
+
+    Args:
+        config: The graph, and where the embeddings are; by default, `GraphConstructionConfig()`.
+    """
 
     def __init__(self, config: GraphConstructionConfig | None = None) -> None:
         self.config = config or GraphConstructionConfig()
         self._embeddings: Embeddings | None = None
 
     def load_embeddings(self) -> Embeddings:
+        """Read the embeddings, on the first call only.
+
+        Returns:
+            The matrix `vectors`, and its `rows` by sentence uid.
+
+        Raises:
+            InputError: There is no `embedding_path`, or its files are malformed.
+        """
         if self._embeddings is None:
             if self.config.embedding_path is None:
                 raise InputError("the configuration has no embedding_path")
@@ -49,6 +61,7 @@ class GraphBuilder:
 
     @property
     def node_extractor(self) -> NodeFeatureExtractor:
+        """Names the columns of `x`. It needs the embeddings, for their width."""
         width = self.load_embeddings().vectors.shape[1] if "embedding" in self.config.features else 0
         return NodeFeatureExtractor(width, relative="relative" in self.config.features)
 
@@ -65,7 +78,26 @@ class GraphBuilder:
         criterion_id: str | None = None,
         fold_id: int | None = None,
     ) -> Data:
-        """The labels `has_evidence` and `node_labels` are attached to the graph and never read."""
+        """Build the graph of a query's best candidates. Labels are attached to it and never read.
+
+        Args:
+            candidate_uids: Each candidate's uid in `uid_to_idx.json`.
+            reranker_scores: Each candidate's score.
+            sentence_ids: Each candidate's place in its post, from 0.
+            query_id: Names the graph, and the query in messages.
+            has_evidence: The query's label, attached as `y`.
+            node_labels: Each candidate's label.
+            post_id: Attached if given.
+            criterion_id: Attached if given.
+            fold_id: Attached if given.
+
+        Returns:
+            A graph with `x`, `edge_index` and `edge_attr`, whose nodes are in the order of falling score.
+
+        Raises:
+            InputError: The lists differ in length, a score is not finite, a sentence id is negative, or a
+                uid is unknown.
+        """
         scores, sids = np.asarray(reranker_scores, np.float64), np.asarray(sentence_ids, np.int64)
         labels = None if node_labels is None else np.asarray(node_labels, np.float32)
         shapes = {values.shape for values in (scores, sids, labels) if values is not None}

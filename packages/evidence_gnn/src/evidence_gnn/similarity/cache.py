@@ -35,6 +35,29 @@ _TABLES_FOLDER = "dataset"
 
 
 class CacheMetadata(Schema):
+    """What a cache holds, as its `metadata.json` says.
+
+    Attributes:
+        timestamp: When it was built, in local time.
+        n_folds: How many fold files there are.
+        seed: The seed of the folds.
+        total_queries: The graphs of all folds.
+        total_candidates: Their nodes.
+        has_evidence_rate: The share of queries with evidence.
+        top_k_candidates: The most nodes of a graph.
+        knn_k: The most kNN edges from a node.
+        knn_threshold: The least cosine of such an edge.
+        embedding_dim: The width of the embeddings.
+        fold_stats: Counts by fold.
+        config: The settings of the graph and the first stage.
+        source_cache: The data set's folder.
+        source_embeddings: `dense.npy`, or the encoder's name.
+        own_candidates: Whether the scores are the user's.
+        own_embeddings: Whether the embeddings are the user's.
+        feature_names: The columns of `x`.
+        counts: As `Dataset.counts` gives them.
+    """
+
     timestamp: str
     n_folds: int
     seed: int
@@ -65,7 +88,21 @@ class Cache(NamedTuple):
 
 
 def build(dataset: Dataset | StrPath, out: StrPath, config: Config | None = None) -> CacheMetadata:
-    """Write the graphs of the reviewed queries or, where there are no labels at all, of every query."""
+    """Write the similarity graphs of a data set, fold by fold.
+
+    Args:
+        dataset: A data set or its folder. Its reviewed queries are used or, without any labels, all.
+        out: The folder to write the cache in.
+        config: The settings; by default, `Config()`.
+
+    Returns:
+        What the cache holds.
+
+    Raises:
+        InputError: The data set cannot be read or has fewer posts than folds, or `out` holds something
+            else.
+        ServiceError: A pretrained model is not cached and cannot be downloaded.
+    """
     check_output_folder(out, METADATA_FILE)
     config = config or Config()
     given = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)

@@ -9,7 +9,7 @@ from typing import Any, overload
 import numpy as np
 import torch
 
-from evidence_gnn.checklist.graphs.assembly import Assembled
+from evidence_gnn.checklist.graphs.assembly import QueryGraphs
 from evidence_gnn.data.arrays import Floats, Ints, starts_of
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.nn.pyg import Data
@@ -24,7 +24,7 @@ from evigraph_common.saved import Format
 _FORMAT = Format("evidence-fold", 1)
 
 
-def write_fold(path: Path, fold_id: int, dataset: Dataset, assembled: Assembled) -> list[str]:
+def write_fold(path: Path, fold_id: int, dataset: Dataset, assembled: QueryGraphs) -> list[str]:
     """`dataset` must hold its embeddings. Returns the uids of those stored, in order."""
     graphs, pairs, _ = assembled
     mask, edges = graphs.mask, graphs.adjacency.any(axis=1)
@@ -68,7 +68,19 @@ def _half_precision(embeddings: Floats | None, rows: Ints) -> Floats:
 
 
 class FoldGraphs(Sequence[Data]):
-    """The graphs of a `fold_N.pt`. Each `Data` object is made when it is asked for."""
+    """The graphs of one fold, as a sequence. Each `Data` object is made when it is asked for.
+
+    Args:
+        path: A `fold_N.pt` that `build` wrote.
+
+    Attributes:
+        post_ids: Each graph's post.
+        uids: The sentences that are nodes.
+        embeddings: A row for each of `uids`, in half precision.
+
+    Raises:
+        InputError: The file is missing or damaged, or a newer release wrote it.
+    """
 
     def __init__(self, path: StrPath) -> None:
         content = read_bytes(path, limits.STREAM_BYTES)

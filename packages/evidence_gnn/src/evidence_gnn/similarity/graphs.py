@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from evidence_gnn.checklist.first_stage.stage import FirstStage, Routes, Scores
-from evidence_gnn.checklist.graphs.assembly import Assembled, assemble_graphs
+from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage, Scores
+from evidence_gnn.checklist.graphs.assembly import QueryGraphs, assemble_graphs
 from evidence_gnn.config import Config
 from evidence_gnn.data.dataset import Dataset
 
@@ -15,11 +15,11 @@ def with_candidates(dataset: Dataset, config: Config) -> Dataset:
     return replace(dataset, given_scores=scores.logit, posts=posts)
 
 
-def similarity_graphs(dataset: Dataset, config: Config) -> Assembled:
+def similarity_graphs(dataset: Dataset, config: Config) -> QueryGraphs:
     return assemble_graphs(dataset, unlearned_scores(dataset, config), config.source_graph())
 
 
 def unlearned_scores(dataset: Dataset, config: Config) -> Scores:
     settings = config.first_stage.model_copy(update={"learn": False})
     unlearned = config.model_copy(update={"first_stage": settings})
-    return FirstStage(unlearned, Routes.choose(dataset, settings)).score(dataset)
+    return FirstStage(unlearned, CriterionRoutes.choose(dataset, settings)).score(dataset)

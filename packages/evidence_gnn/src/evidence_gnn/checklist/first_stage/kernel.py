@@ -23,7 +23,7 @@ _NEIGHBOUR_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
-class Points(StoredPart):
+class KernelPoints(StoredPart):
     """Sentences as the kernel sees them. Each part has a row of unit length for each sentence."""
 
     phrases_in_context: sparse.csr_array
@@ -53,7 +53,7 @@ class Points(StoredPart):
 
 
 @dataclass(frozen=True)
-class Vocabulary(StoredPart):
+class KernelVectorizer(StoredPart):
     """Learns which terms count, and turns sentences into vectors."""
 
     phrases: TfIdf
@@ -63,10 +63,10 @@ class Vocabulary(StoredPart):
     def fit(cls, posts: Posts) -> Self:
         return cls(TfIdf.fit(count_phrases(posts.sentences)), TfIdf.fit(count_stems(posts.sentences)))
 
-    def points(self, posts: Posts, embeddings: Floats) -> Points:
+    def points(self, posts: Posts, embeddings: Floats) -> KernelPoints:
         phrases = self.phrases.vectors(count_phrases(posts.sentences))
         stems = self.stems.vectors(count_stems(posts.sentences))
-        return Points(unit_rows(phrases + _context(posts) @ phrases), stems, embeddings)
+        return KernelPoints(unit_rows(phrases + _context(posts) @ phrases), stems, embeddings)
 
 
 def _context(posts: Posts) -> sparse.csr_array:

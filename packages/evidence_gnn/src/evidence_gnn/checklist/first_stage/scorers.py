@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from evidence_gnn.checklist.first_stage.kernel import Points, Vocabulary
+from evidence_gnn.checklist.first_stage.kernel import KernelPoints, KernelVectorizer
 from evidence_gnn.config import FirstStageConfig
 from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, slices
 from evidence_gnn.data.dataset import Dataset, Posts
@@ -25,8 +25,8 @@ _JITTER = 1e-2
 
 @dataclass(frozen=True)
 class CriterionScorers(StoredPart):
-    vocabulary: Vocabulary
-    landmarks: Points
+    vocabulary: KernelVectorizer
+    landmarks: KernelPoints
     weights: Floats
     """`[landmarks, criteria]`"""
 
@@ -46,11 +46,11 @@ class CriterionScorers(StoredPart):
         """
         posts = dataset.posts
         gold, reviewed = _targets(dataset, known)
-        vocabulary = Vocabulary.fit(posts)
+        vocabulary = KernelVectorizer.fit(posts)
         points = vocabulary.points(posts, embeddings)
         chosen = _choose_landmarks(gold, reviewed[posts.owner], config.landmarks, seed)
         # As they will be after saving, so that a loaded model scores exactly as this one.
-        landmarks = Points.from_arrays(points.select(chosen).arrays())
+        landmarks = KernelPoints.from_arrays(points.select(chosen).arrays())
         fold = folds[posts.owner]
 
         weights = np.zeros((fold.max() + 2, len(chosen), gold.shape[1]), np.float32)
@@ -95,7 +95,12 @@ def _choose_landmarks(gold: Bools, reviewed: Bools, count: int, seed: int) -> In
 
 
 def _solve(
-    points: Points, gold: Bools, parts: Sequence[Ints], landmarks: Points, landmark_part: Ints, ridge: float
+    points: KernelPoints,
+    gold: Bools,
+    parts: Sequence[Ints],
+    landmarks: KernelPoints,
+    landmark_part: Ints,
+    ridge: float,
 ) -> Floats:
     """Weights `[parts + 1, landmarks, criteria]`: without each part in turn, and last with all."""
     size = len(landmark_part)
@@ -117,7 +122,7 @@ def _solve(
     return weights
 
 
-def _apply(points: Points, landmarks: Points, weights: Floats) -> Floats:
+def _apply(points: KernelPoints, landmarks: KernelPoints, weights: Floats) -> Floats:
     scores = np.zeros((len(points.embeddings), weights.shape[1]), np.float32)
     for rows in slices(len(scores), _SENTENCES_PER_STEP):
         scores[rows] = points.select(rows).kernel(landmarks) @ weights

@@ -31,13 +31,13 @@ class Scores(NamedTuple):
     """`[pairs, SIGNALS]`; 0 where one does not apply."""
     known: Ints
     """By query: the criterion's place among the recurring ones, or `PAD`."""
-    profile: Floats
+    scorer_outputs: Floats
     """`[sentences, recurring criteria]`"""
     embeddings: Floats
     """`[sentences, dimension]`"""
 
 
-class Routes(Schema):
+class CriterionRoutes(Schema):
     """What training decided about the criteria."""
 
     recurring: list[str]
@@ -76,23 +76,25 @@ class Routes(Schema):
 @dataclass(frozen=True)
 class FirstStage:
     config: Config
-    routes: Routes
+    routes: CriterionRoutes
     scorers: CriterionScorers | None = None
     probe: Probe | None = None
     scale: Platt = Platt()  # noqa: RUF009  It is immutable.
     """Turns the scorers' outputs, or the user's scores, into logits."""
 
     @classmethod
-    def fit(cls, dataset: Dataset, routes: Routes, config: Config) -> tuple[Self, Scores]:
+    def fit(cls, dataset: Dataset, routes: CriterionRoutes, config: Config) -> tuple[Self, Scores]:
         """The stage, and scores for `dataset` that are cross-fitted by post, as new posts' will look."""
         stage, settings = cls(config, routes), config.first_stage
         embeddings = stage._embed(dataset.posts)
-        known, profile = dataset.index_in(routes.recurring), embeddings[:, :0]
+        known, scorer_outputs = dataset.index_in(routes.recurring), embeddings[:, :0]
         if routes.recurring:
             folds = _post_folds(dataset.posts, _CROSS_FITTING_FOLDS, config.seed)
-            scorers, profile = CriterionScorers.fit(dataset, known, embeddings, folds, settings, config.seed)
+            scorers, scorer_outputs = CriterionScorers.fit(
+                dataset, known, embeddings, folds, settings, config.seed
+            )
             stage = replace(stage, scorers=scorers)
-        scores = stage._without_cross_encoder(dataset, embeddings, profile)
+        scores = stage._without_cross_encoder(dataset, embeddings, scorer_outputs)
         if settings.learn and np.isfinite(scores.logit).any():
             stage = replace(stage, scale=Platt.fit_any_scale(scores.logit, dataset.gold))
         shortlist = stage._shortlist(dataset, scores)
@@ -105,8 +107,8 @@ class FirstStage:
     def score(self, dataset: Dataset) -> Scores:
         self._check_candidates(dataset)
         embeddings = self._embed(dataset.posts)
-        profile = self.scorers.score(dataset.posts, embeddings) if self.scorers else embeddings[:, :0]
-        scores = self._without_cross_encoder(dataset, embeddings, profile)
+        scorer_outputs = self.scorers.score(dataset.posts, embeddings) if self.scorers else embeddings[:, :0]
+        scores = self._without_cross_encoder(dataset, embeddings, scorer_outputs)
         return self._with_cross_encoder(dataset, scores, None)
 
     def _check_candidates(self, dataset: Dataset) -> None:
@@ -129,7 +131,7 @@ class FirstStage:
             return posts.embeddings
         return self._encoder().encode(posts.sentences)
 
-    def _without_cross_encoder(self, dataset: Dataset, embeddings: Floats, profile: Floats) -> Scores:
+    def _without_cross_encoder(self, dataset: Dataset, embeddings: Floats, scorer_outputs: Floats) -> Scores:
         """Scores whose `logit` is not scaled yet, and is minus infinity for the cross-encoder's queries."""
         known = dataset.index_in(self.routes.recurring)
         column = known[dataset.pair_query]
@@ -139,12 +141,13 @@ class FirstStage:
             signals[:, _SIMILARITY] = relatedness.similarity(dataset, embeddings, criteria)
         if self.config.first_stage.learn or not self.routes.given_scores:  # Else nothing reads them.
             signals[:, [_OVERLAP, _RARE_OVERLAP]] = relatedness.overlap(dataset)
-        signals[column != PAD, _SCORER] = profile[dataset.pair_sentence[column != PAD], column[column != PAD]]
+        has_scorer = column != PAD
+        signals[has_scorer, _SCORER] = scorer_outputs[dataset.pair_sentence[has_scorer], column[has_scorer]]
         if self.routes.given_scores and dataset.given_scores is not None:
             logit = dataset.given_scores
         else:
-            logit = np.where(column != PAD, signals[:, _SCORER], -np.inf)
-        return Scores(logit, signals, known, profile, embeddings)
+            logit = np.where(has_scorer, signals[:, _SCORER], -np.inf)
+        return Scores(logit, signals, known, scorer_outputs, embeddings)
 
     def _shortlist(self, dataset: Dataset, scores: Scores) -> Ints:
         """The pairs for the cross-encoder, which is too slow to read every sentence of a long post."""

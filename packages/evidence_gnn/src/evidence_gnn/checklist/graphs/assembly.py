@@ -15,17 +15,17 @@ from evidence_gnn.nn.graphs import Graphs, NodeEmbeddings
 
 # A sentence competes for a node with its neighbour's, lead-in's or item's logit, less this.
 _PULL_COST = 2.0
-_CRITERIA_IN_PROFILE = 32
+_MOST_SCORER_FEATURES = 32
 
 
-class Assembled(NamedTuple):
+class QueryGraphs(NamedTuple):
     graphs: Graphs
     pairs: Ints
     """`[Q, K]`: the pair behind each node, or `PAD`."""
     feature_names: list[str]
 
 
-def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> Assembled:
+def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> QueryGraphs:
     pairs = _choose_nodes(dataset, scores.logit, config)
     mask, logit = pairs != PAD, take(scores.logit, pairs)
     sentences = take(dataset.pair_sentence, pairs, PAD)
@@ -36,8 +36,10 @@ def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> As
         columns |= {"logit": logit, "probability": expit(logit), "gap_to_top": logit[:, :1] - logit}
         columns |= _named(SIGNALS, take(scores.signals, pairs))
     if "context" in config.features:
-        profile = take(scores.profile[:, :_CRITERIA_IN_PROFILE], sentences)
-        columns |= _named(tuple(f"criterion_{index}" for index in range(profile.shape[2])), profile)
+        scorer_outputs = take(scores.scorer_outputs[:, :_MOST_SCORER_FEATURES], sentences)
+        columns |= _named(
+            tuple(f"criterion_{index}" for index in range(scorer_outputs.shape[2])), scorer_outputs
+        )
         columns |= {name: take(values, sentences) for name, values in _sentence_features(dataset).items()}
     features = np.zeros((*mask.shape, len(columns)), np.float32)
     for index, values in enumerate(columns.values()):
@@ -51,7 +53,7 @@ def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> As
     )
     read = embeddings if "embedding" in config.features else None
     graphs = Graphs(features, mask, edges.adjacency, logit, scores.known + 1, read, edges.features)
-    return Assembled(graphs, pairs, list(columns))
+    return QueryGraphs(graphs, pairs, list(columns))
 
 
 def _named(names: tuple[str, ...], features: Floats) -> dict[str, Floats]:

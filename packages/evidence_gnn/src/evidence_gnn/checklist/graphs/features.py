@@ -42,12 +42,22 @@ def relative_features(scores: Floats, mask: Bools) -> Floats:
 
 
 class NodeFeatureExtractor:
-    """Names the columns of `x` in the similarity graph."""
+    """Names the columns of `x` in the similarity graph.
+
+    Args:
+        embedding_dim: The width of the embeddings among the features; may be 0.
+        relative: Whether the eight score features follow them.
+    """
 
     def __init__(self, embedding_dim: int, *, relative: bool = True) -> None:
         self.embedding_dim = embedding_dim
         self.relative = relative
 
     def get_feature_names(self) -> list[str]:
+        """List the features.
+
+        Returns:
+            A name for each column of `x`, in order.
+        """
         embedding = [f"embedding_{column}" for column in range(self.embedding_dim)]
         return embedding + list(RELATIVE_FEATURES if self.relative else ())

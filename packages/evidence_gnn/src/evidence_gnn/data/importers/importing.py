@@ -30,12 +30,31 @@ _TABLES = ("posts", "criteria", "queries", "labels")
 
 
 class Imported(Schema):
+    """What an import wrote.
+
+    Attributes:
+        counts: As `Dataset.counts` gives them.
+        unmatched_quotes: The labels whose quote is in no sentence, each with its line.
+    """
+
     counts: dict[str, int]
     unmatched_quotes: list[UnmatchedQuote]
 
 
 def import_dataset(source_format: str, paths: Iterable[StrPath], out: StrPath) -> Imported:
-    """Convert the files or folders of `contractnli`, `wikiqa` or `redsm5`."""
+    """Convert a public data set.
+
+    Args:
+        source_format: `contractnli`, `wikiqa` or `redsm5`.
+        paths: Its files, or folders of them.
+        out: The folder to write the tables in.
+
+    Returns:
+        The counts, and the quotes that match no sentence.
+
+    Raises:
+        InputError: The format is unknown, a file does not fit it, or `out` holds something else.
+    """
     if source_format not in _FORMATS:
         raise InputError(f"unknown format {source_format!r}; use {', '.join(_FORMATS)}")
     check_output_folder(out, DATASET_MARKER)
@@ -54,7 +73,19 @@ def import_files(
 ) -> Imported:
     """Make a data set of documents, a checklist and, for some documents, pasted quotes.
 
-    A workbook that `predict` or `find` wrote serves as `labels`, with or without corrections.
+    Args:
+        paths: Documents, or folders of them.
+        criteria: A table with `text` and, optionally, `criterion_id`.
+        out: The folder to write the tables in.
+        labels: A table with `post_id`, `criterion_id` and `quote`. A workbook that `predict` or `find`
+            wrote serves, with or without corrections.
+
+    Returns:
+        The counts, and the quotes that match no sentence.
+
+    Raises:
+        InputError: A file cannot be read, a label names no single document or criterion, or `out` holds
+            something else.
     """
     check_output_folder(out, DATASET_MARKER)
     checklist, files = read_criteria(criteria), find_documents(paths)
