@@ -78,7 +78,7 @@ class Neo4jServer:
         opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES]
         self._command = ["java", *tuning, *opens, "org.neo4j.server.CommunityEntryPoint"]
         self._command += [f"--home-dir={home}", f"--config-dir={home}", "--console-mode"]
-        (home / "neo4j.conf").write_text(
+        self._settings = (
             f"{_SETTINGS}server.bolt.listen_address={_HOST}:{self._port}\n"
             f"server.bolt.advertised_address={_HOST}:{self._port}\n"
             f"server.memory.pagecache.size={'2g' if long_run else '512m'}\n"
@@ -94,7 +94,9 @@ class Neo4jServer:
             "NEO4J_DATABASE": "neo4j",
         }
 
-    def start(self) -> None:
+    def start(self, settings: str = "") -> None:
+        """Start the server, with these further lines in its `neo4j.conf`."""
+        (self._home / "neo4j.conf").write_text(f"{self._settings}{settings}\n")
         is_new = not (self._home / "data").exists()
         log = self._home / "console.log"
         with log.open("wb") as output:
@@ -125,6 +127,13 @@ class Neo4jServer:
     def cpu_seconds(self) -> float:
         """The processor time that the server has used. Linux only: the clock's id encodes the process's."""
         return time.clock_gettime((~self._process.pid << 3) | 2) if self._process else 0.0
+
+    def restart(self, settings: str = "") -> None:
+        """Stop the server cleanly and `start` it again."""
+        if self._process is not None:
+            self._process.terminate()
+            self._process.wait()
+        self.start(settings)
 
     def kill(self) -> None:
         if self._process is not None:

@@ -8,8 +8,8 @@ from with_neo4j import missing_programs, throw_away_server
 
 
 def pytest_collection_modifyitems(items):
-    # A restarted server plans every query anew, so its test comes after those that use it warm.
-    items.sort(key=lambda item: "neo4j_is_killed" in item.name)
+    # A restarted server plans every query anew, so such tests come after those that use it warm.
+    items.sort(key=lambda item: "restarted" in item.name)
 
 
 @pytest.fixture(scope="session", autouse=True)

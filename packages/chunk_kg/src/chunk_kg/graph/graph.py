@@ -11,6 +11,7 @@ from chunk_kg.graph.group import check_encoder, read_group
 from chunk_kg.graph.lookup import ChunkVectors, query_words
 from chunk_kg.graph.names import match_names, read_entities, require_name, unknown
 from chunk_kg.graph.patterns import matching
+from chunk_kg.graph.upgrading import upgrade
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.extraction import STATEMENT
 from chunk_kg.records.period import Period
@@ -58,6 +59,7 @@ def open_graph(store: StrPath | None = None, group: str = DEFAULT_GROUP, *, crea
             raise InputError(f"group {group!r} holds a V1 graph; `chunk-kg migrate-v1` converts it")
         if record["migration"]:
             logger.warning("Group %r is partly migrated; run `chunk-kg migrate-v1` again to finish", group)
+        upgrade(opened)
     except BaseException:
         opened.close()
         raise

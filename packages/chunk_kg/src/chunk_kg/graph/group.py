@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from chunk_kg.store import Store
 from chunk_kg.store.base import T
-from chunk_kg.store.schema import GROUP, STORE_FORMAT, Node
+from chunk_kg.store.schema import GROUP, STORE_FORMAT, Node, check_version
 from evigraph_common.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def read_group(store: Store, *fields: str) -> Node:
     found = store.read(lambda: store.nodes(GROUP, [store.group_uuid], fields=names))
     record = found[0] if found else dict.fromkeys(names)
     if record["format_version"] is not None:
-        STORE_FORMAT.check(STORE_FORMAT.stamp | {"format_version": record["format_version"]}, store.location)
+        check_version(record["format_version"], store.location)
     return record
 
 
@@ -31,7 +31,13 @@ def change(store: Store, work: Callable[[], T]) -> T:
     """Run `work` as one transaction. The new revision tells readers that what they cached is stale."""
 
     def stamped() -> T:
-        read_group(store)
+        version = read_group(store)["format_version"]
+        if version not in (None, STORE_FORMAT.version):
+            raise InputError(
+                f"group {store.group!r} has format version {version} and takes no changes; "
+                "opening it with the right to write upgrades it",
+                store.location,
+            )
         set_group(store, format_version=STORE_FORMAT.version, revision=secrets.token_hex(8))
         return work()
 

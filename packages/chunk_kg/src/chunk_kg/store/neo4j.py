@@ -16,19 +16,8 @@ import neo4j
 from chunk_kg.records.documents import digest
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
-from chunk_kg.store.schema import (
-    CHUNK,
-    DOCUMENT,
-    ENTITY,
-    GROUP,
-    LABELS,
-    ROUTES,
-    TOPIC,
-    Edge,
-    Label,
-    Node,
-    Route,
-)
+from chunk_kg.store.neo4j_schema import WORD_INDEXES, Indexes, refuse_if_read_only
+from chunk_kg.store.schema import CHUNK, DOCUMENT, GROUP, ROUTES, Edge, Label, Node, Route
 from evigraph_common.errors import InputError, ServiceError
 
 # The driver logs each retry; a failure reaches the user as one line instead.
@@ -49,18 +38,7 @@ V1_NODES = {
 
 _CONNECT_SECONDS = 10
 _ROWS_PER_QUERY = 2000
-_WORD_INDEX = "chunk_kg_words"
 _EDGE_PROPERTIES = Edge._fields[3:]
-
-
-def _schema() -> Iterator[tuple[str, str, tuple[str, ...], bool]]:
-    """Each index as `(name, label, properties, unique)`."""
-    for label in LABELS:
-        for name in ("uuid", *label.indexed):
-            unique = name == "uuid" or (name == "name" and label in (DOCUMENT, ENTITY, TOPIC))
-            yield f"chunk_kg_{label.name}_{name}", label.name, ("group_id", name), unique
-    # Users' own queries name a chunk by its uuid alone.
-    yield "chunk_kg_chunk_by_uuid", CHUNK.name, ("uuid",), False
 
 
 def _safe_type(name: str) -> str:
@@ -77,6 +55,17 @@ def _node(variable: str, label: Label, uuid: str) -> str:
     )
 
 
+def _follows(route: Route) -> str:
+    """The condition that an edge `r` between the route's labels is of this route, and of no other."""
+    if route.types:
+        return f"type(r) IN {list(route.types)}"
+    taken: list[str] = []
+    for other in ROUTES:
+        if (other.source, other.target) == (route.source, route.target):
+            taken += other.types
+    return f"NOT type(r) IN {taken}"
+
+
 class Neo4jStore(Store):
     def __init__(self, address: str, group: str) -> None:
         try:
@@ -87,7 +76,6 @@ class Neo4jStore(Store):
             raise InputError("put Neo4j's login in NEO4J_USERNAME and NEO4J_PASSWORD, not in its address")
         super().__init__(address, group)
         self._transaction: neo4j.ManagedTransaction | None = None
-        self._has_schema = False
         # The word index is shared, so each chunk carries its group as one word that no stemmer changes.
         self._group_word = f"g{digest(group)}0"
         password = os.environ.get("NEO4J_PASSWORD")
@@ -106,8 +94,7 @@ class Neo4jStore(Store):
         self._session = self._driver.session(database=os.environ.get("NEO4J_DATABASE"), fetch_size=-1)
         try:
             with self._explained():
-                indexes = self._session.run("SHOW INDEXES YIELD name, state").values()
-            self._has_schema = [_WORD_INDEX, "ONLINE"] in indexes
+                self._indexes = Indexes(self._session)
         except BaseException:
             self.close()
             raise
@@ -128,36 +115,6 @@ class Neo4jStore(Store):
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object[:80]!r} is not valid Unicode text") from error
 
-    def _create_schema(self) -> None:
-        """The word index comes last, and so marks a finished schema."""
-        if self._has_schema:
-            return
-        for name, label, properties, unique in _schema():
-            keys = ", ".join(f"n.{key}" for key in properties)
-            if unique:
-                # A V1 graph may have an index here, or repeated names; the lock keeps ours unique anyway.
-                with suppress(Neo4jError):
-                    self._alter(
-                        f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE ({keys}) IS UNIQUE"
-                    )
-                    continue
-            self._alter(f"CREATE INDEX {name} IF NOT EXISTS FOR (n:{label}) ON ({keys})")
-        self._alter("CALL db.awaitIndexes(3600)")
-        self._alter(
-            f"CREATE FULLTEXT INDEX {_WORD_INDEX} IF NOT EXISTS FOR (n:{CHUNK.name}) "
-            "ON EACH [n.content, n.header_path, n.group_word] "
-            "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}"
-        )
-        self._alter("CALL db.awaitIndexes(3600)")
-        self._has_schema = True
-
-    def _alter(self, statement: str) -> None:
-        try:
-            self._session.execute_write(lambda transaction: transaction.run(statement).consume())
-        except ClientError as error:
-            if "EquivalentSchemaRule" not in str(error.code):  # Another first writer was quicker.
-                raise
-
     def run(self, query: str, **parameters: object) -> list[list[Any]]:
         """The rows of a Cypher query, in which `$group` is this store's group."""
         if self._transaction is None:
@@ -172,10 +129,14 @@ class Neo4jStore(Store):
             self._transaction = transaction
             try:
                 return work()
+            except Neo4jError as error:
+                refuse_if_read_only(error)
+                raise
             finally:
                 self._transaction = None
 
-        self._create_schema()
+        if writes or self._indexes.word_index is None:
+            self._indexes.complete()
         return self._session.execute_write(attempt) if writes else self._session.execute_read(attempt)
 
     def read(self, work: Callable[[], T]) -> T:
@@ -289,7 +250,10 @@ class Neo4jStore(Store):
     def _expand(self, route: Route, uuids: Collection[str] | None, at: End) -> str:
         near, far = (route.source, route.target) if at == "source" else (route.target, route.source)
         arrow = "-[r]->" if at == "source" else "<-[r]-"
-        return f"{self._match(near, 'uuid', uuids)} WITH DISTINCT n MATCH (n){arrow}(m) WHERE m:{far.name}"
+        return (
+            f"{self._match(near, 'uuid', uuids)} WITH DISTINCT n "
+            f"MATCH (n){arrow}(m) WHERE m:{far.name} AND {_follows(route)}"
+        )
 
     def edges(self, route: Route, uuids: Collection[str] | None = None, *, at: End = "source") -> list[Edge]:
         if uuids is not None and not uuids:
@@ -308,10 +272,12 @@ class Neo4jStore(Store):
     def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
         phrases = " ".join(f'"{word}"' for word in words)
         within = "AND $period[0] <= node.valid_at <= $period[1]" if period else ""
+        index = str(self._indexes.word_index)
+        anywhere = " ".join(f"{name}:({phrases})" for name in WORD_INDEXES[index])
         rows = self.run(
-            f"CALL db.index.fulltext.queryNodes('{_WORD_INDEX}', $words) YIELD node, score "
+            f"CALL db.index.fulltext.queryNodes('{index}', $words) YIELD node, score "
             f"WHERE node.group_id = $group {within} RETURN node.uuid, score LIMIT $limit",
-            words=f"+group_word:{self._group_word}^0 +(content:({phrases}) header_path:({phrases}))",
+            words=f"+group_word:{self._group_word}^0 +({anywhere})",
             period=list(period.bounds),
             limit=limit,
         )
@@ -319,12 +285,14 @@ class Neo4jStore(Store):
 
     def count_stray_edges(self) -> int:
         labels = {label for route in ROUTES for label in (route.source, route.target)}
+        ends = "|".join(sorted(label.name for label in labels))
         total = 0
         for label in labels:
-            others = labels - {route.target for route in ROUTES if route.source == label}
-            ends = "|".join(sorted(other.name for other in others))
-            query = f"{self._match(label, 'uuid', None)} MATCH (n)-->(:{ends}) RETURN count(*)"
-            total += self.run(query)[0][0]
+            known = [f"(m:{r.target.name} AND {_follows(r)})" for r in ROUTES if r.source == label]
+            total += self.run(
+                f"{self._match(label, 'uuid', None)} MATCH (n)-[r]->(m:{ends}) "
+                f"WHERE NOT ({' OR '.join(known) or 'false'}) RETURN count(*)"
+            )[0][0]
         return total
 
     def holds_v1(self) -> bool:

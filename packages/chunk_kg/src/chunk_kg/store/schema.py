@@ -9,6 +9,11 @@ STORE_FORMAT = Format("chunk-kg store", 1)
 Node = dict[str, Any]
 
 
+def check_version(version: object, location: str) -> int:
+    """The stored format `version` as a number. A newer one than this release's raises `InputError`."""
+    return STORE_FORMAT.check(STORE_FORMAT.stamp | {"format_version": version}, location)
+
+
 class Label(NamedTuple):
     """A kind of node. Each has `uuid` and `group_id` besides its `properties`."""
 
@@ -56,19 +61,23 @@ LABELS = (GROUP, DOCUMENT, CHUNK, FACT, ENTITY, TOPIC, NAME, NAME_LINK)
 
 
 class Route(NamedTuple):
-    """The edges, of any type, from nodes of one label to nodes of another."""
+    """A kind of edge, from nodes of one label to nodes of another.
+
+    Without `types` it takes an ontology's: any type that no other route between these labels has.
+    """
 
     name: str
     source: Label
     target: Label
+    types: tuple[str, ...] = ()
 
 
-HAS_CHUNK = Route("has_chunk", DOCUMENT, CHUNK)
-ABOUT = Route("about", TOPIC, CHUNK)
+HAS_CHUNK = Route("has_chunk", DOCUMENT, CHUNK, ("HAS_CHUNK",))
+ABOUT = Route("about", TOPIC, CHUNK, ("ABOUT",))
 ACTIVE = Route("active", ENTITY, CHUNK)
 PASSIVE = Route("passive", CHUNK, ENTITY)
-MENTIONED_IN = Route("mentioned_in", FACT, CHUNK)
-CAUSAL = Route("causal", FACT, FACT)
+MENTIONED_IN = Route("mentioned_in", FACT, CHUNK, ("MENTIONED_IN",))
+CAUSAL = Route("causal", FACT, FACT, ("CAUSES", "PREVENTED"))
 
 ROUTES = (HAS_CHUNK, ABOUT, ACTIVE, PASSIVE, MENTIONED_IN, CAUSAL)
 

@@ -1,5 +1,6 @@
 """The embedded store: one SQLite file, with a table for each label and each route."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -10,12 +11,12 @@ from typing import Any
 from chunk_kg.records.documents import digest
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
-from chunk_kg.store.schema import CHUNK, LABELS, ROUTES, STORE_FORMAT, Edge, Label, Node, Route
+from chunk_kg.store.schema import CHUNK, STORE_FORMAT, Edge, Label, Node, Route, check_version
+from chunk_kg.store.sqlite_schema import APPLICATION_ID, complete_schema, stored_columns
 from evigraph_common.errors import InputError, ServiceError
 
 IN_MEMORY = ":memory:"
 
-_APPLICATION_ID = int.from_bytes(b"ChKG")
 _LOCK_SECONDS = 600
 _CACHE_KIB = 128 * 1024
 _VALUES_PER_QUERY = 900
@@ -30,27 +31,13 @@ def _marks(count: int) -> str:
     return ", ".join("?" * count)
 
 
-def _schema() -> Iterator[str]:
-    # Columns have no type, so that SQLite never turns a name such as 007 into a number.
-    for label in LABELS:
-        yield (
-            f"CREATE TABLE {label.name} (id INTEGER PRIMARY KEY, uuid NOT NULL UNIQUE, group_id NOT NULL, "
-            f"{_columns(label.properties)})"
-        )
-        yield f"CREATE INDEX {label.name}_group ON {label.name} (group_id)"
-        for name in label.indexed:
-            yield f"CREATE INDEX {label.name}_{name} ON {label.name} (group_id, `{name}`)"
-    for route in ROUTES:
-        yield (
-            f"CREATE TABLE {route.name} ("
-            f"source REFERENCES {route.source.name} (uuid) ON DELETE CASCADE, "
-            f"target REFERENCES {route.target.name} (uuid) ON DELETE CASCADE, "
-            "type, fact_uuid, confidence, valid_at, kind, reasoning, group_id NOT NULL, "
-            "PRIMARY KEY (source, target, type, fact_uuid)) WITHOUT ROWID"
-        )
-        yield f"CREATE INDEX {route.name}_target ON {route.name} (target)"
-    yield f"PRAGMA application_id = {_APPLICATION_ID}"
-    yield f"PRAGMA user_version = {STORE_FORMAT.version}"
+def _address(path: str) -> str:
+    """The file as a URI. SQLite reads one beside which it can make no log only if told that it is fixed."""
+    if path == IN_MEMORY:
+        return path
+    file = Path(path).resolve()
+    can_have_log = os.access(file.parent, os.W_OK) or Path(f"{file}-wal").exists()
+    return file.as_uri() if can_have_log or not file.exists() else f"{file.as_uri()}?immutable=1"
 
 
 class SqliteStore(Store):
@@ -66,7 +53,7 @@ class SqliteStore(Store):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
         with self._explained():
             self._connection = sqlite3.connect(
-                path, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+                _address(path), uri=True, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
             )
             try:
                 self._prepare()
@@ -79,12 +66,13 @@ class SqliteStore(Store):
         self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         if self._is_blank():
             self._use_write_ahead_log()
-            self.write(self._create_tables)
-        if self._value("PRAGMA application_id") != _APPLICATION_ID:
+            self._transact("BEGIN IMMEDIATE", self._create_tables)
+        if self._value("PRAGMA application_id") != APPLICATION_ID:
             raise InputError("is another program's SQLite database, not a chunk-kg store", self.location)
-        STORE_FORMAT.check(
-            STORE_FORMAT.stamp | {"format_version": self._value("PRAGMA user_version")}, self.location
-        )
+        check_version(self._value("PRAGMA user_version"), self.location)
+
+    def _is_outdated(self) -> bool:
+        return check_version(self._value("PRAGMA user_version"), self.location) < STORE_FORMAT.version
 
     def _use_write_ahead_log(self) -> None:
         # SQLite does not wait for this lock, which two first writers can want at once.
@@ -103,8 +91,7 @@ class SqliteStore(Store):
 
     def _create_tables(self) -> None:
         if self._is_blank():
-            for statement in _schema():
-                self._connection.execute(statement)
+            complete_schema(self._connection)
 
     def _value(self, query: str, parameters: Sequence[object] = ()) -> Any:
         return self._connection.execute(query, parameters).fetchone()[0]
@@ -134,7 +121,12 @@ class SqliteStore(Store):
         return self._transact("BEGIN", work)
 
     def write(self, work: Callable[[], T]) -> T:
-        return self._transact("BEGIN IMMEDIATE", work)
+        def in_current_schema() -> T:
+            if self._is_outdated():
+                complete_schema(self._connection)
+            return work()
+
+        return self._transact("BEGIN IMMEDIATE", in_current_schema)
 
     def put_nodes(self, label: Label, nodes: Sequence[Node]) -> None:
         if not nodes:
@@ -206,11 +198,16 @@ class SqliteStore(Store):
         fields = fields or label.fields()
         # A leading + keeps the planner, which has no statistics, from choosing that column's index.
         group = "+group_id" if values is not None and by == "uuid" else "group_id"
-        query = f"SELECT {_columns(fields)} FROM {label.name} WHERE {group} = ?"
+        query = f"SELECT {self._selected(label, fields)} FROM {label.name} WHERE {group} = ?"
         if period:
             query += f" AND {'' if values is None else '+'}valid_at BETWEEN ? AND ?"
         rows = self._rows(query, [self.group, *(period.bounds if period else ())], by, values)
         return [dict(zip(fields, row, strict=True)) for row in rows]
+
+    def _selected(self, label: Label, fields: Sequence[str]) -> str:
+        """A column that an older file lacks reads as null, as a missing property does in Neo4j."""
+        present = stored_columns(self._connection, label) if self._is_outdated() else fields
+        return ", ".join(f"`{name}`" if name in present else "NULL" for name in fields)
 
     def edges(self, route: Route, uuids: Collection[str] | None = None, *, at: End = "source") -> list[Edge]:
         query = f"SELECT {_EDGE_COLUMNS} FROM {route.name} WHERE group_id = ?"

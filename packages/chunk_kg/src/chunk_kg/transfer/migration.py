@@ -14,6 +14,7 @@ from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import OntologyRecord, change, check_encoder, read_group, set_group
 from chunk_kg.graph.layout import causal_edge, fact_uuid, lay_out
+from chunk_kg.graph.upgrading import upgrade
 from chunk_kg.graph.writing import is_stored, put_causal_edges, put_document
 from chunk_kg.intake.sources import MetadataTable, SourceReader
 from chunk_kg.ontology import Ontology, load_ontology
@@ -56,6 +57,7 @@ def migrate_v1(
     with closing(open_store(store, group, create=False)) as opened:
         if not isinstance(opened, Neo4jStore):
             raise InputError("is a file, and a V1 graph is in Neo4j; give its address", opened.location)
+        upgrade(opened)
         graph, report = Graph(opened), MigrationReport()
         if not isinstance(ontology, Ontology):
             ontology = graph.ontology if ontology is None else load_ontology(ontology)

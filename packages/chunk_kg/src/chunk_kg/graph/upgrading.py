@@ -1,0 +1,19 @@
+"""The migrations of a group, from each format version to the next."""
+
+import logging
+
+from chunk_kg.store import Store
+from chunk_kg.store.migrations import Migration, migrate
+from evigraph_common.errors import ServiceError
+
+logger = logging.getLogger(__name__)
+
+MIGRATIONS: tuple[Migration, ...] = ()
+
+
+def upgrade(store: Store) -> None:
+    """Bring the group to this release's format. One that cannot be written stays readable as it is."""
+    try:
+        migrate(store, MIGRATIONS)
+    except ServiceError as error:
+        logger.warning("Group %r is read in its older format, and takes no changes: %s", store.group, error)
