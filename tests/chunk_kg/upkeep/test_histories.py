@@ -15,9 +15,9 @@ from hypothesis.stateful import (
 )
 
 from chunk_kg import export_graph, import_graph, merge, open_graph, remove, split, verify
-from chunk_kg.graph.entities import as_link, decide
+from chunk_kg.graph.entities import as_link, put_decisions
 from chunk_kg.graph.group import change
-from chunk_kg.resolution.clusters import Bond
+from chunk_kg.resolution.clusters import NameLinkKind
 from chunk_kg.resolution.keys import name_form
 from chunk_kg.store.schema import NAME_LINK
 from support.graph_stores import add_texts, contents, new_group
@@ -107,9 +107,11 @@ class History(RuleBasedStateMachine):
     def equals_a_fresh_graph_that_got_the_decisions_first_and_the_documents_backwards(self):
         assert verify(self.graph) == []
         stored = contents(self.graph)
-        decisions = [link for link in map(as_link, stored[NAME_LINK.name]) if link.kind != Bond.DEFINED]
+        decisions = [
+            link for link in map(as_link, stored[NAME_LINK.name]) if link.kind != NameLinkKind.DEFINED
+        ]
         with open_graph(":memory:", self.graph.group) as fresh:
-            change(fresh.store, lambda: decide(fresh.store, decisions))
+            change(fresh.store, lambda: put_decisions(fresh.store, decisions))
             for name in reversed(self.live):
                 put(fresh, name, self.live[name])
             assert stored == contents(fresh)

@@ -3,20 +3,20 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from chunk_kg.graph.facts import entity_uuid, facts_of_entities, name_uuid, spellings_of
-from chunk_kg.resolution.clusters import Bond, NameLink, resolve
+from chunk_kg.resolution.clusters import NameLink, NameLinkKind, resolve
 from chunk_kg.resolution.keys import name_key
 from chunk_kg.store import Store
-from chunk_kg.store.schema import ACTIVE, ENTITY, FACT, NAME, NAME_LINK, PASSIVE, Edge, Node
+from chunk_kg.store.schema import ACTIVE, ENTITY, FACT, NAME, NAME_LINK, PASSIVE, Edge, Node, Route
 
 SUMMARY_FACTS = 5
 _SUMMARY_FACT_CHARACTERS = 400
 
 
-class _Candidate(NamedTuple):
+class _SummaryFact(NamedTuple):
     """A fact that may go into a summary; the greatest come first."""
 
     date: str
@@ -25,29 +25,29 @@ class _Candidate(NamedTuple):
     uuid: str
 
 
-def _best(candidates: Iterable[_Candidate]) -> list[_Candidate]:
-    by_content: dict[str, _Candidate] = {}
+def _best_for_summary(candidates: Iterable[_SummaryFact]) -> list[_SummaryFact]:
+    by_content: dict[str, _SummaryFact] = {}
     for candidate in sorted(candidates, reverse=True):
         by_content.setdefault(candidate.content, candidate)
     return list(by_content.values())[:SUMMARY_FACTS]
 
 
-def _candidate(fact: Node) -> _Candidate:
+def _as_summary_fact(fact: Node) -> _SummaryFact:
     content = fact["content"]
     if len(content) > _SUMMARY_FACT_CHARACTERS:
         content = content[:_SUMMARY_FACT_CHARACTERS].rsplit(" ", 1)[0] + " …"
     elif content[-1].isalnum():  # A clause, which would run into the next fact.
         content += "."
-    return _Candidate(fact["valid_at"] or "", fact["confidence"], content, fact["uuid"])
+    return _SummaryFact(fact["valid_at"] or "", fact["confidence"], content, fact["uuid"])
 
 
 @dataclass
-class _Name:
+class _SpellingShare:
     """A spelling's share of its entity. With a count and a short list, a new fact costs no scan."""
 
     entity: str | None = None
     facts: int = 0
-    best: list[_Candidate] = field(default_factory=list)
+    best: list[_SummaryFact] = field(default_factory=list)
 
 
 def link_uuid(store: Store, link: NameLink) -> str:
@@ -55,7 +55,7 @@ def link_uuid(store: Store, link: NameLink) -> str:
 
 
 def as_link(node: Node) -> NameLink:
-    return NameLink(Bond(node["kind"]), node["first"], node["second"], node["weight"])
+    return NameLink(NameLinkKind(node["kind"]), node["first"], node["second"], node["weight"])
 
 
 def put_links(store: Store, links: Iterable[NameLink]) -> None:
@@ -72,30 +72,28 @@ def put_links(store: Store, links: Iterable[NameLink]) -> None:
     store.put_nodes(NAME_LINK, nodes)
 
 
-def decide(store: Store, links: Collection[NameLink], revoked: Collection[NameLink] = ()) -> None:
+def put_decisions(store: Store, links: Collection[NameLink], revoked: Collection[NameLink] = ()) -> None:
     """Store merges, splits or verdicts, and bring the entities in line."""
     store.delete_nodes(NAME_LINK, [link_uuid(store, link) for link in revoked])
     put_links(store, links)
     update_entities(store, relinked=[end for link in (*links, *revoked) for end in (link.first, link.second)])
 
 
-def neighbourhood(store: Store, spellings: Iterable[str]) -> tuple[set[str], set[NameLink]]:
+def follow_name_links(store: Store, spellings: Iterable[str]) -> tuple[set[str], set[NameLink]]:
     """The keys that links reach from `spellings`, and those links."""
     keys = set(map(name_key, spellings))
     links: set[NameLink] = set()
     frontier = set(keys)
     while frontier:
         nodes = [node for by in NAME_LINK.indexed for node in store.nodes(NAME_LINK, frontier, by=by)]
-        found = {link for link in map(as_link, nodes) if link.kind != Bond.JUDGED_DIFFERENT}
+        found = {link for link in map(as_link, nodes) if link.kind != NameLinkKind.JUDGED_DIFFERENT}
         links |= found
         frontier = {name_key(end) for link in found for end in (link.first, link.second)} - keys
         keys |= frontier
     return keys, links
 
 
-def entity_edges(
-    store: Store, facts: Sequence[Node], names: Mapping[str, str]
-) -> tuple[list[Edge], list[Edge]]:
+def entity_edges(store: Store, facts: Sequence[Node], names: Mapping[str, str]) -> dict[Route, list[Edge]]:
     """The active and the passive edges of `facts`, for the spellings in `names`."""
     uuids = {spelling: entity_uuid(store, name) for spelling, name in names.items()}
     active, passive = [], []
@@ -105,7 +103,7 @@ def entity_edges(
             active.append(Edge(uuids[fact["subject_name"]], fact["chunk"], fact["fact_type"], *shared))
         if fact["object_name"] in uuids:
             passive.append(Edge(fact["chunk"], uuids[fact["object_name"]], fact["passive"], *shared))
-    return active, passive
+    return {ACTIVE: active, PASSIVE: passive}
 
 
 def update_entities(
@@ -114,22 +112,21 @@ def update_entities(
     """Follow a change: the facts `removed` are gone, those `added` are stored but have no entity edges yet,
     and the links of the spellings `relinked` have changed.
     """
-    keys, links = neighbourhood(store, {*spellings_of(added), *spellings_of(removed), *relinked})
-    before = {
-        node["spelling"]: _Name(
-            node["entity"], node["facts"], [_Candidate(*row) for row in json.loads(node["best_facts"])]
-        )
-        for node in store.nodes(NAME, keys, by="key")
-    }
+    keys, links = follow_name_links(store, {*spellings_of(added), *spellings_of(removed), *relinked})
+    before = {}
+    for node in store.nodes(NAME, keys, by="key"):
+        best = [_SummaryFact(*row) for row in json.loads(node["best_facts"])]
+        before[node["spelling"]] = _SpellingShare(node["entity"], node["facts"], best)
     after, rewritten = _recount(store, before, added, removed)
-    clusters = resolve([spelling for spelling, name in after.items() if name.facts], links)
+    clusters = resolve([spelling for spelling, share in after.items() if share.facts], links)
     owners = {spelling: cluster.name for cluster in clusters for spelling in cluster.spellings}
-    after = {s: _Name(owner, after[s].facts, after[s].best) for s, owner in owners.items()}
+    after = {spelling: replace(after[spelling], entity=owner) for spelling, owner in owners.items()}
 
-    old_owners = {spelling: str(name.entity) for spelling, name in before.items()}
+    # A spelling that moves to another entity takes its facts' edges along.
+    old_owners = {spelling: str(share.entity) for spelling, share in before.items()}
     moved = {s: old for s, old in old_owners.items() if s in owners and owners[s] != old}
     moving_facts = facts_of_entities(store, set(moved.values()))
-    for route, edges in zip((ACTIVE, PASSIVE), entity_edges(store, moving_facts, moved), strict=True):
+    for route, edges in entity_edges(store, moving_facts, moved).items():
         store.delete_edges(route, edges)
     gone = set(old_owners.values()) - set(owners.values())
     store.delete_nodes(ENTITY, [entity_uuid(store, name) for name in gone])
@@ -138,7 +135,7 @@ def update_entities(
     stale = {owners[spelling] for spelling in rewritten if spelling in owners}
     _put_entities(store, {e: best for e, best in lists.items() if e in stale or best != old_lists.get(e)})
     for facts, names in ((moving_facts, {spelling: owners[spelling] for spelling in moved}), (added, owners)):
-        for route, edges in zip((ACTIVE, PASSIVE), entity_edges(store, facts, names), strict=True):
+        for route, edges in entity_edges(store, facts, names).items():
             store.put_edges(route, edges)
 
     store.delete_nodes(NAME, [name_uuid(store, spelling) for spelling in before.keys() - after.keys()])
@@ -154,31 +151,31 @@ def _by_spelling(facts: Iterable[Node]) -> dict[str, list[Node]]:
 
 
 def _recount(
-    store: Store, before: Mapping[str, _Name], added: Sequence[Node], removed: Sequence[Node]
-) -> tuple[dict[str, _Name], set[str]]:
+    store: Store, before: Mapping[str, _SpellingShare], added: Sequence[Node], removed: Sequence[Node]
+) -> tuple[dict[str, _SpellingShare], set[str]]:
     """Each spelling's new count and list, and the spellings whose lists lost a fact."""
-    names = defaultdict(_Name, {s: _Name(name.entity, name.facts, name.best) for s, name in before.items()})
+    names = defaultdict(_SpellingShare, {spelling: replace(share) for spelling, share in before.items()})
     gone = {fact["uuid"] for fact in removed}
-    thinned = {s for s, name in before.items() if any(candidate.uuid in gone for candidate in name.best)}
-    remaining = _by_spelling(facts_of_entities(store, {str(before[s].entity) for s in thinned}))
-    for spelling in thinned:
-        names[spelling].best = _best(map(_candidate, remaining.get(spelling, [])))
+    lost_a_fact = {s for s, share in before.items() if any(fact.uuid in gone for fact in share.best)}
+    remaining = _by_spelling(facts_of_entities(store, {str(before[s].entity) for s in lost_a_fact}))
+    for spelling in lost_a_fact:
+        names[spelling].best = _best_for_summary(map(_as_summary_fact, remaining.get(spelling, [])))
     for spelling, facts in _by_spelling(removed).items():
         names[spelling].facts -= len(facts)
     for spelling, facts in _by_spelling(added).items():
         names[spelling].facts += len(facts)
-        names[spelling].best = _best([*names[spelling].best, *map(_candidate, facts)])
-    return names, thinned
+        names[spelling].best = _best_for_summary([*names[spelling].best, *map(_as_summary_fact, facts)])
+    return names, lost_a_fact
 
 
-def _summary_lists(names: Mapping[str, _Name]) -> dict[str, list[_Candidate]]:
-    candidates: dict[str, list[_Candidate]] = defaultdict(list)
+def _summary_lists(names: Mapping[str, _SpellingShare]) -> dict[str, list[_SummaryFact]]:
+    candidates: dict[str, list[_SummaryFact]] = defaultdict(list)
     for name in names.values():
         candidates[str(name.entity)] += name.best
-    return {entity: _best(found) for entity, found in candidates.items()}
+    return {entity: _best_for_summary(found) for entity, found in candidates.items()}
 
 
-def _name_node(store: Store, spelling: str, name: _Name) -> Node:
+def _name_node(store: Store, spelling: str, name: _SpellingShare) -> Node:
     return {
         "uuid": name_uuid(store, spelling),
         "spelling": spelling,
@@ -189,7 +186,7 @@ def _name_node(store: Store, spelling: str, name: _Name) -> Node:
     }
 
 
-def _put_entities(store: Store, lists: Mapping[str, list[_Candidate]]) -> None:
+def _put_entities(store: Store, lists: Mapping[str, list[_SummaryFact]]) -> None:
     nodes = [
         {
             "uuid": entity_uuid(store, name),

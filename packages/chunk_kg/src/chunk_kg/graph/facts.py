@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.records.results import Fact
 from chunk_kg.store import Store
-from chunk_kg.store.schema import ACTIVE, CHUNK, FACT, MENTIONED_IN, NAME, PASSIVE, Node
+from chunk_kg.store.schema import ACTIVE, CHUNK, FACT, MENTIONED_IN, NAME, PASSIVE, Label, Node
 
 _COPIED = ("uuid", "amount", "confidence", "quote", "start", "end", "chunk", "valid_at", "page", "content")
 
@@ -16,6 +16,10 @@ def entity_uuid(store: Store, name: str) -> str:
 
 def name_uuid(store: Store, spelling: str) -> str:
     return store.uuid("name", spelling)
+
+
+def names_by_uuid(store: Store, label: Label, uuids: Collection[str]) -> dict[str, str]:
+    return {node["uuid"]: node["name"] for node in store.nodes(label, uuids, fields=["uuid", "name"])}
 
 
 def facts_of_entities(store: Store, names: Iterable[str], period: Period = ALWAYS) -> list[Node]:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
 
-from chunk_kg.graph.facts import as_facts, entity_uuid, facts_of_chunks, facts_of_entities
+from chunk_kg.graph.facts import as_facts, entity_uuid, facts_of_chunks, facts_of_entities, names_by_uuid
 from chunk_kg.graph.group import check_encoder, read_group
 from chunk_kg.graph.lookup import ChunkVectors, query_words
-from chunk_kg.graph.names import match_names, read_entities, require_name, unknown
-from chunk_kg.graph.patterns import matching
+from chunk_kg.graph.names import match_names, read_entities, require_name, unknown_error
+from chunk_kg.graph.patterns import keys_matching
 from chunk_kg.graph.upgrading import upgrade
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.extraction import STATEMENT
@@ -31,7 +31,6 @@ from chunk_kg.store.schema import (
     ROUTES,
     TOPIC,
     Edge,
-    Node,
 )
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -48,9 +47,20 @@ P = ParamSpec("P")
 
 
 def open_graph(store: StrPath | None = None, group: str = DEFAULT_GROUP, *, create: bool = True) -> "Graph":
-    """Open one group of a store: a SQLite file, `":memory:"`, or a `bolt://` or `neo4j://` address.
+    """Open one group of a store. Use the result in a `with` block, or close it.
 
-    The default is `CHUNK_KG_STORE`, else `chunk_kg.db`. Use it in a `with` block, or close it.
+    Args:
+        store: A SQLite file, `":memory:"`, or a `bolt://` or `neo4j://` address. The default is
+            `CHUNK_KG_STORE`, else `chunk_kg.db`.
+        group: The name of one tenant's graph in the store.
+        create: Whether to make a file that is not there.
+
+    Returns:
+        The group's graph.
+
+    Raises:
+        InputError: If the store is missing, is no store, has a newer format or holds a V1 graph.
+        ServiceError: If the server cannot be reached.
     """
     opened = open_store(store, group, create=create)
     try:
@@ -66,7 +76,7 @@ def open_graph(store: StrPath | None = None, group: str = DEFAULT_GROUP, *, crea
     return Graph(opened)
 
 
-def _consistent(method: Callable[Concatenate["Graph", P], T]) -> Callable[Concatenate["Graph", P], T]:
+def _in_one_read(method: Callable[Concatenate["Graph", P], T]) -> Callable[Concatenate["Graph", P], T]:
     @wraps(method)
     def read(self: "Graph", /, *arguments: P.args, **options: P.kwargs) -> T:
         return self.store.read(lambda: method(self, *arguments, **options))
@@ -74,7 +84,7 @@ def _consistent(method: Callable[Concatenate["Graph", P], T]) -> Callable[Concat
     return read
 
 
-def _several(values: str | Iterable[str]) -> list[str]:
+def _as_list(values: str | Iterable[str]) -> list[str]:
     return [values] if isinstance(values, str) else list(values)
 
 
@@ -83,10 +93,12 @@ def _type_name(text: str) -> str:
 
 
 class Graph:
-    """Made by `open_graph`. Each call sees whole documents only, whatever is being written.
+    """The graph of one group. Each call sees whole documents only, whatever is being written.
 
-    `since` and `until` take a date, a month (`"2024-03"`) or a year, include their own days, and leave out
-    what has no date. An entity may be given by its name or any alias.
+    A date may be a day, a month (`"2024-03"`) or a year, and an entity its name or any alias.
+
+    Args:
+        store: An open store. `open_graph` opens one and makes its graph.
     """
 
     def __init__(self, store: Store) -> None:
@@ -100,10 +112,12 @@ class Graph:
         self.close()
 
     def close(self) -> None:
+        """Release the file or the connection."""
         self.store.close()
 
     @property
     def group(self) -> str:
+        """The group's name."""
         return self.store.group
 
     @property
@@ -124,21 +138,39 @@ class Graph:
         record = read_group(self.store, "ontology")
         return Ontology.model_validate_json(record["ontology"]) if record["own_ontology"] else load_ontology()
 
-    @_consistent
+    @_in_one_read
     def stats(self) -> Stats:
+        """Count the group's nodes and edges.
+
+        Returns:
+            The number of each kind of node, and of all edges.
+        """
         labels = {"documents": DOCUMENT, "chunks": CHUNK, "entities": ENTITY, "facts": FACT, "topics": TOPIC}
         counts = {name: self.store.count(label) for name, label in labels.items()}
         return Stats(**counts, edges=sum(map(self.store.count, ROUTES)))
 
-    @_consistent
+    @_in_one_read
     def documents(self) -> list[DocumentInfo]:
+        """List the group's documents.
+
+        Returns:
+            Each with its date and metadata, in the order of their names.
+        """
         nodes = self.store.nodes(DOCUMENT, fields=list(DocumentInfo.model_fields))
         nodes.sort(key=lambda node: node["name"])
         return [DocumentInfo(**node | {"metadata": json.loads(node["metadata"])}) for node in nodes]
 
-    @_consistent
+    @_in_one_read
     def chunks(self, uuids: Collection[str] | None = None, *, document: str | None = None) -> list[Chunk]:
-        """Those of `uuids` that exist, in that order; else a document's chunks, or all, in reading order."""
+        """Read chunks: some, those of one document, or all.
+
+        Args:
+            uuids: The ids of the chunks. Unknown ones are left out.
+            document: A document's name, to read its chunks alone.
+
+        Returns:
+            The chunks in the order of `uuids`, else in reading order.
+        """
         wanted = uuids
         if document is not None:
             documents = [node["uuid"] for node in self.store.nodes(DOCUMENT, [document], by="name")]
@@ -148,19 +180,30 @@ class Graph:
             return sorted(found.values(), key=lambda chunk: (chunk.document, chunk.order))
         return [found[uuid] for uuid in uuids if uuid in found]
 
-    @_consistent
+    @_in_one_read
     def entities(self) -> list[Entity]:
-        """Every entity, by name."""
+        """List the group's entities.
+
+        Returns:
+            Every entity, in the order of their names.
+        """
         return sorted(read_entities(self.store, None).values(), key=lambda e: (e.name.casefold(), e.name))
 
-    @_consistent
+    @_in_one_read
     def find_entities(self, names: Collection[str]) -> dict[str, Entity]:
-        """The entity of each of `names` that has one. Case, legal form and possessive make no difference."""
-        found = match_names(self.store, _several(names))
+        """Look up entities. Case, legal form and possessive make no difference.
+
+        Args:
+            names: Names or aliases.
+
+        Returns:
+            The entity of each name that has one.
+        """
+        found = match_names(self.store, _as_list(names))
         entities = read_entities(self.store, {node["entity"] for node in found.values()})
         return {name: entities[node["entity"]] for name, node in found.items()}
 
-    @_consistent
+    @_in_one_read
     def facts(
         self,
         *,
@@ -170,16 +213,30 @@ class Graph:
         since: DateLike | None = None,
         until: DateLike | None = None,
     ) -> list[Fact]:
-        """The facts that pass every filter, oldest first. `entity` may be their subject or their object."""
+        """List the facts that pass every filter.
+
+        Args:
+            type: One or more types, such as `ACQUIRED`.
+            entity: One or more entities, as subject or as object.
+            chunks: The ids of the chunks that state the facts.
+            since: The first day, month or year to include. It leaves out what has no date.
+            until: The last one, likewise.
+
+        Returns:
+            The facts, oldest first and then in reading order. Those with no date come last.
+
+        Raises:
+            InputError: If a type or an entity is unknown, or the period is not valid.
+        """
         period = Period.of(since, until)
-        types = None if type is None else set(map(_type_name, _several(type)))
+        types = None if type is None else set(map(_type_name, _as_list(type)))
         if entity is not None:
-            nodes = facts_of_entities(self.store, self._entity_names(_several(entity)), period)
+            nodes = facts_of_entities(self.store, self._entity_names(_as_list(entity)), period)
         elif chunks is not None:
-            nodes = facts_of_chunks(self.store, _several(chunks))
+            nodes = facts_of_chunks(self.store, _as_list(chunks))
         else:
             nodes = self.store.nodes(FACT, types, by="fact_type", period=period)
-        within = None if chunks is None else set(_several(chunks))
+        within = None if chunks is None else set(_as_list(chunks))
         nodes = [
             node
             for node in nodes
@@ -188,62 +245,108 @@ class Graph:
             and period.holds(node["valid_at"])
         ]
         if types and not nodes:
-            self._require_types(
-                "type", types, {STATEMENT, *(t.name for t in self.ontology.types)}, "fact_type"
-            )
+            self._require_types("type", types, {STATEMENT, *(t.name for t in self.ontology.types)})
         return as_facts(self.store, nodes)
 
     def _entity_names(self, names: list[str]) -> set[str]:
         found = match_names(self.store, names)
         return {(found.get(name) or require_name(self.store, name))["entity"] for name in names}
 
-    def _require_types(self, what: str, names: set[str], known: set[str], by: str) -> None:
+    def _require_types(self, what: str, names: set[str], known: set[str]) -> None:
         for name in sorted(names - known):
-            if not self.store.nodes(FACT, [name], by=by, fields=["uuid"]):
-                raise unknown(what, name, self.store, known)
+            if not self.store.nodes(FACT, [name], by="fact_type", fields=["uuid"]):
+                raise unknown_error(what, name, self.store, known)
 
-    @_consistent
+    @_in_one_read
     def actions(self, entity: str) -> list[Fact]:
-        """What did this entity do? The facts that have it as their subject."""
+        """What did this entity do?
+
+        Args:
+            entity: Its name or an alias.
+
+        Returns:
+            The facts that have it as their subject, oldest first.
+
+        Raises:
+            InputError: If the entity is unknown.
+        """
         name = require_name(self.store, entity)["entity"]
         edges = self.store.edges(ACTIVE, [entity_uuid(self.store, name)])
         return as_facts(self.store, self.store.nodes(FACT, [str(edge.fact_uuid) for edge in edges]))
 
-    @_consistent
+    @_in_one_read
     def objects(self, passive_type: str) -> list[Fact]:
-        """Who `GOT_SUED`? The facts whose passive edge has this type; the active name serves too."""
+        """To whom was this done?
+
+        Args:
+            passive_type: A passive type, such as `GOT_SUED`. The active name serves too.
+
+        Returns:
+            The facts whose passive edge has this type, oldest first.
+
+        Raises:
+            InputError: If the type is unknown.
+        """
         name = _type_name(passive_type)
         nodes = self.store.nodes(FACT, [name], by="passive")
         if not nodes:
             known = {text for t in self.ontology.types for text in (t.name, t.passive) if text}
-            self._require_types("passive type", {name}, known, "fact_type")
+            self._require_types("passive type", {name}, known)
             nodes = [node for node in self.store.nodes(FACT, [name], by="fact_type") if node["passive"]]
         return as_facts(self.store, nodes)
 
-    @_consistent
+    @_in_one_read
     def topics(self, chunk: str) -> list[str]:
-        """What topics does this chunk cover?"""
-        edges = self.store.edges(ABOUT, [self._require_chunk(chunk).uuid], at="target")
-        return sorted(node["name"] for node in self.store.nodes(TOPIC, [edge.source for edge in edges]))
+        """What topics does this chunk cover?
 
-    @_consistent
+        Args:
+            chunk: The chunk's id.
+
+        Returns:
+            The topics' names, sorted.
+
+        Raises:
+            InputError: If the chunk is unknown.
+        """
+        edges = self.store.edges(ABOUT, [self._require_chunk(chunk).uuid], at="target")
+        return sorted(names_by_uuid(self.store, TOPIC, [edge.source for edge in edges]).values())
+
+    @_in_one_read
     def causes(self, pattern: str) -> list[Causation]:
-        """What caused this? The causes of the facts in whose content the regular expression is found."""
+        """What caused this?
+
+        Args:
+            pattern: A regular expression, to be found in an effect's content.
+
+        Returns:
+            The links to those effects, without any of kind `PREVENTED`.
+
+        Raises:
+            InputError: If the pattern is not valid, too large or too slow.
+        """
         edges = [edge for edge in self.store.edges(CAUSAL) if edge.type == "CAUSES"]
         effects = self.store.nodes(FACT, {edge.target for edge in edges}, fields=["uuid", "content"])
-        found = matching(pattern, {node["uuid"]: node["content"] for node in effects})
+        found = keys_matching(pattern, {node["uuid"]: node["content"] for node in effects})
         return self._causations([edge for edge in edges if edge.target in found])
 
-    @_consistent
+    @_in_one_read
     def chunk(self, chunk: str) -> ChunkView:
-        """Everything about this chunk."""
+        """Read everything about one chunk.
+
+        Args:
+            chunk: The chunk's id.
+
+        Returns:
+            The chunk with its subjects, objects, topics and facts.
+
+        Raises:
+            InputError: If the chunk is unknown.
+        """
         record = self._require_chunk(chunk)
         active = self.store.edges(ACTIVE, [record.uuid], at="target")
         passive = self.store.edges(PASSIVE, [record.uuid])
         ends = [edge.source for edge in active] + [edge.target for edge in passive]
-        names = {
-            node["uuid"]: node["name"] for node in self.store.nodes(ENTITY, ends, fields=["uuid", "name"])
-        }
+        names = names_by_uuid(self.store, ENTITY, ends)
         facts = self.facts(chunks=[record.uuid])
         places = {fact.uuid: place for place, fact in enumerate(facts)}
 
@@ -264,19 +367,26 @@ class Graph:
 
     def _require_chunk(self, uuid: str) -> Chunk:
         if not (found := self.chunks([uuid.strip().lower()])):
-            raise unknown("chunk", uuid, self.store, [])
+            raise unknown_error("chunk", uuid, self.store, [])
         return found[0]
 
-    @_consistent
+    @_in_one_read
     def causal_links(self, facts: Collection[str] | None = None) -> list[Causation]:
-        """The links from or to the facts with these uuids, or all links. Those of kind `PREVENTED` too."""
+        """List causal links, those of kind `PREVENTED` too.
+
+        Args:
+            facts: The ids of facts, for the links from or to them alone.
+
+        Returns:
+            The links, in the order of their effects.
+        """
         edges = self.store.edges(CAUSAL, facts)
         if facts is not None:
             edges += self.store.edges(CAUSAL, facts, at="target")
         return self._causations(set(edges))
 
     def _causations(self, edges: Collection[Edge]) -> list[Causation]:
-        nodes: list[Node] = self.store.nodes(FACT, {end for edge in edges for end in edge[:2]})
+        nodes = self.store.nodes(FACT, {end for edge in edges for end in edge[:2]})
         facts = {fact.uuid: fact for fact in as_facts(self.store, nodes)}
         places = {uuid: place for place, uuid in enumerate(facts)}
         return [
@@ -284,11 +394,24 @@ class Graph:
             for e in sorted(edges, key=lambda edge: (places[edge.target], places[edge.source], edge.type))
         ]
 
-    @_consistent
+    @_in_one_read
     def match_keywords(
         self, text: str, limit: int = 50, *, since: DateLike | None = None, until: DateLike | None = None
     ) -> list[tuple[str, float]]:
-        """`(chunk uuid, score)`, best first: stemmed BM25 over the chunks' content and headings."""
+        """Rank chunks by stemmed BM25 over their content and headings.
+
+        Args:
+            text: The words to look for. Stop words are left out.
+            limit: The most chunks to return.
+            since: The first day, month or year to include. It leaves out what has no date.
+            until: The last one, likewise.
+
+        Returns:
+            `(chunk id, score)` pairs, best first.
+
+        Raises:
+            InputError: If the period is not valid.
+        """
         words = query_words(text)
         return self.store.match_words(words, limit, Period.of(since, until)) if words else []
 
@@ -300,12 +423,32 @@ class Graph:
         since: DateLike | None = None,
         until: DateLike | None = None,
     ) -> list[tuple[str, float]]:
-        """`(chunk uuid, cosine)`, best first, for a unit vector from the group's `encoder`."""
+        """Rank chunks by the cosine of their vectors.
+
+        Args:
+            vector: A unit vector from the group's `encoder`.
+            limit: The most chunks to return.
+            since: The first day, month or year to include. It leaves out what has no date.
+            until: The last one, likewise.
+
+        Returns:
+            `(chunk id, cosine)` pairs, best first.
+
+        Raises:
+            InputError: If the period is not valid, or `reembed` is unfinished.
+        """
         return self.chunk_vectors().nearest(vector, limit, Period.of(since, until))
 
-    @_consistent
+    @_in_one_read
     def chunk_vectors(self) -> ChunkVectors:
-        """All chunks' vectors, kept in memory until the group changes."""
+        """Load all chunks' vectors, and keep them in memory until the group changes.
+
+        Returns:
+            One matrix, with each row's chunk id and date.
+
+        Raises:
+            InputError: If `reembed` is unfinished.
+        """
         revision = self.revision
         if self._vectors is None or self._vectors.revision != revision:
             check_encoder(self.store, None)

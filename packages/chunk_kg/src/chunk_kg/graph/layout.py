@@ -8,15 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from chunk_kg.records.documents import DocumentRecord, FactRecord
-from chunk_kg.records.extraction import STATEMENT, CausalLink
-from chunk_kg.records.results import LinkKind
+from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink
 from chunk_kg.resolution.definitions import find_definitions
 from chunk_kg.resolution.keys import qualify
 from chunk_kg.store import Store
-from chunk_kg.store.schema import (
-    Edge,
-    Node,
-)
+from chunk_kg.store.schema import HAS_CHUNK, MENTIONED_IN, Edge, Node, Route
 from evigraph_common.errors import InputError
 from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 from evigraph_common.validators.provenance import Citation, ProvenanceError, Violation, find_violations
@@ -42,11 +38,19 @@ def document_uuid(store: Store, name: str) -> str:
 
 
 def causal_edge(
-    cause: str, effect: str, kind: LinkKind, confidence: float, reasoning: str | None = None
+    cause: str, effect: str, kind: CausalKind, confidence: float, reasoning: str | None = None
 ) -> Edge:
     """Prevention has its own type, so that a search for causes never returns it."""
     edge_type = "PREVENTED" if kind == "PREVENTED" else "CAUSES"
     return Edge(cause, effect, edge_type, confidence=confidence, kind=kind, reasoning=reasoning)
+
+
+def part_edges(document: Node, chunks: Sequence[Node], facts: Sequence[Node]) -> dict[Route, list[Edge]]:
+    """The edges that tie a document's chunks to it, and its facts to their chunks."""
+    return {
+        MENTIONED_IN: [Edge(fact["uuid"], fact["chunk"], "MENTIONED_IN") for fact in facts],
+        HAS_CHUNK: [Edge(document["uuid"], chunk["uuid"], "HAS_CHUNK") for chunk in chunks],
+    }
 
 
 def fact_uuid(store: Store, chunk: str, fact: FactRecord) -> str:

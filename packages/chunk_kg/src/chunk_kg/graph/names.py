@@ -34,10 +34,10 @@ def require_name(store: Store, name: str) -> Node:
     if found := match_names(store, [name]):
         return found[name]
     spellings = [node["spelling"] for node in store.nodes(NAME, fields=["spelling"])]
-    raise unknown("entity", name, store, spellings)
+    raise unknown_error("entity", name, store, spellings)
 
 
-def unknown(what: str, name: str, store: Store, known: Collection[str]) -> InputError:
+def unknown_error(what: str, name: str, store: Store, known: Collection[str]) -> InputError:
     from rapidfuzz import fuzz, process, utils
 
     close = process.extract(

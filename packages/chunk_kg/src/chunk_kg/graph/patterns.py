@@ -11,7 +11,7 @@ from evigraph_common.limits import PATTERN_CHARACTERS, PATTERN_REPEATS, PATTERN_
 _SECONDS_PER_TEXT = 0.0005
 
 
-def matching(pattern: str, texts: Mapping[str, str]) -> set[str]:
+def keys_matching(pattern: str, texts: Mapping[str, str]) -> set[str]:
     """The keys of the texts in which `pattern` is found."""
     import regex
 

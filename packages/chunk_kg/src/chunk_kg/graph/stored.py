@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from chunk_kg.graph.facts import facts_of_chunks
+from chunk_kg.graph.facts import facts_of_chunks, names_by_uuid
 from chunk_kg.graph.layout import AS_STORED
 from chunk_kg.records.documents import ChunkRecord, DocumentRecord, FactRecord
 from chunk_kg.records.extraction import CausalLink
@@ -67,7 +67,7 @@ def _causal_links(store: Store, facts: Sequence[Node]) -> tuple[dict[str, list[C
 
 def _topic_names(store: Store, chunks: Collection[str]) -> dict[str, list[str]]:
     about = store.edges(ABOUT, chunks, at="target")
-    names = {node["uuid"]: node["name"] for node in store.nodes(TOPIC, {edge.source for edge in about})}
+    names = names_by_uuid(store, TOPIC, {edge.source for edge in about})
     topics = defaultdict(list)
     for edge in about:
         topics[edge.target].append(names[edge.source])

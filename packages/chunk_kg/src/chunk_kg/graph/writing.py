@@ -9,9 +9,9 @@ from functools import partial
 from chunk_kg.graph.entities import as_link, link_uuid, put_links, update_entities
 from chunk_kg.graph.facts import facts_of_chunks
 from chunk_kg.graph.group import change, check_encoder, set_group
-from chunk_kg.graph.layout import Layout
+from chunk_kg.graph.layout import Layout, part_edges
 from chunk_kg.records.documents import TopicRecord
-from chunk_kg.resolution.clusters import Bond, NameLink
+from chunk_kg.resolution.clusters import NameLink, NameLinkKind
 from chunk_kg.store import Store
 from chunk_kg.store.base import batches
 from chunk_kg.store.schema import (
@@ -21,7 +21,6 @@ from chunk_kg.store.schema import (
     DOCUMENT,
     FACT,
     HAS_CHUNK,
-    MENTIONED_IN,
     NAME_LINK,
     TOPIC,
     Edge,
@@ -32,7 +31,7 @@ _EDGES_PER_CHANGE = 10_000
 
 
 @dataclass
-class _Shared:
+class _SharedChanges:
     """How a write changes what documents have in common: entities, topics and defined aliases."""
 
     removed_facts: list[Node] = field(default_factory=list)
@@ -47,24 +46,24 @@ def put_document(
     document = layout.document
     if check_encoder(store, document["encoder"]) is None:
         set_group(store, encoder=document["encoder"])
-    shared = _take_out(store, {document["uuid"], *replacing})
+    shared = _delete_own_nodes(store, {document["uuid"], *replacing})
     store.put_nodes(DOCUMENT, [document])
     store.put_nodes(CHUNK, layout.chunks)
     store.put_nodes(FACT, layout.facts)
-    store.put_edges(HAS_CHUNK, [Edge(document["uuid"], c["uuid"], "HAS_CHUNK") for c in layout.chunks])
-    store.put_edges(MENTIONED_IN, [Edge(f["uuid"], f["chunk"], "MENTIONED_IN") for f in layout.facts])
+    for route, edges in part_edges(document, layout.chunks, layout.facts).items():
+        store.put_edges(route, edges)
     store.put_edges(CAUSAL, layout.causal)
 
     uuids = {name: store.uuid("topic", name) for name, _ in layout.topics}
     shared.topics.update(uuids[name] for name, _ in layout.topics)
     shared.definitions.update(map(tuple, json.loads(document["definitions"])))
-    _settle(store, shared, layout.facts, {uuid: topics[name] for name, uuid in uuids.items()})
+    _update_shared(store, shared, layout.facts, {uuid: topics[name] for name, uuid in uuids.items()})
     store.put_edges(ABOUT, [Edge(uuids[name], chunk, "ABOUT") for name, chunk in layout.topics])
 
 
 def delete_documents(store: Store, uuids: set[str]) -> None:
     """Delete documents and all that rests on them alone. Call it in a `change`."""
-    _settle(store, _take_out(store, uuids), [], {})
+    _update_shared(store, _delete_own_nodes(store, uuids), [], {})
 
 
 def is_stored(store: Store, layout: Layout) -> bool:
@@ -91,8 +90,8 @@ def put_causal_edges(store: Store, edges: Sequence[Edge]) -> None:
             change(store, partial(write, batch))
 
 
-def _take_out(store: Store, uuids: set[str]) -> _Shared:
-    shared = _Shared()
+def _delete_own_nodes(store: Store, uuids: set[str]) -> _SharedChanges:
+    shared = _SharedChanges()
     if not (documents := store.nodes(DOCUMENT, uuids, fields=["definitions"])):
         return shared
     for document in documents:
@@ -106,7 +105,9 @@ def _take_out(store: Store, uuids: set[str]) -> _Shared:
     return shared
 
 
-def _settle(store: Store, shared: _Shared, added: Sequence[Node], topics: Mapping[str, TopicRecord]) -> None:
+def _update_shared(
+    store: Store, shared: _SharedChanges, added: Sequence[Node], topics: Mapping[str, TopicRecord]
+) -> None:
     _count_topics(store, shared.topics, topics)
     relinked = _count_definitions(store, shared.definitions)
     update_entities(store, added=added, removed=shared.removed_facts, relinked=relinked)
@@ -123,7 +124,7 @@ def _count_topics(store: Store, changes: Counter[str], topics: Mapping[str, Topi
 
 def _count_definitions(store: Store, changes: Counter[tuple[str, str]]) -> set[str]:
     """Count the documents that define each alias. Returns the spellings that gained or lost a link."""
-    changed = [NameLink(Bond.DEFINED, *pair, step) for pair, step in changes.items() if step]
+    changed = [NameLink(NameLinkKind.DEFINED, *pair, step) for pair, step in changes.items() if step]
     nodes = store.nodes(NAME_LINK, [link_uuid(store, link) for link in changed])
     stored = {link[:3]: link.weight for link in map(as_link, nodes)}
     links = [link._replace(weight=stored.get(link[:3], 0) + link.weight) for link in changed]

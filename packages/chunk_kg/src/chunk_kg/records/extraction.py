@@ -14,12 +14,19 @@ CausalKind = Literal["CAUSED", "CONTRIBUTED_TO", "PREVENTED"]
 
 
 class Passage(Schema):
+    """The text that an extractor reads.
+
+    Attributes:
+        content: A paragraph or a few.
+        header_path: The headings above it, joined by " > ".
+    """
+
     content: str
     header_path: str = ""
 
     @property
     def heading(self) -> str:
-        """The innermost one."""
+        """The innermost heading."""
         return self.header_path.rpartition(HEADING_SEPARATOR)[2]
 
 
@@ -49,7 +56,13 @@ class CausalLink(Schema):
 
 
 class Extraction(Schema):
-    """All that was found in one passage. `topics` are names from the ontology."""
+    """All that was found in one passage.
+
+    Attributes:
+        facts: Each with its quote.
+        links: The causal links between those facts.
+        topics: Names from the ontology.
+    """
 
     facts: tuple[ExtractedFact, ...] = ()
     links: tuple[CausalLink, ...] = ()

@@ -3,12 +3,20 @@
 import datetime as dt
 from typing import Any, Literal
 
+from chunk_kg.records.extraction import CausalKind
 from evigraph_common.schemas import Schema
-
-LinkKind = Literal["CAUSED", "CONTRIBUTED_TO", "PREVENTED"]
 
 
 class DocumentInfo(Schema):
+    """A stored document.
+
+    Attributes:
+        name: Its name in the group.
+        file_type: The format that it was read from, such as `pdf`.
+        document_date: The date that the user gave, or that was found in it.
+        metadata: The user's other columns and fields.
+    """
+
     name: str
     file_type: str
     document_date: dt.date | None
@@ -16,7 +24,17 @@ class DocumentInfo(Schema):
 
 
 class Chunk(Schema):
-    """`content` stands at `start:end` of the text of the document named `document`."""
+    """A passage of a document.
+
+    Attributes:
+        uuid: Its id.
+        document: The name of its document.
+        header_path: The headings above it, joined by " > ".
+        content: The text at `start:end` of the document's text.
+        order: Its place among the document's chunks, from 0.
+        page: Its page, where the document has pages.
+        valid_at: Its document's date.
+    """
 
     uuid: str
     document: str
@@ -30,7 +48,23 @@ class Chunk(Schema):
 
 
 class Fact(Schema):
-    """`quote` stands at `start:end` of the chunk's content. `subject` and `object` are entities' names."""
+    """One statement, with the quote that it rests on.
+
+    Attributes:
+        uuid: Its id.
+        type: A type of the ontology, or `STATEMENT`.
+        subject: The name of the entity that acts; None for a `STATEMENT`.
+        object: The name of the entity that is acted on, if any.
+        amount: A sum or a rate, as the quote spells it.
+        confidence: The extractor's, between 0 and 1.
+        quote: The text at `start:end` of the chunk's content.
+        chunk: The id of that chunk.
+        document: The name of its document.
+        header_path: The headings above it, joined by " > ".
+        page: Its page, where the document has pages.
+        valid_at: Its document's date.
+        content: The quote on one line or, for a fact migrated from a V1 graph, its paraphrase.
+    """
 
     uuid: str
     type: str
@@ -47,10 +81,18 @@ class Fact(Schema):
     valid_at: dt.date | None
     page: int | None
     content: str
-    """The quote on one line or, for a fact migrated from a V1 graph, its paraphrase."""
 
 
 class Entity(Schema):
+    """Someone or something that facts name.
+
+    Attributes:
+        name: Its plainest spelling, or the one that a merge chose.
+        aliases: Its other spellings.
+        facts: How many facts name it.
+        summary: The content of its latest few facts.
+    """
+
     name: str
     aliases: tuple[str, ...]
     facts: int
@@ -58,7 +100,13 @@ class Entity(Schema):
 
 
 class Suggestion(Schema):
-    """Two names that may belong to one entity. `score` is between 0 and 1."""
+    """Two names that may belong to one entity.
+
+    Attributes:
+        first: The name that sorts first.
+        second: The other.
+        score: How alike they are, between 0 and 1.
+    """
 
     first: str
     second: str
@@ -66,9 +114,18 @@ class Suggestion(Schema):
 
 
 class Causation(Schema):
+    """A link from one fact to another.
+
+    Attributes:
+        cause: The fact that brought about the other, or prevented it.
+        effect: The other fact.
+        kind: `CAUSED`, `CONTRIBUTED_TO` or `PREVENTED`.
+        confidence: The extractor's, between 0 and 1.
+    """
+
     cause: Fact
     effect: Fact
-    kind: LinkKind
+    kind: CausalKind
     confidence: float
 
 
@@ -82,6 +139,16 @@ class Role(Schema):
 
 
 class ChunkView(Schema):
+    """Everything about one chunk.
+
+    Attributes:
+        chunk: Its text and place.
+        subjects: The edges from the entities that act in it.
+        objects: The edges to the entities that are acted on.
+        topics: The names of its topics.
+        facts: Its facts, in reading order.
+    """
+
     chunk: Chunk
     subjects: tuple[Role, ...]
     objects: tuple[Role, ...]
@@ -90,7 +157,17 @@ class ChunkView(Schema):
 
 
 class Hit(Schema):
-    """A chunk that a search found. Scores compare within one search only."""
+    """A chunk that a search found.
+
+    Attributes:
+        chunk: Its id.
+        document: The name of its document.
+        header_path: The headings above it, joined by " > ".
+        content: Its text.
+        score: Its relevance. Scores compare within one search only.
+        page: Its page, where the document has pages.
+        valid_at: Its document's date.
+    """
 
     chunk: str
     document: str
@@ -102,6 +179,8 @@ class Hit(Schema):
 
 
 class Stats(Schema):
+    """The number of a group's nodes of each kind, and of all its edges."""
+
     documents: int
     chunks: int
     entities: int
@@ -111,12 +190,23 @@ class Stats(Schema):
 
 
 class Failure(Schema):
+    """A file, or one document of it, that was not ingested, and why."""
+
     file: str
     cause: str
 
 
 class IngestReport(Schema):
-    """Counts of documents; `failed` counts `failures`, each a file or one document of a file."""
+    """Counts of documents, by what became of them.
+
+    Attributes:
+        added: Those that were new.
+        replaced: Those whose text, date, metadata or models had changed.
+        unchanged: Those that were stored already.
+        removed: Those that `prune` took out.
+        failed: The number of `failures`.
+        failures: Each a file, or one document of a file, with the cause.
+    """
 
     added: int = 0
     replaced: int = 0

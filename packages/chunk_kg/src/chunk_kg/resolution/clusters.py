@@ -9,7 +9,7 @@ from typing import NamedTuple
 from chunk_kg.resolution.keys import name_form, name_key
 
 
-class Bond(StrEnum):
+class NameLinkKind(StrEnum):
     MERGED = "merged"
     """By a user; `first` names the entity, and the latest such merge has the greatest weight."""
     DEFINED = "defined"
@@ -21,7 +21,7 @@ class Bond(StrEnum):
 
 
 class NameLink(NamedTuple):
-    kind: Bond
+    kind: NameLinkKind
     first: str
     second: str
     weight: int = 0
@@ -36,8 +36,8 @@ def resolve(mentioned: Collection[str], links: Collection[NameLink] = ()) -> lis
     """The entities of the spellings that facts mention."""
     joins = _joining_links(links)
     spellings = {*mentioned, *(end for link in links for end in (link.first, link.second))}
-    sets = _Sets([(link.first, link.second) for link in links if link.kind == Bond.SPLIT])
-    for first, second in _in_order(spellings, joins, links):
+    sets = _SpellingSets([(link.first, link.second) for link in links if link.kind == NameLinkKind.SPLIT])
+    for first, second in _pairs_to_join(spellings, joins, links):
         sets.join(first, second)
 
     members = defaultdict(set)
@@ -48,9 +48,9 @@ def resolve(mentioned: Collection[str], links: Collection[NameLink] = ()) -> lis
         root = sets.root(link.first)
         if root not in members or root != sets.root(link.second):
             continue
-        if link.kind == Bond.MERGED:
+        if link.kind == NameLinkKind.MERGED:
             names[root] = link.first
-        elif link.kind == Bond.DEFINED:
+        elif link.kind == NameLinkKind.DEFINED:
             members[root] |= {link.first, link.second}
     return sorted(Cluster(names[root], frozenset(group | {names[root]})) for root, group in members.items())
 
@@ -62,24 +62,24 @@ def _plainness(spelling: str) -> tuple[bool, int, str]:
 def _joining_links(links: Collection[NameLink]) -> list[NameLink]:
     meanings = defaultdict(set)
     for link in links:
-        if link.kind == Bond.DEFINED:
+        if link.kind == NameLinkKind.DEFINED:
             meanings[name_key(link.first)].add(name_key(link.second))
     return [
         link
         for link in links
-        if link.kind in (Bond.MERGED, Bond.JUDGED_SAME)
-        or (link.kind == Bond.DEFINED and len(meanings[name_key(link.first)]) == 1)
+        if link.kind in (NameLinkKind.MERGED, NameLinkKind.JUDGED_SAME)
+        or (link.kind == NameLinkKind.DEFINED and len(meanings[name_key(link.first)]) == 1)
     ]
 
 
-def _in_order(
+def _pairs_to_join(
     spellings: Iterable[str], joins: Collection[NameLink], links: Collection[NameLink]
 ) -> list[tuple[str, str]]:
     """The pairs to join. The order matters only where a split stops some: then the alias is what leaves."""
     by_key: dict[str, dict[str, str]] = defaultdict(dict)
     for spelling in sorted(spellings):
         by_key[name_key(spelling)].setdefault(name_form(spelling), spelling)
-    splits = [link for link in links if link.kind == Bond.SPLIT]
+    splits = [link for link in links if link.kind == NameLinkKind.SPLIT]
     taken_forms = {name_form(link.second) for link in splits if name_key(link.first) == name_key(link.second)}
     taken_keys = {name_key(link.second) for link in splits if name_key(link.first) != name_key(link.second)}
 
@@ -91,11 +91,11 @@ def _in_order(
     for link in joins:
         pair = link.first, link.second
         is_taken = bool(taken_keys & set(map(name_key, pair)))
-        ranked.append((is_taken, -1 if link.kind == Bond.MERGED and not is_taken else 1, pair))
+        ranked.append((is_taken, -1 if link.kind == NameLinkKind.MERGED and not is_taken else 1, pair))
     return [pair for *_, pair in sorted(ranked)]
 
 
-class _Sets:
+class _SpellingSets:
     """Union-find over spellings' forms, which never joins two that were split."""
 
     def __init__(self, splits: Collection[tuple[str, str]]) -> None:

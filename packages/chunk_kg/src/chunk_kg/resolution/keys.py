@@ -1,12 +1,12 @@
 """Names reduced to what tells one from another."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from evigraph_common.text.names import strip_accents
+
 _APOSTROPHES = str.maketrans("’‘`ʼ", "''''")
 _TRAILING_BRACKETS = re.compile(r"(.*\S)\s*\(([^()]+)\)")
 _SEPARATORS = re.compile(r"""[\s,;:!?"“”„«»()\[\]/\\*_®©\-‐‑–—]+""")
@@ -28,12 +28,12 @@ _MORE_LEGAL_FORMS = (
 _SHORT_LEGAL_FORMS = frozenset("ab ag as bv co dd hf kg kk lp na nl nv oy pt sa se".split())  # noqa: SIM905
 _NOT_LEGAL_FORMS = {"private", "unlimited", "cio", "ent", "etat", "sas", "sep", "ses", "vat", "zoo"}
 _LONGEST_FORM = 5
-_KINDS_BY_CLAIM = ("topic", "organization", "person", "place")
+_KINDS_BY_PRECEDENCE = ("topic", "organization", "person", "place")
 _UNKNOWN_KINDS = (None, "", "other")
 
 
 def _split(text: str) -> list[str]:
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("™", ""))).casefold()
+    plain = strip_accents(text.replace("™", "")).casefold()
     plain = _WEB_ENDING.sub("", plain)
     # A full stop between digits tells "Fund 1.5" from "Fund 15".
     plain = re.sub(r"(?<!\d)\.|\.(?!\d)", "", plain.translate(_APOSTROPHES).replace("&", " and "))
@@ -82,9 +82,9 @@ def core_words(name: str) -> list[str]:
 
 def initialisms(name: str) -> set[str]:
     """The name's initials, with and without its minor words and its legal form."""
-    readings = [name_words(name), core_words(name)]
-    readings += [[word for word in words if word not in _MINOR_WORDS] for words in readings]
-    return {"".join(word[0] for word in words) for words in readings if len(words) > 1}
+    variants = [name_words(name), core_words(name)]
+    variants += [[word for word in words if word not in _MINOR_WORDS] for words in variants]
+    return {"".join(word[0] for word in words) for words in variants if len(words) > 1}
 
 
 def _joined(words: Iterable[str]) -> str:
@@ -119,12 +119,12 @@ def qualify(mentions: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str |
         if kind not in _UNKNOWN_KINDS:
             kinds[name_key(spelling)].add(str(kind))
 
-    def claim(kind: str) -> tuple[int, str]:
-        return (_KINDS_BY_CLAIM.index(kind) if kind in _KINDS_BY_CLAIM else len(_KINDS_BY_CLAIM)), kind
+    for (mention, kind), spelling in spellings.items():
+        if kind not in _UNKNOWN_KINDS and kind != min(kinds[name_key(spelling)], key=_precedence):
+            spellings[mention, kind] = f"{spelling} ({kind})"
+    return spellings
 
-    return {
-        (mention, kind): f"{spelling} ({kind})"
-        if kind not in _UNKNOWN_KINDS and kind != min(kinds[name_key(spelling)], key=claim)
-        else spelling
-        for (mention, kind), spelling in spellings.items()
-    }
+
+def _precedence(kind: str) -> tuple[int, str]:
+    """The least keeps the bare name."""
+    return [*_KINDS_BY_PRECEDENCE, kind].index(kind), kind

@@ -13,8 +13,8 @@ from chunk_kg.graph.group import read_group
 from chunk_kg.graph.stored import as_record
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.documents import ChunkRecord, DocumentRecord, TopicRecord
-from chunk_kg.records.results import LinkKind
-from chunk_kg.resolution.clusters import Bond
+from chunk_kg.records.extraction import CausalKind
+from chunk_kg.resolution.clusters import NameLinkKind
 from chunk_kg.store import Store
 from chunk_kg.store.schema import CHUNK, DOCUMENT, FACT, NAME_LINK, TOPIC, Edge
 from evigraph_common.errors import InputError
@@ -35,10 +35,10 @@ class Header(Schema):
     """The group's, unless it is the built-in one."""
 
 
-class FarLink(Schema):
+class CrossChunkLink(Schema):
     cause: FactPlace
     effect: FactPlace
-    kind: LinkKind
+    kind: CausalKind
     confidence: Probability
     reasoning: str | None = None
 
@@ -54,13 +54,13 @@ class _End(Schema):
     records: int
 
 
-Record = Header | TopicRecord | DocumentRecord | FarLink | Decision
+Record = Header | TopicRecord | DocumentRecord | CrossChunkLink | Decision
 
 _KEYS: dict[str, type[Record | ChunkRecord | _End]] = {
     "topic": TopicRecord,
     "document": DocumentRecord,
     "chunk": ChunkRecord,
-    "causal_link": FarLink,
+    "causal_link": CrossChunkLink,
     "decision": Decision,
     "end": _End,
 }
@@ -86,25 +86,27 @@ def _stored_records(store: Store) -> Iterator[Record | ChunkRecord]:
     topics = store.nodes(TOPIC, fields=list(TopicRecord.model_fields))
     yield from (TopicRecord(**node) for node in sorted(topics, key=lambda node: node["name"]))
     documents = sorted(store.nodes(DOCUMENT, fields=["uuid", "name"]), key=lambda node: node["name"])
-    far_edges = []
+    cross_chunk_edges = []
     for node in track(documents, "Exporting"):
         document, edges = as_record(store, node["uuid"])
-        far_edges += edges
+        cross_chunk_edges += edges
         yield document.model_copy(update={"chunks": ()})
         yield from document.chunks
-    yield from sorted(_far_links(store, far_edges), key=lambda link: (link.cause, link.effect, link.kind))
+    yield from sorted(
+        _cross_chunk_links(store, cross_chunk_edges), key=lambda link: (link.cause, link.effect, link.kind)
+    )
     links = sorted(map(as_link, store.nodes(NAME_LINK)))
-    yield from (Decision(**link._asdict()) for link in links if link.kind != Bond.DEFINED)
+    yield from (Decision(**link._asdict()) for link in links if link.kind != NameLinkKind.DEFINED)
 
 
-def _far_links(store: Store, edges: Sequence[Edge]) -> Iterator[FarLink]:
+def _cross_chunk_links(store: Store, edges: Sequence[Edge]) -> Iterator[CrossChunkLink]:
     uuids = {end for edge in edges for end in (edge.source, edge.target)}
     facts = store.nodes(FACT, uuids, fields=["uuid", "chunk", "position"])
     chunks = store.nodes(CHUNK, {fact["chunk"] for fact in facts}, fields=["uuid", "source", "order"])
     chunk_places = {chunk["uuid"]: (chunk["source"], chunk["order"]) for chunk in chunks}
     places = {fact["uuid"]: (*chunk_places[fact["chunk"]], fact["position"]) for fact in facts}
     for edge in edges:
-        yield FarLink(
+        yield CrossChunkLink(
             cause=places[edge.source],
             effect=places[edge.target],
             kind=edge.kind,

@@ -28,10 +28,20 @@ _FORMAT_OF_SUFFIX: dict[str, ExportFormat] = {
 
 
 def export_graph(graph: Graph, path: StrPath, format: ExportFormat | None = None) -> Stats:
-    """Write one state of the group to `path`, and return its counts. The suffix picks the default format.
+    """Write one state of the group to a file.
 
-    `jsonl` holds everything, for `import_graph`. `graphml` holds the nodes and edges without vectors.
-    `triples` holds each distinct subject, type and object, which `kgqa-gnn` reads as a KB.
+    Args:
+        graph: An open graph.
+        path: The file to write.
+        format: `jsonl` holds everything, for `import_graph`. `graphml` holds the nodes and edges without
+            vectors. `triples` holds each distinct subject, type and object, which `kgqa-gnn` reads as a KB.
+            The suffix picks the default.
+
+    Returns:
+        The counts of the state that was written.
+
+    Raises:
+        InputError: If the format is unknown, or the file cannot be written or is the store itself.
     """
     chosen = format or _FORMAT_OF_SUFFIX.get(format_suffix(path), "jsonl")
     if chosen not in _WRITERS:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 
-from chunk_kg.graph.entities import as_link, decide
+from chunk_kg.graph.entities import as_link, put_decisions
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import OntologyRecord, change, check_encoder, read_group
 from chunk_kg.graph.layout import Layout, causal_edge, lay_out
@@ -13,10 +13,10 @@ from chunk_kg.graph.writing import is_stored, put_causal_edges, put_document
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.documents import DocumentRecord, TopicRecord
 from chunk_kg.records.results import IngestReport
-from chunk_kg.resolution.clusters import Bond, NameLink
+from chunk_kg.resolution.clusters import NameLink, NameLinkKind
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, NAME_LINK, Edge
-from chunk_kg.transfer.archive import Decision, FactPlace, FarLink, Header, Record, read_archive
+from chunk_kg.transfer.archive import CrossChunkLink, Decision, FactPlace, Header, Record, read_archive
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
@@ -27,12 +27,22 @@ _FLOAT_BYTES = 4
 
 
 def import_graph(graph: Graph, path: StrPath, *, replace: bool = False) -> IngestReport:
-    """Add a JSON Lines export to `graph`. All of it is checked first; a second run changes nothing.
+    """Add a JSON Lines export to a graph. All of it is checked first; a second run changes nothing.
 
-    `replace` lets a document take the place of another file's document of that name.
+    Args:
+        graph: An open graph.
+        path: A file that `export_graph` wrote.
+        replace: Whether a document may take the place of another file's document of that name.
+
+    Returns:
+        How many documents were added, replaced and unchanged.
+
+    Raises:
+        InputError: If the export is damaged, has another encoder than the group's, or has a name that is
+            taken.
     """
     store = graph.store
-    checked = _Checked(store, replace)
+    checked = _CheckedExport(store, replace)
     for number, record in track(read_archive(path), "Checking"):
         try:
             checked.add(record)
@@ -45,7 +55,7 @@ def import_graph(graph: Graph, path: StrPath, *, replace: bool = False) -> Inges
         return "replaced" if was_there else "added"
 
     if checked.ontology is not None:
-        _adopt(graph, checked.ontology)
+        _adopt_ontology(graph, checked.ontology)
     outcomes: Counter[str] = Counter()
     documents = (record for _, record in read_archive(path) if isinstance(record, DocumentRecord))
     for document in track(documents, "Importing", len(checked.fact_uuids)):
@@ -54,11 +64,11 @@ def import_graph(graph: Graph, path: StrPath, *, replace: bool = False) -> Inges
     put_causal_edges(store, checked.causal)
     known = set(map(as_link, store.read(lambda: store.nodes(NAME_LINK))))
     if new := checked.decisions - known:
-        change(store, lambda: decide(store, new))
+        change(store, lambda: put_decisions(store, new))
     return IngestReport(**outcomes)
 
 
-def _adopt(graph: Graph, ontology: Ontology) -> None:
+def _adopt_ontology(graph: Graph, ontology: Ontology) -> None:
     if not read_group(graph.store)["own_ontology"]:
         change(graph.store, partial(OntologyRecord(ontology).put, graph.store))
     elif graph.ontology != ontology:
@@ -66,7 +76,7 @@ def _adopt(graph: Graph, ontology: Ontology) -> None:
 
 
 @dataclass
-class _Checked:
+class _CheckedExport:
     """All of an export but its documents, which are held to the graph's rules and let go."""
 
     store: Store
@@ -89,11 +99,13 @@ class _Checked:
                 self.topics[record.name] = record
             case DocumentRecord():
                 self._check_document(record)
-            case FarLink():
+            case CrossChunkLink():
                 ends = self._fact(record.cause), self._fact(record.effect)
                 self.causal.append(causal_edge(*ends, record.kind, record.confidence, record.reasoning))
             case Decision():
-                self.decisions.add(NameLink(Bond(record.kind), record.first, record.second, record.weight))
+                self.decisions.add(
+                    NameLink(NameLinkKind(record.kind), record.first, record.second, record.weight)
+                )
 
     def _check_document(self, document: DocumentRecord) -> None:
         if document.name in self.fact_uuids:

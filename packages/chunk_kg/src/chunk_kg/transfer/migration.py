@@ -49,8 +49,23 @@ def migrate_v1(
 ) -> MigrationReport:
     """Convert the V1 graph of a group in Neo4j. Run again, it goes on where it stopped, or does nothing.
 
-    V1's dates are times of ingestion and its vectors are another encoder's, so both are made anew. The
-    options are those of `ingest`.
+    V1's dates are times of ingestion and its vectors are another encoder's, so both are made anew.
+
+    Args:
+        store: The server's address. The default is `CHUNK_KG_STORE`.
+        group: The group to convert.
+        date: The date of the documents for which `metadata` gives none.
+        metadata: A table with a `document` column, an optional `date` and any others.
+        ontology: The types, or their file. The default is the group's.
+        encoder: A sentence model, or its name or folder. The default is the group's.
+        device: Where the model runs. The default is the best present.
+
+    Returns:
+        The counts of what was converted.
+
+    Raises:
+        InputError: If the store is a file, or an option is not valid.
+        ServiceError: If the server cannot be reached.
     """
     table = None if metadata is None else MetadataTable(metadata)
     reader = SourceReader(None if date is None else parse_date(date), table)

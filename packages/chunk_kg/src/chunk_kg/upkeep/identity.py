@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from chunk_kg.graph.entities import as_link, decide, neighbourhood
+from chunk_kg.graph.entities import as_link, follow_name_links, put_decisions
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
 from chunk_kg.graph.names import read_entities, require_name
 from chunk_kg.records.results import Entity, Suggestion
-from chunk_kg.resolution.clusters import Bond, NameLink
+from chunk_kg.resolution.clusters import NameLink, NameLinkKind
 from chunk_kg.resolution.keys import name_form, name_key
 from chunk_kg.resolution.suggestions import suggest_pairs
 from chunk_kg.store import Store
@@ -46,27 +46,52 @@ def _forms(entity: Entity) -> set[str]:
 
 
 def merge(graph: Graph, keep: str, other: str) -> Entity:
-    """Make two entities one, named as `keep` is spelt. Given two names of one entity, it renames."""
+    """Make two entities one, now and in later ingests. Given two names of one entity, it renames.
+
+    Args:
+        graph: An open graph.
+        keep: The name that the entity is to have.
+        other: A name of the entity that joins it.
+
+    Returns:
+        The merged entity.
+
+    Raises:
+        InputError: If either name is unknown.
+    """
     store = graph.store
 
     def write() -> Entity:
         kept, merged = require_name(store, keep)["spelling"], require_name(store, other)["spelling"]
-        _, links = neighbourhood(store, [kept, merged])
+        _, links = follow_name_links(store, [kept, merged])
         forms = _forms(_entity_of(store, kept)) | _forms(_entity_of(store, merged))
         undone = [
             link
             for link in links
-            if link.kind == Bond.SPLIT and {name_form(link.first), name_form(link.second)} <= forms
+            if link.kind == NameLinkKind.SPLIT and {name_form(link.first), name_form(link.second)} <= forms
         ]
-        latest = max((link.weight for link in links if link.kind == Bond.MERGED), default=0)
-        decide(store, [NameLink(Bond.MERGED, kept, merged, latest + 1)], undone)
+        latest = max((link.weight for link in links if link.kind == NameLinkKind.MERGED), default=0)
+        put_decisions(store, [NameLink(NameLinkKind.MERGED, kept, merged, latest + 1)], undone)
         return _entity_of(store, kept)
 
     return change(store, write)
 
 
 def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
-    """Take `alias`, with the facts that use it, out of `entity`. Returns the entities that this leaves."""
+    """Take an alias out of an entity, with the facts that use it, now and in later ingests.
+
+    Args:
+        graph: An open graph.
+        entity: A name of the entity.
+        alias: The name that leaves it.
+
+    Returns:
+        The entities that this leaves.
+
+    Raises:
+        InputError: If a name is unknown, the two are of different entities, or they differ only in case or
+            punctuation.
+    """
     store = graph.store
 
     def write() -> list[Entity]:
@@ -74,21 +99,20 @@ def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
         first, second = kept["spelling"], taken["spelling"]
         whole = _entity_of(store, first)
         if kept["entity"] != taken["entity"]:
-            known = (
-                f"its aliases are {', '.join(map(repr, whole.aliases))}" if whole.aliases else "it has none"
-            )
+            aliases = ", ".join(map(repr, whole.aliases))
+            known = f"its aliases are {aliases}" if aliases else "it has none"
             raise InputError(f"{alias!r} is no alias of {whole.name!r}; {known}")
         if name_form(first) == name_form(second):
             raise InputError(f"{entity!r} and {alias!r} are one name, apart from case or punctuation")
-        _, links = neighbourhood(store, [first])
+        _, links = follow_name_links(store, [first])
         reduce = name_form if name_key(first) == name_key(second) else name_key
         undone = [
             link
             for link in links
-            if link.kind in (Bond.MERGED, Bond.JUDGED_SAME)
+            if link.kind in (NameLinkKind.MERGED, NameLinkKind.JUDGED_SAME)
             and {reduce(link.first), reduce(link.second)} == {reduce(first), reduce(second)}
         ]
-        decide(store, [NameLink(Bond.SPLIT, first, second)], undone)
+        put_decisions(store, [NameLink(NameLinkKind.SPLIT, first, second)], undone)
         left = graph.find_entities([first, second, whole.name, *whole.aliases])
         return list({found.name: found for found in left.values()}.values())
 
@@ -96,23 +120,30 @@ def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
 
 
 def suggest_merges(graph: Graph) -> list[Suggestion]:
-    """Pairs of entities that may be one, best first. A pair that was split or judged is left out."""
+    """Find pairs of entities that may be one.
+
+    Args:
+        graph: An open graph.
+
+    Returns:
+        The pairs, best first. One that was split or judged is left out.
+    """
 
     def read() -> tuple[list[Entity], list[NameLink]]:
         return graph.entities(), list(map(as_link, graph.store.nodes(NAME_LINK)))
 
     entities, links = graph.store.read(read)
     owners = {spelling: entity.name for entity in entities for spelling in (entity.name, *entity.aliases)}
-    settled = {
+    decided = {
         frozenset((owners.get(link.first), owners.get(link.second)))
         for link in links
-        if link.kind != Bond.DEFINED
+        if link.kind != NameLinkKind.DEFINED
     }
     suggestions = []
     for pair in suggest_pairs(owners):
         first, second = sorted((owners[pair.first], owners[pair.second]))
-        if first != second and frozenset((first, second)) not in settled:
-            settled.add(frozenset((first, second)))
+        if first != second and frozenset((first, second)) not in decided:
+            decided.add(frozenset((first, second)))
             suggestions.append(Suggestion(first=first, second=second, score=pair.score))
     return suggestions
 
@@ -133,5 +164,9 @@ def judge_suggestions(graph: Graph, llm: "ChatModel") -> None:
         except BadReplyError as error:
             logger.warning("%r and %r stay apart: %s", pair.first, pair.second, error)
             continue
-        link = NameLink(Bond.JUDGED_SAME if verdict.same else Bond.JUDGED_DIFFERENT, pair.first, pair.second)
-        change(graph.store, partial(decide, graph.store, [link]))
+        link = NameLink(
+            NameLinkKind.JUDGED_SAME if verdict.same else NameLinkKind.JUDGED_DIFFERENT,
+            pair.first,
+            pair.second,
+        )
+        change(graph.store, partial(put_decisions, graph.store, [link]))

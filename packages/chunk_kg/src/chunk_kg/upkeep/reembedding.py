@@ -17,9 +17,21 @@ _ENTITIES_PER_STEP = 1000
 
 
 def reembed(graph: Graph, encoder: Encoder | str | None = None, *, device: str | None = None) -> int:
-    """Compute every vector again, with `encoder` or else the group's own. Returns the documents done.
+    """Compute every vector again.
 
     Until it has finished, the group takes no documents and no vector look-up; run again, it goes on.
+
+    Args:
+        graph: An open graph.
+        encoder: A sentence model, or its name or folder. The default is the group's own.
+        device: Where the model runs. The default is the best present.
+
+    Returns:
+        The number of documents that this run embedded.
+
+    Raises:
+        InputError: If a run with another encoder takes over.
+        ServiceError: If the model cannot be downloaded.
     """
     store = graph.store
     record = read_group(store)
@@ -42,14 +54,14 @@ def reembed(graph: Graph, encoder: Encoder | str | None = None, *, device: str |
     return len(pending)
 
 
-def _check_turn(store: Store, embedder: Embedder) -> None:
+def _check_not_overtaken(store: Store, embedder: Embedder) -> None:
     record = read_group(store)
     if (record["next_encoder"] or record["encoder"]) != embedder.encoder.name:
         raise InputError(f"another `reembed` of group {store.group!r} has taken over")
 
 
 def _embed_document(store: Store, embedder: Embedder, uuid: str) -> None:
-    _check_turn(store, embedder)
+    _check_not_overtaken(store, embedder)
     uuids = [edge.target for edge in store.edges(HAS_CHUNK, [uuid])]
     if not uuids:  # Removed meanwhile.
         return
@@ -63,7 +75,7 @@ def _embed_document(store: Store, embedder: Embedder, uuid: str) -> None:
 
 
 def _finish(store: Store, embedder: Embedder) -> None:
-    _check_turn(store, embedder)
+    _check_not_overtaken(store, embedder)
     for entities in batches(store.nodes(ENTITY, fields=["uuid", "summary_facts"]), _ENTITIES_PER_STEP):
         embed_entities(store, entities)
     topics = [

@@ -8,10 +8,10 @@ from chunk_kg.graph.entities import as_link, entity_edges
 from chunk_kg.graph.facts import entity_uuid, spellings_of
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import read_group
-from chunk_kg.graph.layout import check_document
+from chunk_kg.graph.layout import check_document, part_edges
 from chunk_kg.graph.stored import read_back
 from chunk_kg.records.documents import digest
-from chunk_kg.resolution.clusters import Bond, resolve
+from chunk_kg.resolution.clusters import NameLinkKind, resolve
 from chunk_kg.store import Store
 from chunk_kg.store.schema import (
     ABOUT,
@@ -39,7 +39,14 @@ _CAUSAL_KINDS = {("CAUSES", "CAUSED"), ("CAUSES", "CONTRIBUTED_TO"), ("PREVENTED
 
 
 def verify(graph: Graph) -> list[Violation]:
-    """Every breach of the graph's rules: none means that each edge has its quote and each quote its place."""
+    """Check that each edge has its quote, and each quote its place.
+
+    Args:
+        graph: An open graph.
+
+    Returns:
+        Every breach of the graph's rules; none for a sound graph.
+    """
     return graph.store.read(lambda: list(_Audit(graph.store).violations()))
 
 
@@ -66,9 +73,8 @@ class _Audit:
                 yield _breach(f"document {node['uuid']}", f"has a missing or damaged property ({error})")
         for label, problem in ((CHUNK, "belongs to no document"), (FACT, "is mentioned in no chunk")):
             uuids = {node["uuid"] for node in self._store.nodes(label, fields=["uuid"])}
-            yield from (
-                _breach(f"{label.name} {uuid}", problem) for uuid in sorted(uuids - self._seen[label])
-            )
+            for uuid in sorted(uuids - self._seen[label]):
+                yield _breach(f"{label.name} {uuid}", problem)
         yield from self._loose_edges()
         yield from self._entities()
         yield from self._topics()
@@ -97,15 +103,8 @@ class _Audit:
         if any(node["valid_at"] != document["document_date"] for node in (*chunks, *facts)):
             yield _breach(owner, "has a chunk or a fact with another date")
 
-        active, passive = entity_edges(store, facts, self._owners)
-        mentions = [Edge(fact["uuid"], fact["chunk"], "MENTIONED_IN") for fact in facts]
-        parts = [Edge(document["uuid"], uuid, "HAS_CHUNK") for uuid in uuids]
-        for route, edges in {
-            ACTIVE: active,
-            PASSIVE: passive,
-            MENTIONED_IN: mentions,
-            HAS_CHUNK: parts,
-        }.items():
+        expected_edges = entity_edges(store, facts, self._owners) | part_edges(document, chunks, facts)
+        for route, edges in expected_edges.items():
             stored = store.edges(route, uuids, at="source" if route.source == CHUNK else "target")
             self._edges[route] += len(stored)
             yield from _differences(edges, stored)
@@ -118,7 +117,9 @@ class _Audit:
 
     def _entities(self) -> Iterator[Violation]:
         links = list(map(as_link, self._store.nodes(NAME_LINK)))
-        defined = {(link.first, link.second): link.weight for link in links if link.kind == Bond.DEFINED}
+        defined = {
+            (link.first, link.second): link.weight for link in links if link.kind == NameLinkKind.DEFINED
+        }
         for (alias, _), _ in sorted(defined.items() ^ self._definitions.items()):
             yield _breach(f"alias {alias!r}", "is not defined as the documents define it")
         clusters = resolve(self._mentions, links)
@@ -129,10 +130,10 @@ class _Audit:
         entities = self._store.nodes(ENTITY)
         wanted = {(entity_uuid(self._store, cluster.name), cluster.name) for cluster in clusters}
         found = {(node["uuid"], str(node["name"])) for node in entities}
-        yield from (_breach(f"entity {name!r}", "is missing") for _, name in sorted(wanted - found))
-        yield from (
-            _breach(f"entity {name!r}", "is mentioned by no fact") for _, name in sorted(found - wanted)
-        )
+        for _, name in sorted(wanted - found):
+            yield _breach(f"entity {name!r}", "is missing")
+        for _, name in sorted(found - wanted):
+            yield _breach(f"entity {name!r}", "is mentioned by no fact")
         for node in entities:
             if not node["summary"] or not self._seen[FACT].issuperset((node["summary_facts"] or "").split()):
                 yield _breach(f"entity {node['name']!r}", "has a summary that does not rest on stored facts")
