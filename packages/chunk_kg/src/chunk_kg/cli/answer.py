@@ -1,10 +1,11 @@
 """The `search` and `ask` commands."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from chunk_kg.cli.options import counted, existing_graph, period_options, store_options, table_option
+from chunk_kg.cli.options import counted, existing_graph, period_options, show, store_options, table_option
 from evigraph_common.cli import PATH, model_options, print_json, print_text
 
 
@@ -19,28 +20,24 @@ def search(
     limit: int,
     since: str | None,
     until: str | None,
-    seed: int | None,
-    device: str | None,
     config_path: Path | None,
     store: str | None,
     group: str,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Find the chunks that are most relevant to a text."""
     from chunk_kg.answer.config import AskConfig, check_question
     from evigraph_common.schemas import load_config
 
     check_question(text)
-    config = load_config(AskConfig, config_path, seed=seed, device=device)
+    config = load_config(AskConfig, config_path, **settings)
     with existing_graph(store, group) as graph:
         from chunk_kg.answer.answerer import Answerer
         from chunk_kg.answer.rendering import render_hits
 
         hits = Answerer(graph, config).search(text, limit, since=since, until=until)
-    if as_json:
-        print_json(hits)
-    else:
-        print_text(render_hits(hits))
+    show(hits, render_hits(hits), as_json)
 
 
 @click.command()
@@ -60,16 +57,14 @@ def ask(
     docs: tuple[Path, ...],
     ontology: Path | None,
     llm: str | None,
-    threshold: float | None,
     since: str | None,
     until: str | None,
     out: Path | None,
-    seed: int | None,
-    device: str | None,
     config_path: Path | None,
     store: str | None,
     group: str,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Answer a question with the quotes that support it, or say that the documents do not."""
     from chunk_kg.answer.config import AskConfig, check_question
@@ -81,7 +76,7 @@ def ask(
 
     if (question is None) == (questions is None):
         raise click.UsageError("Give either a QUESTION or --questions.")
-    config = load_config(AskConfig, config_path, seed=seed, device=device, threshold=threshold)
+    config = load_config(AskConfig, config_path, **settings)
     table = None if questions is None else read_questions(questions)
     texts = [check_question(question or "")] if table is None else table["question"].to_list()
     period = Period.of(since, until)

@@ -1,11 +1,11 @@
 """The `ingest` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from chunk_kg.cli.options import graph_for, show, store_options
+from chunk_kg.cli.options import graph_for, llm_option, show, store_options
 from evigraph_common.cli import PATH, Command, model_options
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def document_options(command: Command) -> Command:
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @document_options
-@click.option("--llm", metavar="MODEL_NAME", help="Also use this model at $OPENAI_BASE_URL.")
+@llm_option
 @click.option("--prefix", default="", help="Put this before each document's name.")
 @click.option("--replace", is_flag=True, help="Replace a document of the same name from another file.")
 @click.option("--prune", is_flag=True, help="Remove the group's documents that PATHS do not hold.")
@@ -44,39 +44,19 @@ def document_options(command: Command) -> Command:
 @store_options
 def ingest(
     paths: tuple[Path, ...],
-    date: str | None,
-    metadata: Path | None,
-    llm: str | None,
-    ontology: Path | None,
-    prefix: str,
-    replace: bool,
-    prune: bool,
-    encoder: str | None,
-    seed: int | None,
-    device: str | None,
     config_path: Path | None,
     store: str | None,
     group: str,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Add documents, folders or JSON Lines to the graph, and replace those that changed."""
     from chunk_kg.extract import ExtractionConfig
     from chunk_kg.intake import ingestion
     from evigraph_common.schemas import load_config
 
+    seed, device = options.pop("seed"), options.pop("device")
     config = load_config(ExtractionConfig, config_path, seed=seed, device=device)
     with graph_for(paths, store, group) as graph:
-        report = ingestion.ingest(
-            graph,
-            paths,
-            date=date,
-            metadata=metadata,
-            ontology=ontology,
-            llm=llm,
-            prefix=prefix,
-            replace=replace,
-            prune=prune,
-            config=config,
-            encoder=encoder,
-        )
+        report = ingestion.ingest(graph, paths, config=config, **options)
     show_report(report, as_json)

@@ -1,18 +1,21 @@
 """Commands that list or count what the graph holds."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from chunk_kg.cli.options import (
-    existing_graph,
+    pass_graph,
     period_options,
     show_facts,
     show_rows,
-    store_options,
     table_option,
 )
 from evigraph_common.cli import print_json, print_table
+
+if TYPE_CHECKING:
+    from chunk_kg.graph.graph import Graph
 
 
 @click.command()
@@ -20,55 +23,41 @@ from evigraph_common.cli import print_json, print_table
 @click.option("--entity", help="A subject or an object, by its name or an alias.")
 @period_options
 @table_option
-@store_options
-def facts(
-    types: tuple[str, ...],
-    entity: str | None,
-    since: str | None,
-    until: str | None,
-    out: Path | None,
-    store: str | None,
-    group: str,
-    as_json: bool,
-) -> None:
+@pass_graph
+def facts(graph: "Graph", types: tuple[str, ...], out: Path | None, as_json: bool, **filters: Any) -> None:
     """List facts with their quotes, oldest first."""
-    with existing_graph(store, group) as graph:
-        show_facts(graph.facts(type=types or None, entity=entity, since=since, until=until), as_json, out)
+    show_facts(graph.facts(type=types or None, **filters), as_json, out)
 
 
 @click.command()
 @click.option("--suggest", is_flag=True, help="List pairs that may be one entity, for `merge`.")
 @table_option
-@store_options
-def entities(suggest: bool, out: Path | None, store: str | None, group: str, as_json: bool) -> None:
+@pass_graph
+def entities(graph: "Graph", suggest: bool, out: Path | None, as_json: bool) -> None:
     """List entities with their aliases."""
-    with existing_graph(store, group) as graph:
-        if suggest:
-            from chunk_kg.upkeep.identity import suggest_merges
+    if suggest:
+        from chunk_kg.upkeep.identity import suggest_merges
 
-            columns = {"first": str, "second": str, "score": float}
-            show_rows(
-                list(map(dict, suggest_merges(graph))), columns, list(columns), "suggestions", as_json, out
-            )
-            return
-        rows = [
-            dict(e) | {"aliases": list(e.aliases) if as_json or out else "; ".join(e.aliases)}
-            for e in graph.entities()
-        ]
+        columns = {"first": str, "second": str, "score": float}
+        show_rows(list(map(dict, suggest_merges(graph))), columns, list(columns), "suggestions", as_json, out)
+        return
+    rows = [
+        dict(entity) | {"aliases": list(entity.aliases) if as_json or out else "; ".join(entity.aliases)}
+        for entity in graph.entities()
+    ]
     columns = {"name": str, "aliases": list[str], "facts": int, "summary": str}
     show_rows(rows, columns, ["name", "facts", "aliases"], "entities", as_json, out)
 
 
 @click.command()
 @table_option
-@store_options
-def documents(out: Path | None, store: str | None, group: str, as_json: bool) -> None:
+@pass_graph
+def documents(graph: "Graph", out: Path | None, as_json: bool) -> None:
     """List documents with their dates and metadata."""
     import datetime as dt
     import json
 
-    with existing_graph(store, group) as graph:
-        rows = list(map(dict, graph.documents()))
+    rows = list(map(dict, graph.documents()))
     if out or not as_json:
         rows = [
             row | {"metadata": json.dumps(row["metadata"], ensure_ascii=False) if row["metadata"] else None}
@@ -79,11 +68,10 @@ def documents(out: Path | None, store: str | None, group: str, as_json: bool) ->
 
 
 @click.command()
-@store_options
-def stats(store: str | None, group: str, as_json: bool) -> None:
+@pass_graph
+def stats(graph: "Graph", as_json: bool) -> None:
     """Count the group's nodes and edges."""
-    with existing_graph(store, group) as graph:
-        counts = graph.stats()
+    counts = graph.stats()
     if as_json:
         print_json(counts)
     else:

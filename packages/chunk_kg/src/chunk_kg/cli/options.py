@@ -1,8 +1,9 @@
 """Options and printing that the graph's commands share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -37,7 +38,7 @@ table_option = click.option(
     "--out", type=PATH, metavar="TABLE", help="Write CSV, TSV, XLSX, JSONL or Parquet."
 )
 
-
+llm_option = click.option("--llm", metavar="MODEL_NAME", help="Also use this model at $OPENAI_BASE_URL.")
 device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best present]")
 
 
@@ -57,6 +58,17 @@ def existing_graph(store: str | None, group: str) -> "Graph":
     return open_graph(store, group, create=False)
 
 
+def pass_graph(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `store_options`, and pass the open `existing_graph` in place of `store` and `group`."""
+
+    @wraps(command)
+    def run(store: str | None, group: str, **arguments: Any) -> None:
+        with existing_graph(store, group) as graph:
+            command(graph, **arguments)
+
+    return store_options(run)
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -68,7 +80,7 @@ def show(value: object, text: str, as_json: bool) -> None:
         print_text(text)
 
 
-def write_rows(out: Path, rows: Sequence[dict[str, object]], columns: dict[str, type]) -> None:
+def write_rows(out: Path, rows: Sequence[Mapping[str, object]], columns: dict[str, type]) -> None:
     import polars as pl
 
     from evigraph_common.tables import write_table
@@ -77,7 +89,7 @@ def write_rows(out: Path, rows: Sequence[dict[str, object]], columns: dict[str, 
 
 
 def show_rows(
-    rows: Sequence[dict[str, object]],
+    rows: Sequence[Mapping[str, object]],
     columns: dict[str, type],
     shown: Sequence[str],
     noun: str,

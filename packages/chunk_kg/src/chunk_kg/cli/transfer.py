@@ -1,15 +1,16 @@
 """Commands that move a whole graph."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from chunk_kg.cli.ingest import document_options, show_report
-from chunk_kg.cli.options import counted, device_option, existing_graph, graph_for, show, store_options
+from chunk_kg.cli.options import counted, device_option, graph_for, pass_graph, show, store_options
 from evigraph_common.cli import PATH
 
 if TYPE_CHECKING:
+    from chunk_kg.graph.graph import Graph
     from chunk_kg.transfer.exporting import ExportFormat
 
 
@@ -20,13 +21,12 @@ if TYPE_CHECKING:
     type=click.Choice(["jsonl", "graphml", "triples"], case_sensitive=False),
     help="Only jsonl can be imported.  [default: by the suffix, else jsonl]",
 )
-@store_options
-def export(out: Path, format: "ExportFormat | None", store: str | None, group: str, as_json: bool) -> None:
+@pass_graph
+def export(graph: "Graph", out: Path, format: "ExportFormat | None", as_json: bool) -> None:
     """Write the whole group to a file."""
     from chunk_kg.transfer.exporting import export_graph
 
-    with existing_graph(store, group) as graph:
-        counts = export_graph(graph, out, format)
+    counts = export_graph(graph, out, format)
     show(counts, f"Wrote the graph of {counted(counts.documents, 'document')} to {out}", as_json)
 
 
@@ -47,21 +47,10 @@ def import_(file: Path, replace: bool, store: str | None, group: str, as_json: b
 @document_options
 @device_option
 @store_options
-def migrate_v1(
-    date: str | None,
-    metadata: Path | None,
-    ontology: Path | None,
-    encoder: str | None,
-    device: str | None,
-    store: str | None,
-    group: str,
-    as_json: bool,
-) -> None:
+def migrate_v1(store: str | None, group: str, as_json: bool, **options: Any) -> None:
     """Convert the group's fact-centred V1 graph in Neo4j, in place. Dump the database first."""
     from chunk_kg.transfer import migration
 
-    report = migration.migrate_v1(
-        store, group, date=date, metadata=metadata, ontology=ontology, encoder=encoder, device=device
-    )
+    report = migration.migrate_v1(store, group, **options)
     counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in report if count)
     show(report, f"Migrated {counts}" if counts else f"Group {group!r} has no V1 graph to convert.", as_json)

@@ -7,6 +7,7 @@ import numpy as np
 
 from chunk_kg.extract.text import folded_words, word_set
 from evigraph_common.encoders import Entailment
+from evigraph_common.text.stems import prefix_stem
 
 # The model judges a sentence's grammar best when the names are short and mean nothing.
 THINGS = ("Acme", "Zenith", "Orion", "Apex", "Nova", "Vega", "Atlas", "Summit")
@@ -20,11 +21,11 @@ _FUNCTION_WORDS = word_set("the and was its has for from with into")
 
 
 class Claim(NamedTuple):
-    """`premise` should entail one of `wordings`. `doubt` is the log-odds against that beforehand."""
+    """`premise` should entail one of `wordings`. `penalty` is the log-odds against that beforehand."""
 
     premise: str
     wordings: Sequence[str]
-    doubt: float = 0.0
+    penalty: float = 0.0
 
 
 class Verdict(NamedTuple):
@@ -33,9 +34,7 @@ class Verdict(NamedTuple):
 
 
 def _stems(words: Iterable[str]) -> set[str]:
-    return {
-        word.removesuffix("s").removesuffix("ing")[:_STEM_LETTERS] for word in words if word[:1].isalpha()
-    }
+    return {prefix_stem(word, _STEM_LETTERS, endings=("s", "ing")) for word in words if word[:1].isalpha()}
 
 
 def closest(templates: Sequence[str], cue: Iterable[str], context: Iterable[str]) -> list[str]:
@@ -88,5 +87,5 @@ class Verifier:
             return []
         scores = self._model.probabilities([(claim.premise, claim.wordings[attempt]) for claim in claims])
         log_odds = np.log(scores[:, 0] + 1e-9) - np.log(scores[:, 1:].sum(axis=1) + 1e-9)
-        log_odds = np.minimum(log_odds, _CERTAIN) - [claim.doubt for claim in claims]
+        log_odds = np.minimum(log_odds, _CERTAIN) - [claim.penalty for claim in claims]
         return [round(float(p), 3) for p in 1 / (1 + np.exp(-log_odds))]

@@ -7,6 +7,8 @@ from evigraph_common.schemas import Probability, Schema
 
 
 class ExtractionConfig(Schema):
+    """The models and thresholds of extraction. Every field has a default."""
+
     name_model: str = "dslim/distilbert-NER"
     """A token classifier with the CoNLL labels, by hub name or folder."""
     entailment_model: str = ENTAILMENT_MODEL

@@ -10,13 +10,13 @@ from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink, Extra
 Span = tuple[int, int]
 
 
-class Finding(NamedTuple):
+class FoundFact(NamedTuple):
     fact: ExtractedFact
     core: Span
     """The least part of the quote that states the fact: its trigger and its names."""
 
 
-class Cause(NamedTuple):
+class FoundCause(NamedTuple):
     cause: Span
     effect: Span
     kind: CausalKind
@@ -24,19 +24,19 @@ class Cause(NamedTuple):
 
 
 @dataclass
-class Findings:
+class PassageFindings:
     passage: Passage
     topics: list[str]
-    facts: list[Finding] = field(default_factory=list)
-    causes: list[Cause] = field(default_factory=list)
+    facts: list[FoundFact] = field(default_factory=list)
+    causes: list[FoundCause] = field(default_factory=list)
 
-    def add(self, found: Finding | Cause, confidence: float) -> None:
-        if isinstance(found, Cause):
+    def add(self, found: FoundFact | FoundCause, confidence: float) -> None:
+        if isinstance(found, FoundCause):
             self.causes.append(found._replace(confidence=confidence))
         else:
             self.facts.append(found._replace(fact=found.fact.model_copy(update={"confidence": confidence})))
 
-    def within(self, span: Span) -> list[Finding]:
+    def within(self, span: Span) -> list[FoundFact]:
         return [found for found in self.facts if _covers(span, found.core)]
 
     def assemble(self) -> Extraction:
@@ -77,9 +77,9 @@ def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def _distinct(findings: Iterable[Finding]) -> list[Finding]:
+def _distinct(findings: Iterable[FoundFact]) -> list[FoundFact]:
     """Each fact once, in the order of the text. One without an object adds nothing to one with."""
-    kept: dict[tuple[str, str | None], list[Finding]] = {}
+    kept: dict[tuple[str, str | None], list[FoundFact]] = {}
     for new in sorted(findings, key=lambda f: (not f.fact.object, not f.fact.amount, -f.fact.confidence)):
         alike = kept.setdefault((new.fact.type, new.fact.subject), [])
         if not any(_repeats(new.fact, old.fact) for old in alike):

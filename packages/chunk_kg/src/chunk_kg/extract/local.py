@@ -10,7 +10,7 @@ from chunk_kg.extract.causes.finder import CauseFinder
 from chunk_kg.extract.causes.model import BUILT_IN
 from chunk_kg.extract.claims import Verifier
 from chunk_kg.extract.config import ExtractionConfig
-from chunk_kg.extract.findings import Finding, Findings
+from chunk_kg.extract.findings import FoundFact, PassageFindings
 from chunk_kg.extract.names import NameFinder
 from chunk_kg.extract.phrases import PhraseIndex
 from chunk_kg.extract.text import Sentence, read_sentences
@@ -49,17 +49,17 @@ class LocalExtractor:
     def extract(self, passages: Sequence[Passage]) -> list[Extraction]:
         return [found.assemble() for found in self.find(passages)]
 
-    def find(self, passages: Sequence[Passage]) -> list[Findings]:
+    def find(self, passages: Sequence[Passage]) -> list[PassageFindings]:
         by_passage = [read_sentences(passage) for passage in passages]
         sentences = list(chain.from_iterable(by_passage))
-        facts: dict[Sentence, list[Finding]] = defaultdict(list)
+        facts: dict[Sentence, list[FoundFact]] = defaultdict(list)
         events = self._events.find(sentences)
         for sentence, finding in chain(events, self._reports.find(sentences)):
             facts[sentence].append(finding)
         results = []
         for passage, own in zip(passages, by_passage, strict=True):
             topics = self.topics_in(f"{passage.heading};{passage.content}")
-            found = Findings(passage, topics, [f for s in own for f in facts[s]])
+            found = PassageFindings(passage, topics, [f for s in own for f in facts[s]])
             found.causes += self._causes.find(own, found)
             results.append(found)
         return results

@@ -20,6 +20,8 @@ _FIELDS_FOR_THE_STORE = {"subject_kind", "object_kind"}
 
 
 class ExtractReport(Schema):
+    """How many lines `extract_file` wrote, and how many facts and causes they hold."""
+
     lines: int
     facts: int
     causes: int
@@ -30,16 +32,39 @@ def make_extractor(
     config: ExtractionConfig | None = None,
     llm: ChatModel | str | None = None,
 ) -> Extractor:
-    """The local extractor, joined by `llm` if one is given. Models load when they are first needed."""
+    """Build an extractor. Its models load when they are first needed.
+
+    Args:
+        ontology: The types, or their file. The default is the built-in ontology.
+        config: The models and thresholds.
+        llm: A chat model or its name. Its proposals join the local findings once each is held to its quote.
+
+    Returns:
+        An object whose `extract(passages)` gives an `Extraction` for each passage of one document.
+
+    Raises:
+        InputError: If the ontology's file is not valid.
+    """
     ontology = ontology if isinstance(ontology, Ontology) else load_ontology(ontology)
     local = LocalExtractor(ontology, config or ExtractionConfig())
     return local if llm is None else LlmExtractor(local, ChatModel(llm) if isinstance(llm, str) else llm)
 
 
 def extract_file(path: StrPath, out: StrPath, extractor: Extractor | None = None) -> ExtractReport:
-    """Copy a JSON Lines file to `out`, adding `facts`, `causes` and `topics` for each line's `text`.
+    """Copy a JSON Lines file, adding `facts`, `causes` and `topics` for each line's `text`.
 
     Each line stands alone, as a document does. Every line is checked before any model runs.
+
+    Args:
+        path: The lines, each with `text` and an optional `header_path`.
+        out: The file to write.
+        extractor: The default is `make_extractor()`.
+
+    Returns:
+        The counts of lines, facts and causes.
+
+    Raises:
+        InputError: If the file is empty, or a line has no text or too much.
     """
     lines = [(record, _passage(record, path, number)) for number, record in read_jsonl(path)]
     if not lines:

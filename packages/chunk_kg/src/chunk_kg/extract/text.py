@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chunk_kg.records.extraction import Passage
+from evigraph_common.text.names import fold
 from evigraph_common.text.sentences import split_sentences
 
 _MOST_WORDS = 150
@@ -31,10 +32,6 @@ def split_words(text: str) -> list[Word]:
 
 def word_set(*lines: str) -> frozenset[str]:
     return frozenset(word for line in lines for word in line.split())
-
-
-def fold(word: str) -> str:
-    return word.casefold().replace("’", "'")
 
 
 def folded_words(text: str) -> list[str]:

@@ -16,7 +16,7 @@ from chunk_kg.graph.layout import lay_out
 from chunk_kg.graph.writing import delete_documents, put_document
 from chunk_kg.intake.chunking import CHUNK_CHARACTERS
 from chunk_kg.intake.placement import Naming, Placement, place
-from chunk_kg.intake.sources import MetadataTable, Reading, SourceReader, find_sources, is_json_lines
+from chunk_kg.intake.sources import DatedDocument, MetadataTable, SourceReader, find_sources, is_json_lines
 from chunk_kg.ontology import Ontology, load_ontology
 from chunk_kg.records.dates import DateLike, parse_date
 from chunk_kg.records.documents import DocumentRecord, FactRecord
@@ -55,15 +55,32 @@ def ingest(
     encoder: Encoder | str | None = None,
     chunk_characters: int = CHUNK_CHARACTERS,
 ) -> IngestReport:
-    """Bring `graph` up to date with documents, folders of them, and JSON Lines files.
+    """Bring a graph up to date with documents, folders of them, and JSON Lines files.
 
     What is stored already costs no model, so an interrupted run is resumed by running it again. A file that
     cannot be read is reported and stops nothing else.
 
-    `metadata` is a table with a `document` column, an optional `date` and any others. `prefix` goes before
-    every name; `replace` lets a file take the place of another file's document of that name. `prune` removes
-    the group's other documents, but not those of a file that failed. `ontology` and `encoder`
-    default to the group's. `extractor` stands in for the one that `config` and `llm` describe.
+    Args:
+        graph: An open graph.
+        paths: One or more files and folders.
+        date: The date of the documents for which the user gives no other.
+        metadata: A table with a `document` column, an optional `date` and any others.
+        ontology: The types, or their file. The default is the group's.
+        llm: A chat model or its name, to propose further facts and to judge close names.
+        prefix: Text to put before each document's name.
+        replace: Whether a file may take the place of another file's document of that name.
+        prune: Whether to remove the group's other documents. Those of a file that failed stay.
+        config: The models and thresholds of extraction.
+        extractor: Stands in for the one that `config` and `llm` describe.
+        encoder: A sentence model, or its name or folder. The default is the group's.
+        chunk_characters: The most characters in a chunk. A longer paragraph is cut between sentences.
+
+    Returns:
+        How many documents were added, replaced, unchanged and removed, and each failure with its cause.
+
+    Raises:
+        InputError: If the paths hold no document, an option is not valid, or the encoder is not the group's.
+        ServiceError: If the database, the LLM server or the model hub fails.
     """
     if chunk_characters < 1:
         raise InputError("chunk_characters must be at least 1")
@@ -82,7 +99,7 @@ def ingest(
     embedder = Embedder(choose_encoder(encoder or graph.encoder, config.device if config else None), ontology)
     check_encoder(graph.store, embedder.encoder.name)
 
-    run = _Run(graph.store, extractor, embedder, OntologyRecord(ontology), Naming(prefix, replace))
+    run = _Ingestion(graph.store, extractor, embedder, OntologyRecord(ontology), Naming(prefix, replace))
     run.take(files, reader)
     if prune:
         run.prune()
@@ -94,7 +111,7 @@ def ingest(
 
 
 @dataclass
-class _Run:
+class _Ingestion:
     store: Store
     extractor: Extractor
     embedder: Embedder
@@ -114,11 +131,11 @@ class _Run:
                 if len(files) == 1:  # With nothing else to do, it is plain bad input.
                     raise
                 self._fail(file, error)
-        for file, reading in track(self._readings(counts, reader), "Documents", sum(counts.values())):
+        for file, dated in track(self._read_documents(counts, reader), "Documents", sum(counts.values())):
             try:
-                self.outcomes[self._take_document(reading)] += 1
+                self.outcomes[self._take_document(dated)] += 1
             except (InputError, BadReplyError) as error:
-                self._fail(file, error, reading.document.name)
+                self._fail(file, error, dated.document.name)
 
     def prune(self) -> None:
         sources = {str(file.path.resolve()) for file in self._failed_files}
@@ -132,13 +149,13 @@ class _Run:
             change(self.store, lambda: delete_documents(self.store, stale))
             self.outcomes["removed"] = len(stale)
 
-    def _readings(
+    def _read_documents(
         self, files: Iterable[FoundFile], reader: SourceReader
-    ) -> Iterator[tuple[FoundFile, Reading]]:
+    ) -> Iterator[tuple[FoundFile, DatedDocument]]:
         for file in files:
             try:
-                for reading in reader.read(file):
-                    yield file, reading
+                for dated in reader.read(file):
+                    yield file, dated
             except InputError as error:
                 self._fail(file, error)
 
@@ -153,11 +170,11 @@ class _Run:
         self.failures.append(Failure(file=name, cause=cause))
         logger.warning("Not ingested: %s: %s", name, cause)
 
-    def _take_document(self, reading: Reading) -> Outcome:
-        if not reading.document.chunks:
+    def _take_document(self, dated: DatedDocument) -> Outcome:
+        if not dated.document.chunks:
             raise InputError("has no text")
-        stamped = reading.document.model_copy(update={"extractor": self.extractor.fingerprint})
-        find_place = partial(place, self.store, reading._replace(document=stamped), self.naming, self._names)
+        stamped = dated.document.model_copy(update={"extractor": self.extractor.fingerprint})
+        find_place = partial(place, self.store, dated._replace(document=stamped), self.naming, self._names)
         placement = self.store.read(find_place)
         document = placement.document
         if placement.is_stored:

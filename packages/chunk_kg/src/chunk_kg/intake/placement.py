@@ -5,7 +5,7 @@ from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
-from chunk_kg.intake.sources import Reading
+from chunk_kg.intake.sources import DatedDocument
 from chunk_kg.records.dates import parse_date
 from chunk_kg.records.documents import DocumentRecord
 from chunk_kg.store import Store
@@ -30,9 +30,9 @@ class Placement(NamedTuple):
         return [(node["name"], node["fingerprint"]) for node in self.replaced] == [own]
 
 
-def place(store: Store, reading: Reading, naming: Naming, just_read: Container[str]) -> Placement:
+def place(store: Store, dated: DatedDocument, naming: Naming, just_read: Container[str]) -> Placement:
     """Only the same `doc_id` or file replaces a document unasked, and no other file one of `just_read`."""
-    document = reading.document
+    document = dated.document
     name, source = naming.prefix + document.name, document.source
     replaced = store.nodes(DOCUMENT, [source], by="source") if source else []
     if replaced and not naming.prefix:
@@ -50,17 +50,17 @@ def place(store: Store, reading: Reading, naming: Naming, just_read: Container[s
             raise InputError(
                 f"the name {name!r} belongs to a document with other text, from {owner}; {remedy}"
             )
-    kept = _kept(reading, replaced[0]) if replaced else {}
+    kept = _earlier_user_fields(dated, replaced[0]) if replaced else {}
     return Placement(document.model_copy(update={"name": name, "source": source, **kept}), replaced)
 
 
-def _kept(reading: Reading, stored: Node) -> dict[str, object]:
+def _earlier_user_fields(dated: DatedDocument, stored: Node) -> dict[str, object]:
     """What the user said of a document earlier holds until they say otherwise."""
-    document = reading.document
+    document = dated.document
     kept: dict[str, object] = {}
     has_same_text = stored["text_digest"] == document.text_digest
-    if has_same_text and stored["document_date"] and not reading.date_is_given:
+    if has_same_text and stored["document_date"] and not dated.date_is_given:
         kept["document_date"] = parse_date(stored["document_date"])
-    if not reading.has_row:
+    if not dated.has_row:
         kept["metadata"] = json.loads(stored["metadata"]) | document.metadata
     return kept

@@ -18,10 +18,17 @@ class _OntologyFile(Ontology):
 
 
 def load_ontology(path: StrPath | None = None) -> Ontology:
-    """The built-in ontology, with the types and topics of the TOML or JSON file at `path`.
+    """Load the built-in ontology, with a user's own types and topics.
 
-    An entry replaces the built-in one of the same name. With `base = "none"` the file's entries stand
-    alone, beside the four causal types.
+    Args:
+        path: A TOML or JSON file. An entry replaces the built-in one of the same name. With `base = "none"`
+            the file's entries stand alone, beside the four causal types.
+
+    Returns:
+        The checked ontology; without `path`, the built-in one.
+
+    Raises:
+        InputError: If the file cannot be read, or an entry is not valid.
     """
     return _built_in() if path is None else _with_file(path)
 

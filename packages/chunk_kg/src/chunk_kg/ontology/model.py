@@ -56,6 +56,8 @@ Template = Annotated[str, AfterValidator(_check_template)]
 
 
 class Topic(Schema):
+    """A subject that a chunk can be about. `fibo_id` is its IRI in FIBO, if it has one."""
+
     name: str = Field(min_length=1)
     description: str = ""
     fibo_id: str | None = None
@@ -64,6 +66,8 @@ class Topic(Schema):
 
 
 class RelationType(Schema):
+    """A type of fact: its edges, the words that signal it, and what may fill its roles."""
+
     name: EdgeName
     passive: EdgeName | None = None
     """The edge from chunk to object. Only the causal types, which join facts, have none."""
@@ -101,6 +105,8 @@ class RelationType(Schema):
 
 
 class Ontology(Schema):
+    """The types of fact and the topics that extraction looks for. `load_ontology` reads one from a file."""
+
     types: tuple[RelationType, ...] = Field(max_length=MOST_TYPES)
     topics: tuple[Topic, ...] = Field((), max_length=MOST_TOPICS)
     reporters: dict[str, tuple[Phrase, ...]] = Field(default_factory=dict)
@@ -127,5 +133,6 @@ class Ontology(Schema):
 
     @property
     def fingerprint(self) -> str:
+        """A digest that changes with any type, topic or phrase."""
         # Without defaults, so that a field added in a later release leaves a stored ontology's as it was.
         return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]

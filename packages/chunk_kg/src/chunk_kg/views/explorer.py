@@ -24,7 +24,22 @@ def explore(
     since: DateLike | None = None,
     until: DateLike | None = None,
 ) -> int:
-    """Write the page for the whole graph, or its part within `hops` of `entity`, and count its facts."""
+    """Write one HTML page that shows the graph with its quotes.
+
+    Args:
+        graph: An open graph.
+        out: The file to write, whose name ends in `.html`.
+        entity: A name or an alias, to show only the part around it.
+        hops: How far from `entity` to go.
+        since: The first day, month or year to include. It leaves out what has no date.
+        until: The last one, likewise.
+
+    Returns:
+        The number of facts on the page.
+
+    Raises:
+        InputError: If an argument is not valid, or there are no facts to show or too many.
+    """
     if format_suffix(out) not in (".html", ".htm"):
         raise InputError("is the name for a page, so it must end in .html", out)
     if hops < 1:

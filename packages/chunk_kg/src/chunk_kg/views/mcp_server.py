@@ -109,7 +109,17 @@ def _run_on(worker: Executor, tool: Callable[..., T]) -> Callable[..., Awaitable
 def serve_mcp(
     store: StrPath | None = None, group: str = DEFAULT_GROUP, config: AskConfig | None = None
 ) -> None:
-    """Serve one group over standard input and output, until the client leaves."""
+    """Serve one group read-only over standard input and output, until the client leaves.
+
+    Args:
+        store: A file or a Neo4j address. The default is `CHUNK_KG_STORE`, else `chunk_kg.db`.
+        group: The group to serve.
+        config: The settings of the `ask` and `search` tools.
+
+    Raises:
+        InputError: If the store is missing or cannot be opened.
+        ServiceError: If the server cannot be reached.
+    """
     server: MCPServer[None] = MCPServer("evigraph", instructions=_INSTRUCTIONS, log_level="WARNING")
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     # A connection belongs to one thread, and the server must stay responsive while the models load.

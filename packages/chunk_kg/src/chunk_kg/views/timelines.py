@@ -29,7 +29,14 @@ class TimelinePoint(Schema):
 
 
 class Timeline(Schema):
-    """`points` has the counts above zero. `periods` has every period with a document, with facts or not."""
+    """Counts of one type of fact over time.
+
+    Attributes:
+        type: The type that was counted.
+        every: The length of a period.
+        periods: The first day of every period with a document, with facts or not.
+        points: The counts above zero, by period and entity.
+    """
 
     type: str
     every: Step
@@ -37,7 +44,14 @@ class Timeline(Schema):
     points: tuple[TimelinePoint, ...]
 
     def save(self, out: StrPath) -> None:
-        """Write a picture (PNG, SVG or PDF) or a table, by the suffix."""
+        """Write a picture or a table.
+
+        Args:
+            out: The file. Its suffix picks PNG, SVG, PDF or a format of table.
+
+        Raises:
+            InputError: If the suffix is none of these.
+        """
         if format_suffix(out) in _PICTURE_SUFFIXES:
             from chunk_kg.views.timeline_plot import plot_counts
 
@@ -65,7 +79,23 @@ def timeline(
     since: DateLike | None = None,
     until: DateLike | None = None,
 ) -> Timeline:
-    """Count the facts of `type` for each period and each subject or object. A District is a subject."""
+    """Count the facts of one type for each period and each subject or object.
+
+    Args:
+        graph: An open graph.
+        type: The type of fact, such as `ACQUIRED`.
+        by: The role to count by. A District is a subject.
+        every: The length of a period.
+        entity: A name or an alias, to count only its facts.
+        since: The first day, month or year to include. It leaves out what has no date.
+        until: The last one, likewise.
+
+    Returns:
+        The counts. Facts without a date are left out, with a warning.
+
+    Raises:
+        InputError: If an argument is not valid, or no such fact has a date.
+    """
     if by not in ("subject", "object") or every not in ("day", *_MONTHS):
         raise InputError(f"a timeline is by subject or object, and every day, {', '.join(_MONTHS)}")
     facts = graph.facts(type=type, entity=entity, since=since, until=until)

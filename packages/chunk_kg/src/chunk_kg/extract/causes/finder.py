@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from chunk_kg.extract.causes.model import WINDOW_SENTENCES, load_cause_model
-from chunk_kg.extract.findings import Cause, Findings, Span
+from chunk_kg.extract.findings import FoundCause, PassageFindings, Span
 from chunk_kg.extract.modality import is_asserted, reports_a_change
 from chunk_kg.extract.phrases import Trigger, Triggers
 from chunk_kg.extract.text import Sentence, folded_words, word_set
@@ -32,7 +32,7 @@ class CauseFinder:
         self._model = model
         self._min_confidence = min_confidence
 
-    def find(self, sentences: Sequence[Sentence], found: Findings) -> Iterator[Cause]:
+    def find(self, sentences: Sequence[Sentence], found: PassageFindings) -> Iterator[FoundCause]:
         """The causes in one passage's sentences, whose facts are `found`."""
         model = load_cause_model(self._model)
         for start in range(0, len(sentences), WINDOW_SENTENCES):
@@ -48,9 +48,9 @@ class CauseFinder:
             yield from stated
             split = model.best_split(window) if is_likely and not stated else None
             if split and (not split.joins_sentences or probability >= _LEAST_ACROSS_SENTENCES):
-                yield Cause(split.cause, split.effect, "CAUSED", probability)
+                yield FoundCause(split.cause, split.effect, "CAUSED", probability)
 
-    def _stated(self, sentence: Sentence, previous: Sentence | None) -> Iterator[tuple[Trigger, Cause]]:
+    def _stated(self, sentence: Sentence, previous: Sentence | None) -> Iterator[tuple[Trigger, FoundCause]]:
         triggers = self._connectives.find(sentence.folded)
         for trigger in triggers:
             # "Caused by" is not "caused".
@@ -59,10 +59,10 @@ class CauseFinder:
             before, after = _sides(sentence, trigger, previous)
             if before and after:
                 cause, effect = (after, before) if trigger.type.name == "EFFECTED_BY" else (before, after)
-                yield trigger, Cause(cause, effect, _KINDS.get(trigger.type.name, "CAUSED"), _STATED)
+                yield trigger, FoundCause(cause, effect, _KINDS.get(trigger.type.name, "CAUSED"), _STATED)
 
 
-def _has_happened(connective: str, cause: Cause, found: Findings) -> bool:
+def _has_happened(connective: str, cause: FoundCause, found: PassageFindings) -> bool:
     """The graph holds events. Most sentences with "because" give the reason for an opinion or a rule."""
     return (
         connective in _PAST_CONNECTIVES

@@ -5,8 +5,8 @@ import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from chunk_kg.extract.findings import Findings
-from chunk_kg.extract.llm.proposals import Candidate, Grounder, Proposals
+from chunk_kg.extract.findings import PassageFindings
+from chunk_kg.extract.llm.proposals import GroundedProposal, Grounder, Proposals
 from chunk_kg.extract.local import LocalExtractor
 from chunk_kg.extract.references import find_author
 from chunk_kg.ontology import Ontology
@@ -46,7 +46,7 @@ class LlmExtractor:
         results = self._local.find(passages)
         author = find_author(passages)
         proposed = 0
-        candidates: list[tuple[Findings, Candidate]] = []
+        candidates: list[tuple[PassageFindings, GroundedProposal]] = []
         for found in results:
             reply = replies[found.passage]
             checked = [self._grounder.fact(fact, found.passage, author) for fact in reply.facts]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from chunk_kg.extract.claims import PEOPLE, THINGS, Claim, closest
-from chunk_kg.extract.findings import Cause, Finding, Span, overlap
+from chunk_kg.extract.findings import FoundCause, FoundFact, Span, overlap
 from chunk_kg.extract.local import LocalExtractor
 from chunk_kg.extract.modality import is_asserted
 from chunk_kg.extract.phrases import Triggers
@@ -15,7 +15,7 @@ from chunk_kg.ontology import RelationType
 from chunk_kg.records.extraction import CausalKind, ExtractedFact, Passage
 from evigraph_common.text.sentences import split_sentences
 
-Candidate = tuple[Finding | Cause, Sequence[Claim]]
+GroundedProposal = tuple[FoundFact | FoundCause, Sequence[Claim]]
 """The first claim is the proposal's own, and it must outdo any other."""
 
 _TRUST_IN_DIRECTION = 0.5
@@ -53,7 +53,7 @@ class Grounder:
         self._types = {type_.name: type_ for type_ in local.ontology.types}
         self._triggers = Triggers(local.ontology.fact_types)
 
-    def fact(self, proposal: ProposedFact, passage: Passage, author: str | None) -> Candidate | None:
+    def fact(self, proposal: ProposedFact, passage: Passage, author: str | None) -> GroundedProposal | None:
         type_ = self._types.get(proposal.type.strip().upper())
         span = _locate(proposal.quote, passage.content)
         if not type_ or type_.family == "causal" or not span:
@@ -88,9 +88,9 @@ class Grounder:
             subject_kind=kinds[0],
             object_kind=kinds[1] if object_ else None,
         )
-        return Finding(fact, span), claims
+        return FoundFact(fact, span), claims
 
-    def cause(self, proposal: ProposedCause, passage: Passage) -> Candidate | None:
+    def cause(self, proposal: ProposedCause, passage: Passage) -> GroundedProposal | None:
         content = passage.content
         cause, effect = _locate(proposal.cause, content), _locate(proposal.effect, content)
         if not cause or not effect or overlap(cause, effect) or proposal.kind not in self._types:
@@ -98,7 +98,7 @@ class Grounder:
         sides = {"subject": content[slice(*cause)].rstrip("."), "object": content[slice(*effect)].rstrip(".")}
         wordings = [template.format_map(sides) for template in self._types[proposal.kind].templates]
         premise = _sentences_around(content, (min(*cause, *effect), max(*cause, *effect)))
-        return Cause(cause, effect, proposal.kind, 0), [Claim(premise, wordings)]
+        return FoundCause(cause, effect, proposal.kind, 0), [Claim(premise, wordings)]
 
     def _object(self, proposal: ProposedFact, type_: RelationType, content: str) -> str | None:
         if type_.object_kinds == ("topic",):

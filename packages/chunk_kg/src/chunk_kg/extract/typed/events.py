@@ -5,7 +5,7 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from chunk_kg.extract.claims import Verifier
-from chunk_kg.extract.findings import Finding
+from chunk_kg.extract.findings import FoundFact
 from chunk_kg.extract.modality import is_asserted
 from chunk_kg.extract.names import Mention, NameFinder
 from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
@@ -13,7 +13,7 @@ from chunk_kg.extract.references import SENTENCES_BACK, refers_back, resolve_ref
 from chunk_kg.extract.text import Sentence
 from chunk_kg.extract.typed.amounts import find_amount
 from chunk_kg.extract.typed.clauses import find_clause
-from chunk_kg.extract.typed.roles import Proposal, Reading, find_readings
+from chunk_kg.extract.typed.roles import RoleAssignment, TriggeredClause, assign_roles
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.extraction import ExtractedFact
 
@@ -22,13 +22,13 @@ _MOST_TRIGGERS = 12
 
 
 class _Event(NamedTuple):
-    proposal: Proposal
-    reading: Reading
+    triggered: TriggeredClause
+    roles: RoleAssignment
     confidence: float
 
     @property
     def names(self) -> set[Mention]:
-        return {*self.reading.subjects, *self.reading.objects}
+        return {*self.roles.subjects, *self.roles.objects}
 
 
 class EventFinder:
@@ -41,18 +41,18 @@ class EventFinder:
         self._names = names
         self._verifier = verifier
 
-    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Finding]]:
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, FoundFact]]:
         """The events in one document's sentences."""
-        proposals = list(self._propose(sentences))
-        events = self._decide(proposals, with_object=True)
-        events |= self._decide([p for p in proposals if p not in events], with_object=False)
-        for sentence, own in groupby(proposals, key=lambda proposal: proposal.sentence):
-            found = [events[proposal] for proposal in own if proposal in events]
+        candidates = list(self._triggered_clauses(sentences))
+        events = self._decide(candidates, with_object=True)
+        events |= self._decide([left for left in candidates if left not in events], with_object=False)
+        for sentence, own in groupby(candidates, key=lambda triggered: triggered.sentence):
+            found = [events[triggered] for triggered in own if triggered in events]
             kept = [event for event in found if not any(_yields_to(event, other) for other in found)]
             for event in kept:
                 yield from ((sentence, finding) for finding in self._findings(event, kept))
 
-    def _propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
+    def _triggered_clauses(self, sentences: Sequence[Sentence]) -> Iterator[TriggeredClause]:
         triggers = {sentence: self._triggers.find(sentence.folded) for sentence in sentences}
         wanted: set[Sentence] = set()
         for index, sentence in enumerate(sentences):
@@ -68,7 +68,7 @@ class EventFinder:
             for trigger in verbs[:_MOST_TRIGGERS]:
                 if is_asserted(sentence.folded, trigger):
                     arguments = [*mentions, *self._topics_for(sentence, trigger)]
-                    yield Proposal(sentence, trigger, find_clause(sentence, arguments, trigger, verbs))
+                    yield TriggeredClause(sentence, trigger, find_clause(sentence, arguments, trigger, verbs))
 
     def _topics_for(self, sentence: Sentence, trigger: Trigger) -> list[Mention]:
         if "topic" not in trigger.type.object_kinds:
@@ -77,26 +77,31 @@ class EventFinder:
         found = {name: at for name, at in self._topics.find(sentence.folded) if name in (allowed or [name])}
         return [Mention(at[0], at[-1], name, {"topic": 1.0}) for name, at in found.items()]
 
-    def _decide(self, proposals: Sequence[Proposal], *, with_object: bool) -> dict[Proposal, _Event]:
-        """The best reading of each proposal that has one."""
-        readings = {proposal: find_readings(proposal, with_object=with_object) for proposal in proposals}
-        # A subject without a name gives no fact, and is checked only to outdo one that has.
-        contests = {p: own for p, own in readings.items() if any(self._subjects(p, r) for r in own)}
-        verdicts = self._verifier.choose([[reading.claim for reading in own] for own in contests.values()])
+    def _decide(
+        self, candidates: Sequence[TriggeredClause], *, with_object: bool
+    ) -> dict[TriggeredClause, _Event]:
+        """The best role assignment of each clause that has one."""
+        contests = {}
+        for triggered in candidates:
+            assignments = assign_roles(triggered, with_object=with_object)
+            # A subject without a name gives no fact, and is checked only to outdo one that has.
+            if any(self._subjects(triggered, roles) for roles in assignments):
+                contests[triggered] = assignments
+        verdicts = self._verifier.choose([[roles.claim for roles in own] for own in contests.values()])
         return {
-            proposal: _Event(proposal, own[verdict.winner], verdict.confidence)
-            for (proposal, own), verdict in zip(contests.items(), verdicts, strict=True)
+            triggered: _Event(triggered, own[verdict.winner], verdict.confidence)
+            for (triggered, own), verdict in zip(contests.items(), verdicts, strict=True)
             if verdict
         }
 
-    def _subjects(self, proposal: Proposal, reading: Reading) -> dict[str, Mention]:
-        implied = next((name for name, _ in self._implied.find(proposal.sentence.folded)), None)
-        return {name: mention for mention in reading.subjects if (name := mention.name or implied)}
+    def _subjects(self, triggered: TriggeredClause, roles: RoleAssignment) -> dict[str, Mention]:
+        implied = next((name for name, _ in self._implied.find(triggered.sentence.folded)), None)
+        return {name: mention for mention in roles.subjects if (name := mention.name or implied)}
 
-    def _findings(self, event: _Event, neighbours: Sequence[_Event]) -> Iterator[Finding]:
-        sentence, trigger = event.proposal.sentence, event.proposal.trigger
-        subjects = self._subjects(event.proposal, event.reading)
-        objects: list[Mention | None] = [mention for mention in event.reading.objects if mention.name]
+    def _findings(self, event: _Event, neighbours: Sequence[_Event]) -> Iterator[FoundFact]:
+        sentence, trigger = event.triggered.sentence, event.triggered.trigger
+        subjects = self._subjects(event.triggered, event.roles)
+        objects: list[Mention | None] = [mention for mention in event.roles.objects if mention.name]
         if not objects and any("{object}" not in template for template in trigger.type.templates):
             objects = [None]
         for (name, subject), object_ in product(subjects.items(), objects):
@@ -113,23 +118,23 @@ class EventFinder:
                 object_kind=object_.kind if object_ else None,
             )
             words = [*trigger.positions, *subject.positions, *(object_.positions if object_ else ())]
-            yield Finding(fact, sentence.span(min(words), max(words)))
+            yield FoundFact(fact, sentence.span(min(words), max(words)))
 
 
 def _yields_to(event: _Event, other: _Event) -> bool:
     """Whether `other` says more with the same words, as "bought a stake" and "unveiled a tie-up" do."""
-    own, rival = event.proposal.trigger, other.proposal.trigger
+    own, rival = event.triggered.trigger, other.triggered.trigger
     if own.is_part_of(rival):
-        return event.reading.subjects[0] is other.reading.subjects[0] or event.names <= other.names
-    is_its_verb = 1 < rival.first - own.last <= 3 and event.proposal.sentence.at(own.last + 1) in ("a", "an")
-    says_less = not event.reading.objects and bool(other.reading.objects) and event.names <= other.names
+        return event.roles.subjects[0] is other.roles.subjects[0] or event.names <= other.names
+    is_its_verb = 1 < rival.first - own.last <= 3 and event.triggered.sentence.at(own.last + 1) in ("a", "an")
+    says_less = not event.roles.objects and bool(other.roles.objects) and event.names <= other.names
     return says_less and (is_its_verb or own.type is rival.type)
 
 
 def _amount(event: _Event, neighbours: Sequence[_Event]) -> str | None:
     """The amount in the event's clause, short of the next event's trigger."""
-    sentence, trigger, clause = event.proposal.sentence, event.proposal.trigger, event.proposal.clause
-    others = [other.proposal.trigger for other in neighbours]
+    sentence, trigger, clause = event.triggered.sentence, event.triggered.trigger, event.triggered.clause
+    others = [other.triggered.trigger for other in neighbours]
     end = min([clause.positions[-1], *(other.first for other in others if other.first > trigger.last)])
     start = trigger.first if any(other.last < trigger.first for other in others) else clause.positions[0]
     return find_amount(sentence, start, trigger.first, end)

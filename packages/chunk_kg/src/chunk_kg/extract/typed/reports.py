@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from chunk_kg.extract.claims import Claim, Verifier, closest
-from chunk_kg.extract.findings import Finding
+from chunk_kg.extract.findings import FoundFact
 from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
 from chunk_kg.extract.text import Sentence
 from chunk_kg.extract.typed.amounts import find_amount
@@ -25,7 +25,7 @@ class ReportFinder:
         self._reporters = PhraseIndex(ontology.reporters.items())
         self._verifier = verifier
 
-    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, Finding]]:
+    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, FoundFact]]:
         """The reports in those of one document's sentences that have a reporter."""
         signals: list[tuple[Sentence, str, Trigger]] = []
         for sentence, reporter in self._with_reporters(sentences):
@@ -67,7 +67,7 @@ def _claim(sentence: Sentence, trigger: Trigger) -> Claim:
     return Claim(premise, closest(trigger.type.claims, cue, sentence.folded))
 
 
-def _finding(sentence: Sentence, reporter: str, type_: RelationType, confidence: float) -> Finding:
+def _finding(sentence: Sentence, reporter: str, type_: RelationType, confidence: float) -> FoundFact:
     fact = ExtractedFact(
         type=type_.name,
         subject=reporter,
@@ -80,4 +80,4 @@ def _finding(sentence: Sentence, reporter: str, type_: RelationType, confidence:
         subject_kind="organization",
         object_kind="topic",
     )
-    return Finding(fact, (sentence.start, sentence.end))
+    return FoundFact(fact, (sentence.start, sentence.end))

@@ -14,13 +14,13 @@ from chunk_kg.ontology import Kind
 
 Names = Sequence[Mention]
 
-_MOST_READINGS = 4
+_MOST_ASSIGNMENTS = 4
 _LEAST_FIT = 0.02
 # The tagger takes many an unknown firm for a person or a place, and seldom the other way round.
 _LEAST_FIT_AS_ORGANIZATION = 0.002
 _NEAR_WORDS = 6
 
-# What speaks against a reading, in log-odds.
+# What speaks against an assignment, in log-odds.
 _NEARER_NAME = 1.0
 _POSSESSOR = 0.7
 _PER_DISTANT_WORD = 0.1
@@ -45,22 +45,22 @@ _NO_NOUNS = word_set(
 
 
 @dataclass(frozen=True, eq=False)
-class Proposal:
+class TriggeredClause:
     sentence: Sentence
     trigger: Trigger
     clause: Clause
 
 
 @dataclass(frozen=True)
-class Reading:
+class RoleAssignment:
     subjects: Names
     objects: Names
     claim: Claim
 
 
-def find_readings(proposal: Proposal, *, with_object: bool) -> list[Reading]:
+def assign_roles(triggered: TriggeredClause, *, with_object: bool) -> list[RoleAssignment]:
     """The likeliest few, with an object or without one."""
-    sentence, trigger, clause = proposal.sentence, proposal.trigger, proposal.clause
+    sentence, trigger, clause = triggered.sentence, triggered.trigger, triggered.clause
     templates = closest(
         [text for text in trigger.type.templates if ("{object}" in text) == with_object],
         cue=(sentence.folded[at] for at in trigger.positions),
@@ -68,30 +68,30 @@ def find_readings(proposal: Proposal, *, with_object: bool) -> list[Reading]:
     )
     if not templates:
         return []
-    options = _pairs(proposal, templates[0]) if with_object else _lone_subjects(proposal)
-    likeliest = sorted(options, key=lambda option: option[2])[:_MOST_READINGS]
+    options = _pairs(triggered, templates[0]) if with_object else _lone_subjects(triggered)
+    likeliest = sorted(options, key=lambda option: option[2])[:_MOST_ASSIGNMENTS]
     return [
-        Reading(subjects, objects, _claim(proposal, templates, subjects, objects, doubt))
-        for subjects, objects, doubt in likeliest
-        if doubt < _HOPELESS
+        RoleAssignment(subjects, objects, _claim(triggered, templates, subjects, objects, penalty))
+        for subjects, objects, penalty in likeliest
+        if penalty < _HOPELESS
     ]
 
 
-def _lone_subjects(proposal: Proposal) -> Iterator[tuple[Names, Names, float]]:
-    sentence, trigger, type_ = proposal.sentence, proposal.trigger, proposal.trigger.type
-    followers = [names[0] for names in proposal.clause.lists if names[0].first == trigger.last + 1]
+def _lone_subjects(triggered: TriggeredClause) -> Iterator[tuple[Names, Names, float]]:
+    sentence, trigger, type_ = triggered.sentence, triggered.trigger, triggered.trigger.type
+    followers = [names[0] for names in triggered.clause.lists if names[0].first == trigger.last + 1]
     # A name right after the verb is its object. If it cannot be this type's, the verb means something else.
     if type_.object_kinds and any(m.name and not _may_be_noun(sentence.at(m.last + 1)) for m in followers):
         return
     wants_object = "{object}" in type_.templates[0]
-    for names, doubt in _fillers(proposal, type_.subject_kinds):
+    for names, penalty in _fillers(triggered, type_.subject_kinds):
         follows = names[0].first > trigger.last
         nouns = len(list(takewhile(_may_be_noun, sentence.folded[names[-1].last + 1 : trigger.first])))
         # "New York auto dealers reported" is not about New York.
         describes = nouns > (names[-1].fit(type_.subject_kinds) > 0.5)
         # Before its verb a subject has no preposition. After it, as in "was stolen from Norvik", it has one.
         if not describes and follows == bool(_preposition(sentence, names[0])):
-            yield names, (), doubt + _UNEXPECTED_ORDER * follows + _NO_OBJECT * wants_object
+            yield names, (), penalty + _UNEXPECTED_ORDER * follows + _NO_OBJECT * wants_object
 
 
 def _may_be_noun(word: str) -> bool:
@@ -99,56 +99,61 @@ def _may_be_noun(word: str) -> bool:
     return word == "-" or (word.isalpha() and word not in _NO_NOUNS and not word.endswith(("ed", "ly")))
 
 
-def _pairs(proposal: Proposal, template: str) -> Iterator[tuple[Names, Names, float]]:
-    type_ = proposal.trigger.type
-    subjects = list(_fillers(proposal, type_.subject_kinds))
-    for (actors, one), (targets, other) in product(subjects, list(_fillers(proposal, type_.object_kinds))):
+def _pairs(triggered: TriggeredClause, template: str) -> Iterator[tuple[Names, Names, float]]:
+    type_ = triggered.trigger.type
+    subjects = list(_fillers(triggered, type_.subject_kinds))
+    for (actors, one), (targets, other) in product(subjects, list(_fillers(triggered, type_.object_kinds))):
         if any(a.identity == b.identity for a, b in product(actors, targets)):
             continue
         if not type_.symmetric:
-            yield actors, targets, one + other + _grammar_doubt(proposal, template, actors[0], targets[0])
+            order = _word_order_penalty(triggered, template, actors[0], targets[0])
+            yield actors, targets, one + other + order
         elif actors[0].first < targets[0].first:
             yield actors, targets, one + other
     if type_.symmetric:
-        yield from ((names[:1], names[1:], doubt + _NEARER_NAME) for names, doubt in subjects if names[1:])
+        for names, penalty in subjects:
+            if len(names) > 1:
+                yield names[:1], names[1:], penalty + _NEARER_NAME
 
 
-def _fillers(proposal: Proposal, kinds: Sequence[Kind]) -> Iterator[tuple[Names, float]]:
+def _fillers(triggered: TriggeredClause, kinds: Sequence[Kind]) -> Iterator[tuple[Names, float]]:
     """Each list of names that could take a role, and what speaks against it."""
-    sentence, trigger, lists = proposal.sentence, proposal.trigger, proposal.clause.lists
+    sentence, trigger, lists = triggered.sentence, triggered.trigger, triggered.clause.lists
     least = _LEAST_FIT_AS_ORGANIZATION if "organization" in kinds else _LEAST_FIT
     for names in lists:
         if fitting := [name for name in names if name.fit(kinds) >= least]:
             low, high = sorted((names[0].first, trigger.first))
             nearer = sum(low < other[0].first < high and other[0].fit(kinds) > 0.5 for other in lists)
             distance = min(abs(name.first - at) for name in names for at in trigger.positions)
-            distance -= sum(at not in proposal.clause.positions for at in range(low, high))
-            doubts = (
+            distance -= sum(at not in triggered.clause.positions for at in range(low, high))
+            penalties = (
                 _NEARER_NAME * min(nearer, 2),
                 _PER_DISTANT_WORD * max(0, distance - _NEAR_WORDS),
                 _POSSESSOR * (sentence.at(names[-1].last + 1) in ("'s", "'")),
                 _MODIFIER * (low == trigger.first and _may_be_noun(sentence.at(names[-1].last + 1))),
                 _PER_LOG_OF_FIT * -math.log(max(name.fit(kinds) for name in fitting)),
             )
-            yield fitting, sum(doubts)
+            yield fitting, sum(penalties)
 
 
-def _grammar_doubt(proposal: Proposal, template: str, subject: Mention, object_: Mention) -> float:
+def _word_order_penalty(
+    triggered: TriggeredClause, template: str, subject: Mention, object_: Mention
+) -> float:
     """How far the two names stand otherwise than in the template, allowing for the passive voice."""
-    sentence, trigger = proposal.sentence, proposal.trigger
-    doubt = 0.0
+    sentence, trigger = triggered.sentence, triggered.trigger
+    penalty = 0.0
     if (subject.first < trigger.first) != (object_.first < trigger.first):
         is_passive = _is_passive(sentence, trigger) or _preposition(sentence, subject) == "by"
         flipped = is_passive and _FORMS_OF_BE.isdisjoint(template.split())
         subject_leads = (template.index("{subject}") < template.index("{object}")) != flipped
-        doubt += _UNEXPECTED_ORDER * (subject_leads != (subject.first < object_.first))
+        penalty += _UNEXPECTED_ORDER * (subject_leads != (subject.first < object_.first))
     for role, mention in (("{subject}", subject), ("{object}", object_)):
         word = _preposition(sentence, mention)
         is_expected = (word, role) == ("by", "{subject}") or any(
             f" {word} {role}" in text for text in trigger.type.templates
         )
-        doubt += _UNEXPECTED_PREPOSITION * bool(word and not is_expected)
-    return doubt
+        penalty += _UNEXPECTED_PREPOSITION * bool(word and not is_expected)
+    return penalty
 
 
 def _is_passive(sentence: Sentence, trigger: Trigger) -> bool:
@@ -163,8 +168,10 @@ def _preposition(sentence: Sentence, mention: Mention) -> str | None:
     return before if before in _PREPOSITIONS else None
 
 
-def _claim(proposal: Proposal, templates: list[str], subjects: Names, objects: Names, doubt: float) -> Claim:
-    sentence, type_, clause = proposal.sentence, proposal.trigger.type, proposal.clause
+def _claim(
+    triggered: TriggeredClause, templates: list[str], subjects: Names, objects: Names, penalty: float
+) -> Claim:
+    sentence, type_, clause = triggered.sentence, triggered.trigger.type, triggered.clause
     roles = dict.fromkeys(subjects, type_.subject_kinds) | dict.fromkeys(objects, type_.object_kinds)
     replaced: dict[int, str] = {}
     shown: dict[object, str] = {}
@@ -178,4 +185,4 @@ def _claim(proposal: Proposal, templates: list[str], subjects: Names, objects: N
         replaced |= dict.fromkeys(mention.positions, "") | {mention.first: stand_in}
     subject, *object_ = (shown[mention.identity] for mention in (subjects[0], *objects[:1]))
     wordings = [template.format(subject=subject, object="".join(object_)) for template in templates]
-    return Claim(sentence.render(clause.positions, replaced), wordings, doubt)
+    return Claim(sentence.render(clause.positions, replaced), wordings, penalty)

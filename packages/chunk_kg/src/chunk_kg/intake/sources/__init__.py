@@ -14,13 +14,13 @@ from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, find_files, 
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 
-__all__ = ["MetadataTable", "Reading", "SourceReader", "find_sources", "is_json_lines"]
+__all__ = ["DatedDocument", "MetadataTable", "SourceReader", "find_sources", "is_json_lines"]
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _SUFFIXES = (*DOCUMENT_SUFFIXES, *_JSON_LINES)
 
 
-class Reading(NamedTuple):
+class DatedDocument(NamedTuple):
     document: DocumentRecord
     date_is_given: bool
     """Whether the date is the user's, and not one that the document or its name suggests."""
@@ -54,7 +54,7 @@ class SourceReader:
             raise InputError(f"is not a document; its name must end in {', '.join(_SUFFIXES)}", file.path)
         return count_documents(file) if is_json_lines(file) else 1
 
-    def read(self, file: FoundFile) -> Iterator[Reading]:
+    def read(self, file: FoundFile) -> Iterator[DatedDocument]:
         if is_json_lines(file):
             yield from map(self.dated, read_json_lines(file, self.chunk_characters))
             return
@@ -69,11 +69,11 @@ class SourceReader:
         )
         yield self.dated(record, document.created)
 
-    def dated(self, document: DocumentRecord, created: dt.date | None = None) -> Reading:
+    def dated(self, document: DocumentRecord, created: dt.date | None = None) -> DatedDocument:
         row = self.table.row_for(document.name, document.source) if self.table else None
         given = (row.date if row else None) or document.document_date or self.date
         update = {
             "document_date": given or find_date(document.text, document.name, created),
             "metadata": document.metadata | (row.fields if row else {}),
         }
-        return Reading(document.model_copy(update=update), given is not None, row is not None)
+        return DatedDocument(document.model_copy(update=update), given is not None, row is not None)

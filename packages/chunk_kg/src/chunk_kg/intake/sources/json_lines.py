@@ -1,7 +1,6 @@
 """JSON Lines of documents, or of chunks that another tool has cut."""
 
 import datetime as dt
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -18,12 +17,9 @@ from evigraph_common.documents import FoundFile, parse_markdown, parse_text
 from evigraph_common.errors import InputError
 from evigraph_common.files import read_jsonl
 from evigraph_common.schemas import validate
+from evigraph_common.text.names import column_key
 
 _NO_SUBHEADING = "Body"
-
-
-def _plain(key: str) -> str:
-    return re.sub(r"[\s_-]", "", key.lower())
 
 
 def _date(value: object) -> dt.date | None:
@@ -48,8 +44,8 @@ class _Line(BaseModel):
     def _known_fields_in_any_spelling(cls, value: object) -> object:
         if not isinstance(value, dict):
             return value
-        known = {_plain(name): name for name in cls.model_fields} | {"date": "document_date"}
-        renamed = {key: known.get(_plain(key), key) for key in value}
+        known = {column_key(name): name for name in cls.model_fields} | {"date": "document_date"}
+        renamed = {key: known.get(column_key(key), key) for key in value}
         return {key if name in value else name: value[key] for key, name in renamed.items()}
 
 
@@ -96,7 +92,7 @@ def _lines(file: FoundFile) -> Iterator[tuple[int, _DocumentLine | _ChunkLine]]:
     for number, record in read_jsonl(file.path):
         if "format_version" in record:
             raise InputError("is an export of a graph; `chunk-kg import` reads it", file.path)
-        if "body" in (keys := set(map(_plain, record))) and keys.isdisjoint(("text", "markdown")):
+        if "body" in (keys := set(map(column_key, record))) and keys.isdisjoint(("text", "markdown")):
             yield number, validate(_ChunkLine, record, file.path, number)
         else:
             yield number, validate(_DocumentLine, record, file.path, number)

@@ -17,12 +17,12 @@ _NAME_COLUMNS = ("document", "doc_id", "file", "filename", "path", "name")
 _DATE_COLUMNS = ("document_date", "date")
 
 
-class Row(NamedTuple):
+class MetadataRow(NamedTuple):
     date: dt.date | None
     fields: dict[str, Any]
 
 
-def _plain(name: str) -> str:
+def _plain_path(name: str) -> str:
     return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
 
 
@@ -33,7 +33,7 @@ class MetadataTable:
         from evigraph_common.tables import LINE, read_table
 
         self._path = path
-        self._rows: dict[str, Row] = {}
+        self._rows: dict[str, MetadataRow] = {}
         self._used: set[str] = set()
         frame = read_table(path, optional=[*_NAME_COLUMNS, *_DATE_COLUMNS])
         name_column = next((name for name in _NAME_COLUMNS if name in frame.columns), None)
@@ -47,14 +47,14 @@ class MetadataTable:
                 raise InputError(f"has no single name under {name_column!r}", path, line)
             try:
                 fields = {column: value for column, value in cells.items() if value is not None}
-                row = Row(parse_date(str(date)) if date else None, fields)
+                row = MetadataRow(parse_date(str(date)) if date else None, fields)
             except InputError as error:
                 raise InputError(error.cause, path, line) from error
-            if self._rows.setdefault(_plain(name), row) != row:
+            if self._rows.setdefault(_plain_path(name), row) != row:
                 raise InputError(f"names {name!r} a second time, with other values", path, line)
 
-    def row_for(self, name: str, source: str | None) -> Row | None:
-        for key in (*_endings(_plain(name)), *_endings(_plain(source or name))):
+    def row_for(self, name: str, source: str | None) -> MetadataRow | None:
+        for key in (*_endings(_plain_path(name)), *_endings(_plain_path(source or name))):
             if key in self._rows:
                 self._used.add(key)
                 return self._rows[key]
