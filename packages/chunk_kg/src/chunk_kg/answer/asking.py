@@ -36,10 +36,26 @@ def ask(
     ontology: StrPath | None = None,
     config: AskConfig | None = None,
 ) -> Answer:
-    """Answer one question from the files and folders `docs`, or from a store.
+    """Answer one question from files and folders, or from a store. For many, keep an `Answerer`.
 
-    `docs` are ingested first, with `ontology` if given. Without `store` their graph is kept in the user's
-    cache, so only what has changed is read again. For many questions, keep an `Answerer`.
+    Args:
+        question: The question, in English.
+        docs: Files and folders to ingest first. Without `store` their graph is kept in the user's cache, so
+            only what has changed is read again.
+        store: A file or a Neo4j address. Without `docs`, the default is `CHUNK_KG_STORE`, else `chunk_kg.db`.
+        group: The group to ask.
+        since: The first day, month or year to include. It leaves out what has no date.
+        until: The last one, likewise.
+        llm: A chat model or its name, to write a short text that cites the quotes.
+        ontology: A file with the user's own types, for reading `docs`.
+        config: The models and thresholds.
+
+    Returns:
+        The answer with its quotes, or one without `has_evidence`.
+
+    Raises:
+        InputError: If the question, the period, a path or the store is not valid.
+        ServiceError: If the database, the LLM server or the model hub fails.
     """
     check_question(question)
     period = Period.of(since, until)

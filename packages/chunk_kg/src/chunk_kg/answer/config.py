@@ -11,6 +11,8 @@ from evigraph_common.schemas import Probability, Schema
 
 
 class AskConfig(Schema):
+    """The models and thresholds of `search` and `ask`. Every field has a default."""
+
     seed: int = Field(0, ge=0, lt=2**32)
     """For the one training that a user's own ontology needs."""
     device: str | None = None

@@ -8,7 +8,17 @@ from evigraph_common.schemas import Probability, Schema
 
 
 class Quote(Schema):
-    """`quote` stands at `start:end` of the chunk's content."""
+    """Words of a document that support an answer.
+
+    Attributes:
+        quote: The text at `start:end` of the chunk's content.
+        document: The name of its document.
+        header_path: The headings above it, joined by " > ".
+        chunk: The id of its chunk.
+        p: The probability that it is evidence.
+        page: Its page, where the document has pages.
+        valid_at: Its document's date.
+    """
 
     quote: str
     document: str
@@ -22,19 +32,53 @@ class Quote(Schema):
 
     @classmethod
     def of_fact(cls, fact: Fact, p: float) -> Self:
+        """Take the quote of a fact.
+
+        Args:
+            fact: A stored fact.
+            p: The probability that it is evidence.
+
+        Returns:
+            The fact's words and their place.
+        """
         return cls(p=p, **{name: getattr(fact, name) for name in cls.model_fields if name != "p"})
 
     @classmethod
     def of_span(cls, chunk: Chunk, start: int, end: int, p: float) -> Self:
+        """Quote a part of a chunk.
+
+        Args:
+            chunk: A stored chunk.
+            start: The offset of the first character in its content.
+            end: The offset past the last.
+            p: The probability that it is evidence.
+
+        Returns:
+            Those words and their place.
+        """
         place = {name: getattr(chunk, name) for name in ("document", "header_path", "page", "valid_at")}
         return cls(quote=chunk.content[start:end], chunk=chunk.uuid, start=start, end=end, p=p, **place)
 
     def overlaps(self, other: "Quote | Fact") -> bool:
+        """Compare the places of two quotes.
+
+        Args:
+            other: A quote or a fact.
+
+        Returns:
+            Whether they share a character of one chunk.
+        """
         return self.chunk == other.chunk and self.start < other.end and other.start < self.end
 
 
 class EntityAnswer(Schema):
-    """An entity, and the paths to it: each a list of facts, in order from the entity asked about."""
+    """An entity that answers the question.
+
+    Attributes:
+        name: The entity's name.
+        p: The probability that it is an answer.
+        paths: The ways to it, each a list of facts in order from the entity asked about.
+    """
 
     name: str
     p: Probability

@@ -12,10 +12,17 @@ _CLOSE_P = 0.15
 
 
 class Answer(Schema):
-    """Printing it gives the text that `chunk-kg ask` shows.
+    """What the documents say to a question. Printing it gives the text that `chunk-kg ask` shows.
 
-    `evidence` holds every supporting quote and is empty without `has_evidence`. `causes` are the links behind
-    a "why", `summary` is the LLM's text, and `note` says why there is no answer or what was left out.
+    Attributes:
+        question: The question, on one line.
+        has_evidence: Whether the documents answer it.
+        p_evidence: The probability that they do.
+        answers: The entities asked for, where facts lead to them.
+        evidence: Every supporting quote; empty without `has_evidence`.
+        causes: The links behind a "why".
+        summary: The LLM's text.
+        note: Why there is no answer, or what was left out.
     """
 
     question: str

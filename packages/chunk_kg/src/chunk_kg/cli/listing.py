@@ -5,13 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chunk_kg.cli.options import (
-    pass_graph,
-    period_options,
-    show_facts,
-    show_rows,
-    table_option,
-)
+from chunk_kg.cli.options import pass_graph, period_options, show_facts, show_rows, table_option
 from evigraph_common.cli import print_json, print_table
 
 if TYPE_CHECKING:

@@ -5,14 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from chunk_kg.cli.options import (
-    fact_columns,
-    pass_graph,
-    show_facts,
-    show_rows,
-    table_option,
-    write_rows,
-)
+from chunk_kg.cli.options import fact_columns, pass_graph, show_facts, show_rows, table_option, write_rows
 from evigraph_common.cli import print_json, print_text
 
 if TYPE_CHECKING:
