@@ -3,10 +3,12 @@ import pytest
 import torch
 
 from kgqa_gnn.data.subgraph import Subgraph
+from kgqa_gnn.paths.tokens import PaddedText
 from kgqa_gnn.rearev.checkpoint import checkpoint_name
 from kgqa_gnn.rearev.dropout import SharedDropout
 from kgqa_gnn.rearev.engines import engine_named
-from kgqa_gnn.rearev.network import ReaRev, Shape, Text
+from kgqa_gnn.rearev.layers import Edges, WeightedSum
+from kgqa_gnn.rearev.network import ReaRev, Shape
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import TransformerReader
 from support.dense_rearev import checkpoint_weights, dense_rearev, pooled_relation
@@ -38,7 +40,7 @@ def texts(count):
     values = torch.randn(
         count, TOKENS, WIDTH, dtype=torch.float64, generator=torch.Generator().manual_seed(count)
     )
-    return Text(values, torch.arange(TOKENS) <= torch.arange(count)[:, None] % TOKENS)
+    return PaddedText(values, torch.arange(TOKENS) <= torch.arange(count)[:, None] % TOKENS)
 
 
 def packed(network, engine):
@@ -92,3 +94,15 @@ def test_dropout_acts_in_training_only_and_keeps_the_mean():
     assert thinned.mean() == pytest.approx(1, abs=0.01)
     assert not torch.equal(packed(network, "torch"), packed(network, "torch"))
     assert torch.equal(packed(network.eval(), "torch"), packed(network, "torch"))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_fused_sum_equals_pygs_own_message_passing(engine):
+    edges = Edges.of(engine_named(engine), torch.tensor([2, 0, 2, 1]), torch.tensor([0, 0, 2, 2]), (3, 4))
+    table, weights = torch.tensor([[1.0], [10.0], [100.0]]), torch.tensor([1.0, 2.0, 3.0, 4.0])
+    layer, fused = WeightedSum(), []
+    layer.register_message_and_aggregate_forward_hook(lambda *_: fused.append(True))
+    found = layer(edges, table, weights)
+    layer.fuse = False
+    assert found.tolist() == layer(edges, table, weights).tolist() == [[102], [0], [340], [0]]
+    assert fused == [True]

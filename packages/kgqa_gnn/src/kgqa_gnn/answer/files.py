@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 class PredictionSummary(Schema):
+    """Counts of questions. `no_answer` leaves out those with no topic entity."""
+
     questions: int
     answered: int
     no_answer: int
@@ -38,15 +40,29 @@ def ask_file(
     llm: str | None = None,
     device: str | None = None,
 ) -> Prediction:
-    """Answer one question. With `llm`, that model also writes a `reply` from the paths."""
+    """Answer one question with a saved model and a KB file.
+
+    Args:
+        model: A model folder.
+        kb: A file that `read_kb` reads.
+        question: The question. Brackets may mark its topic entity.
+        columns: The head, relation and tail columns of a KB table, if their names are unusual.
+        llm: A chat model that also writes a `reply` from the paths.
+        device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+
+    Returns:
+        The answers with their paths, best first.
+
+    Raises:
+        InputError: The model or the KB cannot be read, or the question names no entity of the KB.
+        ServiceError: The pretrained encoder cannot be loaded, or the LLM's server fails.
+    """
     reader = ChatModel(llm) if llm else None
     reasoner, base = _open(model, kb, columns, device)
     prediction = reasoner.ask(base, question)
-    return (
-        prediction.model_copy(update={"reply": llm_reply(reader, prediction, base.vocabulary)})
-        if reader
-        else prediction
-    )
+    if reader is None:
+        return prediction
+    return prediction.model_copy(update={"reply": llm_reply(reader, prediction, base.vocabulary)})
 
 
 def predict_file(
@@ -58,18 +74,32 @@ def predict_file(
     columns: Sequence[str] | None = None,
     device: str | None = None,
 ) -> PredictionSummary:
-    """Write a line for every question, in order: as JSON Lines, or as the table that `out`'s suffix names."""
+    """Answer a file of questions, and write a line for each, in order.
+
+    Args:
+        model: A model folder.
+        kb: A file that `read_kb` reads.
+        questions: A file that `read_questions` reads.
+        out: The file to write: the table that its suffix names, or else JSON Lines.
+        columns: The head, relation and tail columns of a KB table, if their names are unusual.
+        device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+
+    Returns:
+        How many questions were answered, had no answer, or had no topic entity.
+
+    Raises:
+        InputError: The model, the KB or the questions cannot be read.
+        ServiceError: The pretrained encoder cannot be loaded.
+    """
     by_line = read_questions(questions)
     reasoner, base = _open(model, kb, columns, device)
     predictions = reasoner.predict(base, list(by_line.values()))
-    unlinked = [
-        (line, found.note) for line, found in zip(by_line, predictions, strict=True) if not found.topics
-    ]
+    unlinked = {
+        line: found.note for line, found in zip(by_line, predictions, strict=True) if not found.topics
+    }
     if unlinked:
-        lines = preview(line for line, _ in unlinked)
-        logger.warning(
-            "%s: no topic entity, so no answer, on line %s (the first: %s)", questions, lines, unlinked[0][1]
-        )
+        message = "%s: no topic entity, so no answer, on line %s (the first: %s)"
+        logger.warning(message, questions, preview(unlinked), unlinked[min(unlinked)])
     if is_table(out) and format_suffix(out) != ".jsonl":
         write_table(out, pl.DataFrame(map(_row, predictions), infer_schema_length=None))
     else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from rapidfuzz import fuzz
@@ -18,7 +19,7 @@ from kgqa_gnn.data.dataset import Dataset, Sample
 from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.records import Triple
 from kgqa_gnn.evaluate.info import InfoLine, read_info
-from kgqa_gnn.retrieve.routes import shortest_routes, trace
+from kgqa_gnn.retrieve.routes import routes_from_topics, trace
 
 _SAME_QUESTION = 80
 
@@ -41,9 +42,23 @@ def write_prompts(
     budget: int = PATH_CHARACTERS,
     device: str | None = None,
 ) -> PromptSummary:
-    """Write `id`, `question`, `ground_truth` and `input` for each question of a split, by default the last.
+    """Write `id`, `question`, `ground_truth` and the prompt `input` for each question of a split.
 
-    `source` is a model folder or a `.info` file. With `llm`, each line also has that model's `prediction`.
+    Args:
+        source: A model folder or a `.info` file, which gives each question's candidates.
+        dataset: The dataset's folder.
+        out: The JSON Lines file to write.
+        split: `train`, `dev` or `test`. By default the last that the dataset has.
+        llm: A chat model whose reply is added to each line as `prediction`.
+        budget: The most characters of paths in a prompt.
+        device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+
+    Returns:
+        How many prompts were written, had no paths, or were cut to the budget.
+
+    Raises:
+        InputError: An input cannot be read, or the `.info` file is about other questions.
+        ServiceError: The pretrained encoder cannot be loaded, or the LLM's server fails.
     """
     reader = ChatModel(llm) if llm else None
     data = Dataset(dataset)
@@ -76,12 +91,11 @@ def _shortest_paths(
     sample: Sample, candidates: Sequence[str], vocabulary: KbVocabulary
 ) -> Iterator[list[Triple]]:
     subgraph = sample.subgraph
-    graph, triples, ids = subgraph.graph, subgraph.global_triples, LocalIds(subgraph.nodes)
-    routes = [route for topic in range(subgraph.topics) for route in shortest_routes(graph, topic)]
+    triples, ids, routes = subgraph.global_triples, LocalIds(subgraph.nodes), routes_from_topics(subgraph)
     for entities in vocabulary.entities_called(candidates):
-        for node in ids.find(entities).tolist():
-            for route in routes if node != MISSING else ():
-                yield from (vocabulary.spell(triples[rows]) for rows in trace(route, node))
+        nodes = ids.find(entities)
+        for node, route in product(nodes[nodes != MISSING].tolist(), routes):
+            yield from (vocabulary.spell(triples[rows]) for rows in trace(route, node))
 
 
 def _from_model(folder: StrPath, dataset: Dataset, split: str, device: str | None) -> list[list[str]]:
@@ -103,11 +117,8 @@ def _from_info(path: StrPath, samples: Sequence[Sample]) -> list[list[str]]:
     candidates: list[list[str]] = [[] for _ in samples]
     for at, (number, line) in zip(paired, lines.items(), strict=True):
         if not _is_about(line, samples[at]):
-            raise InputError(
-                f"is not about the question {samples[at].id!r}, which has this place in the split",
-                path,
-                number,
-            )
+            cause = f"is not about the question {samples[at].id!r}, which has this place in the split"
+            raise InputError(cause, path, number)
         candidates[at] = [entity for entity, _ in line.cand]
     return candidates
 

@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from kgqa_gnn.data.arrays import Floats
+from kgqa_gnn.data.arrays import Floats, blocks
 from kgqa_gnn.data.dataset import Dataset
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.linking import Linking, link, link_labelled
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.data.records import Answer, Prediction, Question, Topic
+from kgqa_gnn.data.records import Prediction, Question, Topic
 from kgqa_gnn.data.settings import EngineName, Settings
+from kgqa_gnn.paths.model import PathModel
 from kgqa_gnn.paths.writer import generate_queries
-from kgqa_gnn.rearev.model import ReaRevModel
 from kgqa_gnn.rearev.saved import Model, load_model, save_model
 from kgqa_gnn.retrieve.outcome import Outcome
-from kgqa_gnn.retrieve.routes import trace
-from kgqa_gnn.train.paths import train_path_model
+from kgqa_gnn.train.loop import fit
+from kgqa_gnn.train.paths import PathTask
 
 _QUESTIONS_AT_ONCE = 1024
 _NAME_WEIGHT = 4.0
@@ -29,13 +28,31 @@ _LEAST_P = 1e-9
 
 
 class Reasoner:
-    """Make one with `load` or `train`."""
+    """A trained model that answers questions on any KB. Make one with `load` or `train`.
+
+    Args:
+        model: The path model or ReaRev.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
 
     @classmethod
     def load(cls, folder: StrPath, *, device: str | None = None, engine: EngineName = "torch") -> Self:
+        """Open a saved model of either kind.
+
+        Args:
+            folder: What `save`, `train_model` or `import_checkpoint` wrote.
+            device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+            engine: What passes ReaRev's messages: `torch` or `dgl`.
+
+        Returns:
+            The model, ready to answer.
+
+        Raises:
+            InputError: The folder is no model, is damaged or is from a newer release, or the device or
+                engine is not present.
+        """
         return cls(load_model(folder, device, engine))
 
     @classmethod
@@ -48,20 +65,42 @@ class Reasoner:
         dev: Iterable[Question] = (),
         settings: Settings | None = None,
     ) -> Self:
-        """Train a path model in memory, for paths of up to `hops` steps.
+        """Train a path model in memory.
 
-        Without `questions` it trains on ones written from the KB's own paths.
+        Args:
+            kb: The KB that the questions are about.
+            questions: Questions with their answers. Without them, some are written from the KB's own paths.
+            hops: The most steps from a topic entity to an answer.
+            dev: Questions for early stopping. Without them, a tenth of the others is held out.
+            settings: The seed, the device and the settings of training.
+
+        Returns:
+            The model of the best epoch.
+
+        Raises:
+            InputError: `hops` is out of range, a question names no entity of the KB, or no path answers any
+                question.
+            ServiceError: The pretrained encoder cannot be loaded.
         """
         settings = settings or Settings()
-        train = (
-            generate_queries(kb, hops, settings)
-            if questions is None
-            else [link_labelled(kb, question) for question in track(list(questions), "Linking")]
-        )
+        if questions is None:
+            train = generate_queries(kb, hops, settings)
+        else:
+            train = [link_labelled(kb, question) for question in track(list(questions), "Linking")]
         held = [link_labelled(kb, question) for question in dev]
-        return cls(train_path_model(kb.vocabulary, train, held, hops, settings, generated=questions is None))
+        task = PathTask(kb.vocabulary, train, held, hops, settings, generated=questions is None)
+        fit(task)
+        return cls(task.model)
 
     def save(self, folder: StrPath) -> None:
+        """Write the model, whole or not at all.
+
+        Args:
+            folder: A new or empty folder, or an earlier model's, which is replaced.
+
+        Raises:
+            InputError: The folder holds other files.
+        """
         save_model(self.model, folder)
 
     def ask(
@@ -73,7 +112,22 @@ class Reasoner:
         paths_per_answer: int = 3,
         abstain: bool = True,
     ) -> Prediction:
-        """Answer one question. An empty question or an unknown topic entity raises `InputError`."""
+        """Answer one question.
+
+        Args:
+            kb: The KB to answer from.
+            question: The question. Brackets may mark its topic entities.
+            topics: Their ids or names. By default they are found in the question.
+            paths_per_answer: The most paths to give for an answer, from each topic entity.
+            abstain: If False, the best path's ends are given however likely it is that the KB has no
+                answer.
+
+        Returns:
+            The answers with their paths, best first, or a `note` on why there are none.
+
+        Raises:
+            InputError: The question is empty or too long, or the KB lacks its topic entity.
+        """
         asked = Question(text=question, topics=tuple(topics))
         link(kb, asked)
         return self.predict(kb, [asked], paths_per_answer=paths_per_answer, abstain=abstain)[0]
@@ -86,31 +140,53 @@ class Reasoner:
         paths_per_answer: int = 3,
         abstain: bool = True,
     ) -> list[Prediction]:
-        """A prediction for every question, in order. One that cannot be linked to `kb` says why in `note`.
+        """Answer many questions, which is faster than asking each.
 
-        Without `abstain`, the best path's ends are given however likely it is that the KB has no answer.
+        Args:
+            kb: The KB to answer from.
+            questions: The questions. Their `answers` are not read.
+            paths_per_answer: The most paths to give for an answer, from each topic entity.
+            abstain: If False, the best path's ends are given however likely it is that the KB has no
+                answer.
+
+        Returns:
+            A prediction for every question, in order. One that cannot be linked to `kb` says why in `note`.
+
+        Raises:
+            InputError: The model has embeddings by id, and `kb` has other ids.
         """
         predictions = []
         answered = track(self._answer(kb, questions, abstain), "Answering", len(questions))
         for at, (question, found) in enumerate(zip(questions, answered, strict=True)):
-            asked = Prediction(id=question.id or str(at), question=question.text)
             if isinstance(found, InputError):
-                predictions.append(asked.model_copy(update={"note": str(found)}))
+                fields: dict[str, Any] = {"note": str(found)}
             else:
-                predictions.append(_filled(asked, kb, *found, paths_per_answer))
+                fields = _findings(kb, *found, paths_per_answer)
+            predictions.append(Prediction(id=question.id or str(at), question=question.text, **fields))
         return predictions
 
     def distributions(self, dataset: Dataset, split: str = "test") -> list[Floats]:
-        """ReaRev's probabilities for each question of a split, by local id."""
-        if not isinstance(self.model, ReaRevModel):
+        """ReaRev's probabilities over each question's subgraph.
+
+        Args:
+            dataset: The questions with their subgraphs.
+            split: `train`, `dev` or `test`.
+
+        Returns:
+            An array for each question, by local id.
+
+        Raises:
+            InputError: This is a path model, or the dataset lacks the split.
+        """
+        if isinstance(self.model, PathModel):
             raise InputError("only ReaRev gives a distribution over a subgraph")
         return [found.p for found in self.model.distributions(dataset, dataset.split(split))]
 
     def _answer(
         self, kb: KnowledgeBase, questions: Sequence[Question], abstain: bool
     ) -> Iterator[tuple[Query, Outcome] | InputError]:
-        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
-            block = [self._link(kb, question) for question in questions[start : start + _QUESTIONS_AT_ONCE]]
+        for part in blocks(questions, _QUESTIONS_AT_ONCE):
+            block = [self._link(kb, question) for question in part]
             queries = [linking.query for links in block if isinstance(links, list) for linking in links]
             outcomes = self.model.answer(kb, queries, abstain=abstain)
             for links in block:
@@ -133,41 +209,15 @@ def _plausibility(option: tuple[Linking, Outcome]) -> float:
     return _NAME_WEIGHT * math.log(linking.weight) + math.log(max(1 - outcome.p_no_answer, _LEAST_P))
 
 
-def _filled(
-    asked: Prediction, kb: KnowledgeBase, query: Query, outcome: Outcome, paths_per_answer: int
-) -> Prediction:
-    vocabulary, nodes = kb.vocabulary, outcome.nodes[: limits.KGQA_ANSWERS]
-    ways = [
-        [rows for route in outcome.routes for rows in islice(trace(route, node), paths_per_answer)]
-        for node in nodes.tolist()
-    ]
-    used = list({row for paths in ways for rows in paths for row in rows})
-    triples = dict(zip(used, kb.triples(used), strict=True))
-    answers = [
-        Answer(
-            entity=entity,
-            name=vocabulary.name_of(entity),
-            p=p,
-            paths=[[triples[row] for row in rows] for rows in paths],
-            rows=paths,
-        )
-        for entity, p, paths in zip(
-            vocabulary.entities.to_external(nodes), outcome.p[: len(nodes)].tolist(), ways, strict=True
-        )
-    ]
+def _findings(kb: KnowledgeBase, query: Query, outcome: Outcome, paths_per_answer: int) -> dict[str, Any]:
+    """The fields of a `Prediction` that the model fills."""
+    answers = outcome.answers(kb, paths_per_answer, limits.KGQA_ANSWERS)
     notes = [] if answers else ["the KB has no answer"]
-    if len(nodes) < len(outcome.nodes):
-        notes.append(f"only the first {len(nodes):,} of {len(outcome.nodes):,} answers are listed")
+    if len(answers) < len(outcome.nodes):
+        notes.append(f"only the first {len(answers):,} of {len(outcome.nodes):,} answers are listed")
     if not outcome.complete:
         notes.append("too many paths leave the topic entity, so only a part of them was searched")
-    topics = [
-        Topic(entity=e, name=vocabulary.name_of(e)) for e in vocabulary.entities.to_external(query.topics)
-    ]
-    return asked.model_copy(
-        update={
-            "topics": topics,
-            "answers": answers,
-            "p_no_answer": outcome.p_no_answer,
-            "note": "; ".join(notes) or None,
-        }
-    )
+    entities = kb.vocabulary.entities.to_external(query.topics)
+    topics = [Topic(entity=entity, name=kb.vocabulary.name_of(entity)) for entity in entities]
+    note = "; ".join(notes) or None
+    return {"topics": topics, "answers": answers, "p_no_answer": outcome.p_no_answer, "note": note}

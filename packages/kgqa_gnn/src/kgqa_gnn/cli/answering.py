@@ -1,13 +1,12 @@
 """Commands that answer questions."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import kgqa_gnn
 from evigraph_common.cli import PATH, json_option, model_options, print_json, print_text
-from kgqa_gnn.cli.options import SPLIT, columns_option, kb_option, llm_option, settings_of, show_fields
+from kgqa_gnn.cli.options import SPLIT, columns_option, kb_option, llm_option, pop_settings, show_fields
 
 if TYPE_CHECKING:
     from kgqa_gnn.data.records import Prediction
@@ -23,19 +22,10 @@ _ANSWERS_SHOWN = 20
 @llm_option
 @model_options
 @json_option
-def ask(
-    model: Path,
-    question: str,
-    kb: Path,
-    columns: list[str] | None,
-    llm: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def ask(as_json: bool, **arguments: Any) -> None:
     """Answer one question, with the paths. Brackets may mark its [topic entity]."""
-    prediction = kgqa_gnn.ask_file(
-        model, kb, question, columns=columns, llm=llm, device=settings_of(**options).device
-    )
+    device = pop_settings(arguments).device
+    prediction = kgqa_gnn.ask_file(**arguments, device=device)
     if as_json:
         print_json(prediction)
     else:
@@ -64,22 +54,10 @@ def _show_prediction(prediction: "Prediction") -> None:
 @click.option("--out", type=PATH, required=True, metavar="FILE.jsonl|TABLE")
 @model_options
 @json_option
-def predict(
-    model: Path,
-    kb: Path,
-    columns: list[str] | None,
-    questions: Path,
-    out: Path,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def predict(as_json: bool, **arguments: Any) -> None:
     """Answer a file of questions, a line for each."""
-    show_fields(
-        kgqa_gnn.predict_file(
-            model, kb, questions, out, columns=columns, device=settings_of(**options).device
-        ),
-        as_json,
-    )
+    device = pop_settings(arguments).device
+    show_fields(kgqa_gnn.predict_file(**arguments, device=device), as_json)
 
 
 @click.command()
@@ -97,20 +75,7 @@ def predict(
 @llm_option
 @model_options
 @json_option
-def prompts(
-    source: Path,
-    dataset: Path,
-    out: Path,
-    split: str | None,
-    budget: int,
-    llm: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def prompts(as_json: bool, **arguments: Any) -> None:
     """Write each question's shortest paths as a prompt for an LLM."""
-    show_fields(
-        kgqa_gnn.write_prompts(
-            source, dataset, out, split, llm=llm, budget=budget, device=settings_of(**options).device
-        ),
-        as_json,
-    )
+    device = pop_settings(arguments).device
+    show_fields(kgqa_gnn.write_prompts(**arguments, device=device), as_json)

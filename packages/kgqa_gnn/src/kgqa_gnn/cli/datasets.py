@@ -7,7 +7,7 @@ import click
 
 import kgqa_gnn
 from evigraph_common.cli import PATH, json_option, model_options, print_json, print_table, print_text
-from kgqa_gnn.cli.options import columns_option, kb_option, settings_of, show_splits
+from kgqa_gnn.cli.options import columns_option, kb_option, pop_settings, show_splits
 
 
 @click.command()
@@ -24,28 +24,15 @@ from kgqa_gnn.cli.options import columns_option, kb_option, settings_of, show_sp
 @click.option("--out", type=PATH, required=True, metavar="DATASET")
 @model_options
 @json_option
-def prepare(
-    kb: Path,
-    columns: list[str] | None,
-    train: Path | None,
-    dev: Path | None,
-    test: Path | None,
-    hops: int,
-    out: Path,
-    as_json: bool,
-    **settings: Any,
-) -> None:
+def prepare(out: Path, as_json: bool, **arguments: Any) -> None:
     """Make a dataset from a KB and question files."""
-    summary = kgqa_gnn.prepare_dataset(
-        kb, out, hops=hops, train=train, dev=dev, test=test, columns=columns, settings=settings_of(**settings)
-    )
+    settings = pop_settings(arguments, "retriever", "subgraph_entities")
+    summary = kgqa_gnn.prepare_dataset(**arguments, out=out, settings=settings)
     if as_json:
         print_json(summary)
         return
-    show_splits(
-        f"{out}: {summary.triples:,} triples, {summary.entities:,} entities, {summary.relations:,} relations",
-        summary.splits,
-    )
+    sizes = f"{summary.triples:,} triples, {summary.entities:,} entities, {summary.relations:,} relations"
+    show_splits(f"{out}: {sizes}", summary.splits)
     if summary.generated:
         print_text("The training questions were written from the KB's own paths.")
 

@@ -8,7 +8,7 @@ import click
 
 import kgqa_gnn
 from evigraph_common.cli import PATH, json_option, model_options, print_json, print_text
-from kgqa_gnn.cli.options import SPLIT, engine_option, settings_of, show_fields
+from kgqa_gnn.cli.options import SPLIT, engine_option, pop_settings, show_fields
 
 _mask_topics_option = click.option(
     "--mask-topics/--no-mask-topics", default=None, help="Keep topic entities out of ReaRev's softmax."
@@ -35,9 +35,10 @@ _encoder_option = click.option(
 @_mask_topics_option
 @model_options
 @json_option
-def train(dataset: Path, out: Path, resume: bool, as_json: bool, **settings: Any) -> None:
+def train(dataset: Path, out: Path, resume: bool, as_json: bool, **options: Any) -> None:
     """Train a model, with early stopping."""
-    summary = kgqa_gnn.train_model(dataset, out, settings_of(**settings), resume=resume)
+    names = options.keys() - {"config_path", "seed", "device"}
+    summary = kgqa_gnn.train_model(dataset, out, pop_settings(options, *names), resume=resume)
     if os.environ.get("RANK", "0") != "0":  # Under torchrun, one process reports.
         return
     if as_json:
@@ -56,14 +57,13 @@ def train(dataset: Path, out: Path, resume: bool, as_json: bool, **settings: Any
 @_mask_topics_option
 @model_options
 @json_option
-def import_checkpoint(
-    checkpoint: Path, dataset: Path, num_iter: int, out: Path, as_json: bool, **settings: Any
-) -> None:
+def import_checkpoint(as_json: bool, **arguments: Any) -> None:
     """Convert a ReaRev checkpoint of GNN-RAG."""
-    shape = kgqa_gnn.import_checkpoint(
-        checkpoint, dataset, out, num_iter=num_iter, settings=settings_of(num_iter=num_iter, **settings)
+    settings = pop_settings(arguments, "num_iter", "encoder", "mask_topics")
+    assert settings.num_iter, "the option is required"
+    show_fields(
+        kgqa_gnn.import_checkpoint(**arguments, num_iter=settings.num_iter, settings=settings), as_json
     )
-    show_fields(shape, as_json)
 
 
 @click.command()
@@ -78,22 +78,10 @@ def import_checkpoint(
 @engine_option
 @model_options
 @json_option
-def evaluate(
-    model: Path,
-    dataset: Path,
-    split: str,
-    info: Path | None,
-    names: bool,
-    eps: float,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def evaluate(as_json: bool, **arguments: Any) -> None:
     """Score a model on a split of a dataset."""
-    settings = settings_of(**options)
-    metrics = kgqa_gnn.evaluate_model(
-        model, dataset, split, info=info, names=names, eps=eps, device=settings.device, engine=settings.engine
-    )
-    show_fields(metrics, as_json)
+    settings = pop_settings(arguments, "engine")
+    show_fields(kgqa_gnn.evaluate_model(**arguments, device=settings.device, engine=settings.engine), as_json)
 
 
 @click.command()

@@ -1,8 +1,7 @@
 """Options and printing that several commands share."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -30,11 +29,13 @@ llm_option = click.option(
 )
 
 
-def settings_of(config_path: Path | None, **overrides: object) -> "Settings":
+def pop_settings(arguments: dict[str, Any], *names: str) -> "Settings":
+    """Take the model options and `names` out of a command's arguments, and lay them over `--config`."""
     from evigraph_common.schemas import load_config
     from kgqa_gnn.data.settings import Settings
 
-    return load_config(Settings, config_path, **overrides)
+    overrides = {name: arguments.pop(name) for name in ("seed", "device", *names)}
+    return load_config(Settings, arguments.pop("config_path"), **overrides)
 
 
 def show_fields(result: "BaseModel", as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """Vectorised steps on integer arrays that the searches and batches share."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,12 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
+T = TypeVar("T")
+
+
+def blocks(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """`items` in order, `size` at a time."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def offsets_of(counts: Ints | list[int]) -> Ints:
@@ -49,3 +56,11 @@ def contains(ordered: Ints, values: Ints) -> Flags:
         return np.zeros(values.shape, dtype=np.bool_)
     found: Flags = ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
     return found
+
+
+def shared_by(node_sets: Sequence[Ints]) -> Ints:
+    """The values that stand in every one of several sorted arrays."""
+    shared, *others = node_sets
+    for nodes in others:
+        shared = shared[contains(nodes, shared)]
+    return shared

@@ -53,10 +53,8 @@ class CompiledDataset:
     def _current_manifest(self, stamps: list[Any]) -> dict[str, Any] | None:
         with suppress(InputError, OSError):
             manifest = _FORMAT.read(self._home / _MANIFEST)
-            whole = all(
-                (self._home / name).stat().st_size == size for name, size in manifest["sizes"].items()
-            )
-            if whole and manifest["sources"] == stamps:
+            sizes = {name: (self._home / name).stat().st_size for name in manifest["sizes"]}
+            if sizes == manifest["sizes"] and manifest["sources"] == stamps:
                 return manifest
         return None
 

@@ -118,15 +118,34 @@ class Split:
         return (self[at] for at in range(len(self)))
 
     def samples(self, start: int = 0, end: int | None = None) -> list[Sample]:
+        """The questions from position `start` up to `end`."""
         return [self[at] for at in range(len(self))[start:end]]
+
+    def blocks(self, size: int) -> Iterator[list[Sample]]:
+        """The questions, `size` at a time, so that a large split is never in memory whole."""
+        return (self.samples(start, start + size) for start in range(0, len(self), size))
 
     @property
     def largest_subgraph(self) -> int:
+        """The most entities that a question's subgraph has."""
         return int(np.diff(self._node_starts).max(initial=0))
 
 
 class Dataset:
-    """Opens a folder in GNN-RAG's layout. The first time, and after a change, it is compiled."""
+    """A folder in GNN-RAG's layout. The first time, and after a change, it is compiled into the cache.
+
+    Args:
+        folder: Holds `train.json`, `dev.json` or `test.json`, and the lists of entities and relations.
+
+    Attributes:
+        entities: The entities' external ids, by global id.
+        relations: The same for relations.
+        splits: The splits that have questions, by name.
+        preparation: What `prepare_dataset` noted, or None for a folder from elsewhere.
+
+    Raises:
+        InputError: The folder is no dataset, has a bad line or is from a newer release.
+    """
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
@@ -144,6 +163,17 @@ class Dataset:
         return validate(Preparation, PREPARED_FORMAT.read(path), path) if path.is_file() else None
 
     def split(self, name: str) -> Split:
+        """One split of the questions.
+
+        Args:
+            name: `train`, `dev` or `test`.
+
+        Returns:
+            A sequence of questions, each with its subgraph and gold answers.
+
+        Raises:
+            InputError: The dataset has no such questions.
+        """
         if name not in self.splits:
             present = ", ".join(self.splits) or "none"
             raise InputError(f"has no {name} questions; its splits are: {present}", self.folder)
@@ -151,9 +181,10 @@ class Dataset:
 
     @cached_property
     def vocabulary(self) -> KbVocabulary:
+        """The ids of the entities and relations, with their names and wordings."""
         path = find_file(self.folder, NAMES_FILE)
-        names = validate(RootModel[dict[str, str]], read_json(path), path).root if path else None
-        wordings = self.preparation.wordings if self.preparation else None
+        names = validate(RootModel[dict[str, str]], read_json(path), path).root if path else {}
+        wordings = self.preparation.wordings if self.preparation else {}
         return KbVocabulary(self.entities, self.relations, names, wordings)
 
     @cached_property
@@ -172,14 +203,22 @@ class Dataset:
     def training_digest(self) -> str:
         """Tells these training and dev questions from others, wherever the folder lies."""
         tables = [split.questions for name, split in self.splits.items() if name != "test"]
-        return hashlib.sha256(
-            json.dumps(
-                [table.select("id", "text", "answers", "nodes", "triples").rows() for table in tables]
-            ).encode()
-        ).hexdigest()
+        rows = [table.select("id", "text", "answers", "nodes", "triples").rows() for table in tables]
+        return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
     def vectors(self, name: str, rows: int) -> NDArray[Any]:
-        """The memory-mapped matrix in the file `name`, which has a row for each of `rows` ids."""
+        """Open a matrix of embeddings in the dataset's folder.
+
+        Args:
+            name: The `.npy` file's name.
+            rows: How many ids need a row.
+
+        Returns:
+            The matrix, memory-mapped.
+
+        Raises:
+            InputError: The file cannot be read, or is no matrix with that many rows.
+        """
         path = self.folder / name
         try:
             matrix: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)

@@ -45,13 +45,11 @@ def source_files(folder: Path) -> dict[str, Path]:
     """The files that a compiled dataset is made from, by role."""
     if not folder.is_dir():
         raise InputError("is not a folder", folder)
-    names: dict[str, list[str]] = {
-        split: [f"{split}{form}{suffix}" for form in ("", "_simple") for suffix in (".json", ".jsonl")]
-        for split in SPLITS
-    }
-    roles: dict[str, list[str]] = {"entities": ["entities.txt"], "relations": ["relations.txt"], **names}
+    roles = {"entities": ["entities.txt"], "relations": ["relations.txt"]}
+    for split in SPLITS:
+        roles[split] = [split + ending for ending in (".json", ".jsonl", "_simple.json", "_simple.jsonl")]
     found = {role: path for role, options in roles.items() if (path := find_file(folder, *options))}
-    if not found.keys() & names.keys():
+    if found.keys().isdisjoint(SPLITS):
         raise InputError("holds no train.json, dev.json or test.json, so it is no dataset", folder)
     return found
 
@@ -119,6 +117,8 @@ class IdSource:
 
 
 class RecordReader:
+    """Reads question files, and gives each subgraph its local ids."""
+
     def __init__(self, entities: IdSource, relations: IdSource) -> None:
         self._entities = entities
         self._relations = relations
@@ -163,9 +163,11 @@ class RecordReader:
             columns = [[triple[at] for triple in tuples] for at in range(3)]
         else:
             raise InputError("has no list of 'tuples' in its subgraph")
+        heads, relations, tails = columns
         return [
-            ids.resolve(column)
-            for ids, column in zip((self._entities, self._relations, self._entities), columns, strict=True)
+            self._entities.resolve(heads),
+            self._relations.resolve(relations),
+            self._entities.resolve(tails),
         ]
 
     def _localise(self, topics: Ints, listed: Ints, triples: list[Ints]) -> tuple[Subgraph, int]:

@@ -48,6 +48,8 @@ class Adjacency:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
+    """Triples of integer ids, indexed when they are first walked."""
+
     triples: Ints  # [rows, 3] head, relation, tail
     size: int  # The number of nodes.
 

@@ -50,6 +50,8 @@ class QuestionIds(Schema):
 
 
 class DatasetSummary(Schema):
+    """A dataset's sizes, each split's counts, and the question that was asked about."""
+
     questions: int
     entities: int
     relations: int
@@ -58,7 +60,19 @@ class DatasetSummary(Schema):
 
 
 def inspect_dataset(folder: StrPath, question: str | None = None) -> DatasetSummary:
-    """Count a dataset and, given a `question` id, show that question's entities."""
+    """Count a dataset's questions, answer coverage and edge cases.
+
+    Args:
+        folder: The dataset's folder.
+        question: The id of a question whose entities to list, with their external, global and local
+            ids.
+
+    Returns:
+        The counts of the dataset and of each split, and that question's entities.
+
+    Raises:
+        InputError: The dataset cannot be read, or has no such question.
+    """
     dataset = Dataset(folder)
     return DatasetSummary(
         question=None if question is None else _question_ids(dataset, question),
@@ -101,17 +115,14 @@ def _question_ids(dataset: Dataset, question: str) -> QuestionIds:
     nodes = sample.subgraph.nodes
 
     def describe(externals: list[str], ids: Ints) -> list[EntityIds]:
-        return [
-            EntityIds(
-                external_id=external,
-                global_id=None if row == MISSING else row,
-                local_id=None if local == MISSING else local,
-                name=dataset.vocabulary.name_of(external),
-            )
-            for external, row, local in zip(
-                externals, ids.tolist(), LocalIds(nodes).find(ids).tolist(), strict=True
-            )
-        ]
+        described = []
+        for external, *numbers in zip(
+            externals, ids.tolist(), LocalIds(nodes).find(ids).tolist(), strict=True
+        ):
+            row, local = (None if number == MISSING else number for number in numbers)
+            name = dataset.vocabulary.name_of(external)
+            described.append(EntityIds(external_id=external, global_id=row, local_id=local, name=name))
+        return described
 
     entities = describe(dataset.entities.to_external(nodes), nodes)
     return QuestionIds(

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -19,24 +20,18 @@ from kgqa_gnn.data.wording import Wording, default_wording
 TRIPLE_COLUMNS = ("head", "relation", "tail")
 
 
+@dataclass(eq=False)
 class KbVocabulary:
     """The entities and relations behind global ids, with the words that stand for them.
 
-    `names` gives an entity a name other than its id. `wordings` gives a relation two texts, one read from
-    head to tail and one from tail to head; other relations are read by their own names.
+    `names` gives an entity a name other than its id. `given_wordings` gives a relation two texts, one read
+    from head to tail and one from tail to head; other relations are read by their own names.
     """
 
-    def __init__(
-        self,
-        entities: IdRegistry,
-        relations: IdRegistry,
-        names: Mapping[str, str] | None = None,
-        wordings: Mapping[str, tuple[str, str]] | None = None,
-    ) -> None:
-        self.entities = entities
-        self.relations = relations
-        self.names = names or {}
-        self.given_wordings = wordings or {}
+    entities: IdRegistry
+    relations: IdRegistry
+    names: Mapping[str, str]
+    given_wordings: Mapping[str, tuple[str, str]]
 
     @cached_property
     def relation_ids(self) -> list[str]:
@@ -73,7 +68,14 @@ class KbVocabulary:
 
 
 class KnowledgeBase:
-    """Triples in their given order: a path's row numbers are positions among them."""
+    """Triples in their given order: a path's row numbers are positions among them.
+
+    Make one with `from_triples` or `read_kb`.
+
+    Args:
+        vocabulary: The entities and relations behind the ids.
+        triples: `[rows, 3]` global ids of head, relation and tail.
+    """
 
     def __init__(self, vocabulary: KbVocabulary, triples: Ints) -> None:
         self.vocabulary = vocabulary
@@ -87,10 +89,19 @@ class KnowledgeBase:
         names: Mapping[str, str] | None = None,
         wordings: Mapping[str, tuple[str, str]] | None = None,
     ) -> Self:
-        """A KB from `(head, relation, tail)` strings, or from a frame of three such columns.
+        """Make a KB in memory.
 
-        `names` maps entities to the names by which questions call them. `wordings` maps a relation to its
-        text from head to tail and from tail to head, such as `("acquired", "was acquired by")`.
+        Args:
+            triples: `(head, relation, tail)` strings, or a frame of three such columns.
+            names: The names by which questions call entities, where those are not their ids.
+            wordings: A relation's text from head to tail and from tail to head, such as `("acquired", "was
+                acquired by")`. Other relations are read by their own names.
+
+        Returns:
+            The KB, with the triples in the order given.
+
+        Raises:
+            InputError: A triple lacks a part, or has more than three.
         """
         frame = triples if isinstance(triples, pl.DataFrame) else _frame_of(triples)
         if frame.width != len(TRIPLE_COLUMNS) or frame.null_count().sum_horizontal().item():
@@ -99,13 +110,22 @@ class KnowledgeBase:
         entity_ids = IdRegistry.from_mentions(pl.concat([heads, tails]))
         relation_ids = IdRegistry.from_mentions(relations)
         columns = [entity_ids.find(heads), relation_ids.find(relations), entity_ids.find(tails)]
-        return cls(KbVocabulary(entity_ids, relation_ids, names, wordings), np.stack(columns, axis=1))
+        return cls(
+            KbVocabulary(entity_ids, relation_ids, names or {}, wordings or {}), np.stack(columns, axis=1)
+        )
 
     def __len__(self) -> int:
         return len(self.graph.triples)
 
     def triples(self, rows: Sequence[int] | None = None) -> list[Triple]:
-        """The triples at `rows`, or all of them."""
+        """Spell out triples.
+
+        Args:
+            rows: Their positions, as in `Answer.rows`. By default all.
+
+        Returns:
+            `(head, relation, tail)` in external ids.
+        """
         return self.vocabulary.spell(self.graph.triples if rows is None else self.graph.triples[list(rows)])
 
 

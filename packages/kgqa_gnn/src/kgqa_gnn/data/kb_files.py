@@ -1,17 +1,16 @@
 """A user's KB as it is: delimited triples, a table with a header, N-Triples or Turtle."""
 
-import csv
-import io
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import polars as pl
 
 from evigraph_common.errors import InputError, preview
-from evigraph_common.files import StrPath, format_suffix, read_text
+from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.tables import LINE, is_table, read_table
+from evigraph_common.tables.delimited import delimited_rows, find_separator, read_delimited_text
+from evigraph_common.text.names import column_key
 from kgqa_gnn.data.kb import TRIPLE_COLUMNS, KnowledgeBase
 from kgqa_gnn.data.rdf import RDF_SUFFIXES, read_rdf
 
@@ -31,10 +30,18 @@ _CELLS = "cells"
 def read_kb(path: StrPath, columns: Sequence[str] | None = None) -> KnowledgeBase:
     """Read triples separated by `|`, tab, comma or semicolon, a table, N-Triples or Turtle.
 
-    `columns` names the head, relation and tail columns of a table. It is not needed for names such as
-    `subject`, `predicate` and `object`.
+    Args:
+        path: The file, plain or gzipped. Its suffix names the format.
+        columns: The head, relation and tail columns of a table. Not needed for names such as `subject`,
+            `predicate` and `object`.
+
+    Returns:
+        The KB, with the triples in the file's order.
+
+    Raises:
+        InputError: The file cannot be read, lacks the columns, has a broken row or holds no triples.
     """
-    if columns is not None and len(set(map(_key, columns))) != len(TRIPLE_COLUMNS):
+    if columns is not None and len(set(map(column_key, columns))) != len(TRIPLE_COLUMNS):
         raise InputError(f"name three columns, head, relation and tail, and not {preview(columns)}")
     suffix = format_suffix(path)
     if suffix in RDF_SUFFIXES:
@@ -49,14 +56,10 @@ def read_kb(path: StrPath, columns: Sequence[str] | None = None) -> KnowledgeBas
     return KnowledgeBase.from_triples(triples, names=names, wordings=wordings)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name.casefold())
-
-
 def _places(header: Sequence[str], columns: Sequence[str] | None) -> list[int] | None:
     """Where a header has the head, the relation and the tail. None for a row that is no such header."""
-    keys = list(map(_key, header))
-    wanted = [[_key(name)] for name in columns] if columns else _USUAL_NAMES
+    keys = list(map(column_key, header))
+    wanted = [[column_key(name)] for name in columns] if columns else _USUAL_NAMES
     places = [next((keys.index(name) for name in names if name in keys), -1) for names in wanted]
     return None if -1 in places else places
 
@@ -73,8 +76,9 @@ def _read_typed(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
 
 
 def _read_delimited(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
-    text = re.sub(r"\Asep=.\n", "\n", read_text(path))  # Excel's hint is no row.
-    rows = _split(text, _separator(text), path)
+    text = read_delimited_text(path)
+    separator = find_separator(text, _SEPARATORS, _fit_of_triples, rows=_TOP_LINES, quotes=False)
+    rows = _split(text, separator, path)
     rows = rows.filter(pl.col(_CELLS).list.join("").str.strip_chars() != "")
     top = [[cell.strip() for cell in cells] for cells in rows[_CELLS].head(_TOP_LINES)]
     # Without `columns`, only a title may stand above the header: a later row like it is a triple.
@@ -103,13 +107,11 @@ def _width(cells: Sequence[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
 
 
-def _separator(text: str) -> str:
-    """The first separator that most of the top lines hold twice or more."""
-    lines = [line[0] for line in islice(re.finditer(r".*\S.*", text), _TOP_LINES)]
-    fits = {mark: sum(line.count(mark) >= 2 for line in lines) for mark in _SEPARATORS}
-    if fits[";"] == fits[","] and len({line.count(";") for line in lines}) == 1:
-        fits[","] = 0  # Where semicolons separate, commas are free to stand in names and numbers.
-    return max(fits, key=fits.__getitem__)
+def _fit_of_triples(separator: str, rows: list[list[str]]) -> tuple[int, int]:
+    """How many rows have three cells or more. Then `|` and tab win, and semicolons if they split evenly."""
+    # Where semicolons separate, commas are free to stand in names and numbers.
+    is_even = len(set(map(len, rows))) == 1
+    return sum(len(cells) >= 3 for cells in rows), separator in "\t|" or (separator == ";" and is_even)
 
 
 def _split(text: str, separator: str, path: StrPath) -> pl.DataFrame:
@@ -117,24 +119,13 @@ def _split(text: str, separator: str, path: StrPath) -> pl.DataFrame:
     all_quoted = re.match(rf'\s*"[^\n]*"\{separator}"[^\n]*"\{separator}"', text)
     if '"' in text and (separator in ",;" or format_suffix(path) == ".csv" or all_quoted):
         schema = pl.Schema({LINE: pl.Int64(), _CELLS: pl.List(pl.String)})
-        return pl.DataFrame(list(_quoted_rows(text, separator, path)), schema, orient="row")
+        return pl.DataFrame(list(delimited_rows(text, separator, path)), schema, orient="row")
     cells = pl.Series(_CELLS, [text]).str.split("\n").explode().str.split(separator)
     if '"' in text and format_suffix(path) == ".tsv":
         cell = pl.element()
         unquoted = cell.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
         cells = cells.list.eval(unquoted.fill_null(cell))
     return cells.to_frame().with_row_index(LINE, offset=1)
-
-
-def _quoted_rows(text: str, separator: str, path: StrPath) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"has a broken quote ({error})", path, line) from error
 
 
 def _warn_of_unknown_header(triples: pl.DataFrame, path: StrPath) -> None:
@@ -149,9 +140,7 @@ def _warn_of_unknown_header(triples: pl.DataFrame, path: StrPath) -> None:
 def _complete(rows: pl.DataFrame, path: StrPath) -> pl.DataFrame:
     for column in TRIPLE_COLUMNS:
         if (empty := rows.filter(pl.col(column).fill_null("") == "")).height:
-            cause = (
-                f"has no {column}; a triple is a head, a relation and a tail, separated by |, tab or comma"
-            )
-            raise InputError(cause, path, empty[LINE][0])
+            advice = "a triple is a head, a relation and a tail, separated by |, tab or comma"
+            raise InputError(f"has no {column}; {advice}", path, empty[LINE][0])
     # entities.txt cannot hold a line break, and a no-break space would make two entities of one.
     return rows.select(pl.col(TRIPLE_COLUMNS).str.replace_all(r"\s*[\r\n\u{a0}]\s*", " "))

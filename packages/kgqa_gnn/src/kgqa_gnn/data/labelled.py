@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 
@@ -26,10 +25,6 @@ class LabelledQuestion:
     query: Query
     answers: list[str]
 
-    @classmethod
-    def generated(cls, kb: KnowledgeBase, query: Query, number: int) -> Self:
-        return cls(f"generated-{number}", query, kb.vocabulary.entities.to_external(query.answers))
-
 
 def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[LabelledQuestion]:
     """A question whose topic entity or answer the KB lacks is kept, with a warning, and counts as a miss."""
@@ -45,20 +40,12 @@ def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[Labelled
             query = Query(split_brackets(question.text)[0], kb.graph, ())
         except InputError as error:
             raise InputError(error.cause, path, line) from error
-        nodes = distinct(
-            np.array([node for name in question.answers for node in meanings[name]], dtype=np.int64)
-        )
-        answers = [
-            *kb.vocabulary.entities.to_external(nodes),
-            *(name for name in question.answers if not meanings[name]),
-        ]
-        labelled.append(
-            LabelledQuestion(
-                question.id or f"{split}-{at}",
-                replace(query, answers=nodes, answerable=bool(answers)),
-                answers,
-            )
-        )
+        known = [node for name in question.answers for node in meanings[name]]
+        nodes = distinct(np.array(known, dtype=np.int64))
+        answers = kb.vocabulary.entities.to_external(nodes)
+        answers += [name for name in question.answers if not meanings[name]]
+        query = replace(query, answers=nodes, answerable=bool(answers))
+        labelled.append(LabelledQuestion(question.id or f"{split}-{at}", query, answers))
 
     if unlinked:
         line, cause = next(iter(unlinked.items()))

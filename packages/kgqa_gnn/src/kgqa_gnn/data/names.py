@@ -8,12 +8,16 @@ import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+from evigraph_common.text.names import ACCENTS
+
+_WORD = re.compile(rf"(?:[^\W_]|{ACCENTS})+")
 _LONGEST_NAME_IN_WORDS = 20
 _CLOSE_SPELLING = 80
 
 
 class NameMatch(NamedTuple):
+    """A place in a text that spells an entity's name, exactly or not."""
+
     entity: int
     start: int
     end: int
@@ -21,11 +25,13 @@ class NameMatch(NamedTuple):
 
 
 def _keys(names: pl.Series) -> pl.Series:
-    plain = names.str.normalize("NFKD").str.replace_all(r"[\u0300-\u036f]", "").str.to_lowercase()
+    plain = names.str.normalize("NFKD").str.replace_all(ACCENTS, "").str.to_lowercase()
     return plain.str.replace_all(r"[^\p{L}\p{M}\p{N}]+", " ").str.strip_chars()
 
 
 class SpellingIndex:
+    """A KB's names, sorted by their spelling without case, accents and punctuation."""
+
     def __init__(self, names: pl.Series) -> None:
         self._names = names
         keys = _keys(names)
@@ -46,9 +52,8 @@ class SpellingIndex:
     def named(self, name: str) -> list[int]:
         """The entities with just this name or, if there is none, with this name spelled another way."""
         alike = [entity for _, entity in self._matches([name])]
-        return [entity for entity in alike if self._names[entity] == name] or (
-            alike if _WORD.search(name) else []
-        )
+        exact = [entity for entity in alike if self._names[entity] == name]
+        return exact or (alike if _WORD.search(name) else [])
 
     def mentions(self, text: str) -> list[NameMatch]:
         """Every run of words in `text` that names an entity."""
@@ -63,8 +68,9 @@ class SpellingIndex:
             (start, end), name = spans[at], self._names[entity]
             # A name may begin or end with punctuation, which the run of words leaves out.
             whole = text.find(name, max(end - len(name), 0), start + len(name))
-            exact = whole >= 0
-            found.append(NameMatch(entity, *((whole, whole + len(name)) if exact else (start, end)), exact))
+            if whole >= 0:
+                start, end = whole, whole + len(name)
+            found.append(NameMatch(entity, start, end, exact=whole >= 0))
         return found
 
     def close_to(self, name: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evigraph_common.encoders import SENTENCE_MODEL, choose_device
+from evigraph_common.encoders import SENTENCE_MODEL, choose_device, load_transformer
 from evigraph_common.ids import MISSING
 from kgqa_gnn.data.arrays import Floats, Ints
 from kgqa_gnn.data.dataset import Dataset
@@ -15,28 +15,48 @@ from kgqa_gnn.data.dataset import Dataset
 
 @dataclass(frozen=True)
 class PaddedBatch:
-    """Arrays are `[questions, width]`, where `width` is the split's largest subgraph.
+    """GNN-RAG's arrays for a batch: `[questions, width]`, where `width` is the split's largest subgraph.
 
-    `kb_adj_mats` holds heads, relations, tails, questions, fact ids and weights (1 / the head's degree). Its
-    nodes are numbered `question * width + local id`, and each has a self-loop with the last relation id + 1.
+    Attributes:
+        candidate_entities: Global ids, padded with the number of entities.
+        query_entities: 1 at the topic entities.
+        seed_dist: Uniform over the topic entities.
+        kb_adj_mats: Heads, relations, tails, questions, fact ids and weights (1 / the head's degree).
+            Nodes are numbered `question * width + local id`, and each has a self-loop with the last
+            relation id + 1.
+        query_text: `[questions, tokens]` token ids.
+        answer_dists: 1 at the gold answers.
+        answer_lists: The gold answers' global ids, also of those outside the subgraph.
     """
 
-    candidate_entities: Ints  # Global ids, padded with the number of entities.
+    candidate_entities: Ints
     query_entities: Floats
     seed_dist: Floats
     kb_adj_mats: tuple[Ints, Ints, Ints, Ints, Ints, Floats]
-    query_text: Ints  # [questions, tokens]
+    query_text: Ints
     answer_dists: Floats
-    answer_lists: list[list[int]]  # Global ids, also of answers outside the subgraph.
+    answer_lists: list[list[int]]
 
     @classmethod
     def of(
         cls, dataset: Dataset, split: str, questions: Sequence[int], encoder: str = SENTENCE_MODEL
     ) -> Self:
-        """The questions at these positions of a split."""
-        import torch
+        """Pad some questions of a dataset.
 
-        from evigraph_common.encoders import load_transformer
+        Args:
+            dataset: The dataset.
+            split: `train`, `dev` or `test`.
+            questions: Positions in the split.
+            encoder: The transformer whose tokenizer gives `query_text`.
+
+        Returns:
+            The batch, in the order of `questions`.
+
+        Raises:
+            InputError: The dataset lacks the split.
+            ServiceError: The pretrained encoder cannot be loaded.
+        """
+        import torch
 
         samples = [dataset.split(split)[at] for at in questions]
         width = max(dataset.split(split).largest_subgraph, 1)
@@ -65,7 +85,14 @@ class PaddedBatch:
         )
 
     def pred_dist(self, probabilities: Sequence[ArrayLike]) -> Floats:
-        """Pad each question's probabilities by local id, as `Reasoner.distributions` gives them."""
+        """Pad a model's probabilities to the batch's shape.
+
+        Args:
+            probabilities: An array for each question, by local id, as `Reasoner.distributions` gives them.
+
+        Returns:
+            `[questions, width]`, with 0 for padding.
+        """
         padded = np.zeros(self.candidate_entities.shape, dtype=np.float32)
         for row, p in zip(padded, map(np.asarray, probabilities), strict=True):
             row[: len(p)] = p

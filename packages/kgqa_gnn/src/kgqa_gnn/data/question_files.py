@@ -10,19 +10,31 @@ from typing import Any
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix, read_lines
 from evigraph_common.tables import LINE, is_table, read_table
+from evigraph_common.tables.delimited import TOP_ROWS
 from kgqa_gnn.data.records import Question
 
 _HEADER = re.compile(r'(^|[\t,;|])\s*"?question"?\s*($|[\t,;|])', re.IGNORECASE)
-_ROWS_SEARCHED_FOR_HEADER = 20
+_LINE_FORM = "write the question, a tab and answer|answer"
 
 
 def read_questions(path: StrPath, *, need_answers: bool = False) -> dict[int, Question]:
-    """Each question by its line in the file.
+    """Read lines of `text with [topic]<TAB>answer|answer`, or a table.
 
     A table has the column `question`, and may have `answers`, `topics` and `id`. An empty answer field
     says that the KB has no answer.
+
+    Args:
+        path: The file, plain or gzipped.
+        need_answers: Whether every question must have an answer field.
+
+    Returns:
+        Each question by its line in the file.
+
+    Raises:
+        InputError: The file cannot be read, has a broken line or holds no questions.
     """
-    questions = dict((_from_table if _has_header(path) else _from_lines)(path, need_answers))
+    read = _from_table if _has_header(path) else _from_lines
+    questions = dict(read(path, need_answers))
     if not questions:
         raise InputError("holds no questions", path)
     return questions
@@ -31,7 +43,7 @@ def read_questions(path: StrPath, *, need_answers: bool = False) -> dict[int, Qu
 def _has_header(path: StrPath) -> bool:
     if format_suffix(path) != ".tsv":  # Plain lines are often saved under this suffix too.
         return is_table(path)
-    return any(_HEADER.search(text) for _, text in islice(read_lines(path), _ROWS_SEARCHED_FOR_HEADER))
+    return any(_HEADER.search(text) for _, text in islice(read_lines(path), TOP_ROWS))
 
 
 def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
@@ -41,13 +53,9 @@ def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Questi
         if at == 0 and text.casefold() == "question":
             continue
         if any(rest[1:]):
-            raise InputError(
-                "has more than one tab; write the question, a tab and answer|answer", path, number
-            )
+            raise InputError(f"has more than one tab; {_LINE_FORM}", path, number)
         if need_answers and not rest:
-            raise InputError(
-                "has no tab and no answers; write the question, a tab and answer|answer", path, number
-            )
+            raise InputError(f"has no tab and no answers; {_LINE_FORM}", path, number)
         yield number, Question(text=text, answers=_names(rest[0] if rest else None))
 
 
@@ -59,10 +67,8 @@ def _from_table(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Questi
         if isinstance(row["question"], list) or isinstance(row.get("id"), list):
             raise InputError("has a list in place of a question or its id", path, row[LINE])
         topics, answers = (_names(row.get(f"{name}s") or row.get(name)) for name in ("topic", "answer"))
-        yield (
-            row[LINE],
-            Question(text=row["question"] or "", topics=topics, answers=answers, id=row.get("id")),
-        )
+        question = Question(text=row["question"] or "", topics=topics, answers=answers, id=row.get("id"))
+        yield row[LINE], question
 
 
 def _names(cell: Any) -> tuple[str, ...]:

@@ -8,11 +8,14 @@ Triple = tuple[str, str, str]
 
 
 class Question(Schema):
-    """A question about its `topics`, which are entities of the KB.
+    """A question about entities of a KB.
 
-    Brackets in `text` mark where the topics stand, in order. Without `topics` the bracketed names are looked
-    up, and without brackets too the topic is found by name. In training, no `answers` means that the KB has
-    none.
+    Attributes:
+        text: The question. Brackets mark where the topics stand, in order.
+        topics: The topic entities' ids or names. Without them the bracketed names are looked up, and
+            without brackets too the topic is found by name.
+        answers: The gold answers' ids or names. In training, none means that the KB has none.
+        id: Copied to the prediction.
     """
 
     text: str
@@ -22,6 +25,8 @@ class Question(Schema):
 
 
 class Topic(Schema):
+    """An entity that a question is about, by id and by name."""
+
     entity: str
     name: str
 
@@ -29,8 +34,12 @@ class Topic(Schema):
 class Answer(Schema):
     """An entity with the paths that lead to it.
 
-    A path lists triples as they stand in the KB, in order from a topic. `rows` gives the same paths as
-    positions in the KB's triples, from 0.
+    Attributes:
+        entity: Its id in the KB.
+        name: Its name, which is its id if the KB gives no other.
+        p: The model's probability that it is an answer.
+        paths: Each path's triples as they stand in the KB, in order from a topic.
+        rows: The same paths as positions in the KB's triples, from 0.
     """
 
     entity: str
@@ -41,7 +50,17 @@ class Answer(Schema):
 
 
 class Prediction(Schema):
-    """The predicted set, best first. `note` says why it is empty or what was left out."""
+    """What a model makes of one question.
+
+    Attributes:
+        id: The question's id, or else its position.
+        question: Its text.
+        topics: The entities that it was taken to be about. Empty if none was found.
+        answers: The predicted set, best first.
+        p_no_answer: The probability that the KB has no answer. None without a topic.
+        note: Why there are no answers, or what was left out.
+        reply: An LLM's answer from the paths, where one was asked for.
+    """
 
     id: str
     question: str
@@ -49,11 +68,16 @@ class Prediction(Schema):
     answers: list[Answer] = Field(default_factory=list)
     p_no_answer: float | None = None
     note: str | None = None
-    reply: str | None = None  # An LLM's answer from the paths, where one was asked for.
+    reply: str | None = None
 
 
 class RelationPath(Schema):
-    """A relation path. Each step is a relation, and whether it runs from head to tail."""
+    """A chain of relations that a question may ask for.
+
+    Attributes:
+        steps: From the topic on, each relation and whether it runs from head to tail.
+        p: The probability that the question asks for this chain.
+    """
 
     steps: tuple[tuple[str, bool], ...]
     p: float
@@ -72,6 +96,8 @@ class Epoch(Schema):
 
 
 class TrainingSummary(Schema):
+    """The kind of model, the epoch that it was kept from with its dev Hits@1, and every epoch's scores."""
+
     model: str
     best_epoch: int
     dev_hit: float

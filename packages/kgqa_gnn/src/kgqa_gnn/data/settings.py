@@ -18,7 +18,36 @@ SPLITS: tuple[SplitName, ...] = ("train", "dev", "test")
 
 
 class Settings(Schema):
-    """Every setting of `prepare` and `train`. One left at None takes the default that suits the model."""
+    """Every setting of `prepare` and `train`. One left at None takes the default that suits the model.
+
+    Attributes:
+        seed: One seed gives one result on the CPU.
+        device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+        encoder: The frozen transformer, by hub name or folder.
+        hops: The most steps of a path, where the dataset's own number is not wanted or not known.
+        retriever: What cuts each question's subgraph from the KB.
+        subgraph_entities: The budget of entities for a subgraph.
+        generated_questions: How many questions to write when none are given.
+        model: The kind of model to train.
+        epochs: The most epochs.
+        patience: Stop after this many epochs without a better dev score.
+        batch_size: Examples in a step of one process.
+        learning_rate: Adam's rate in the first epoch.
+        learning_rate_decay: Its factor from one epoch to the next.
+        adam_epsilon: Adam's epsilon.
+        gradient_clip: The largest norm of a step's gradient.
+        dropout: The share of activations dropped in training.
+        dim: The width of the network's states.
+        engine: What passes ReaRev's messages.
+        num_iter: ReaRev's iterations.
+        num_ins: ReaRev's instructions.
+        num_gnn: ReaRev's layers.
+        fact_dropout: The share of a subgraph's triples that ReaRev drops in training.
+        mask_topics: Whether topic entities are kept out of ReaRev's softmax.
+        question_encoder: What ReaRev reads texts with.
+        entity_embeddings: Whether ReaRev uses the dataset's `entity_emb_100d.npy`.
+        relation_embeddings: Whether it uses `relation_emb_100d.npy`.
+    """
 
     seed: int = Field(0, ge=0, lt=2**32)
     device: str | None = None
@@ -51,6 +80,14 @@ class Settings(Schema):
     relation_embeddings: bool = False
 
     def with_defaults(self, **defaults: object) -> Self:
+        """Fill in settings that are None.
+
+        Args:
+            **defaults: Values by the name of their setting.
+
+        Returns:
+            A copy, in which the settings that were given are unchanged.
+        """
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return self.model_copy(update=unset)
 

@@ -76,19 +76,26 @@ def read_info(path: StrPath) -> dict[int, InfoLine]:
 
 
 def score_info(path: StrPath) -> Metrics:
-    """Recompute the metrics of a `.info` file from each line's `answers` and `cand`."""
+    """Recompute the metrics of a `.info` file from each line's `answers` and `cand`.
+
+    Args:
+        path: A file from `evaluate_model` or from GNN-RAG.
+
+    Returns:
+        The means over its questions, and how many lines record other scores.
+
+    Raises:
+        InputError: The file cannot be read, has a bad line or holds no questions.
+    """
     lines = list(read_info(path).values())
     scores = [score_question(line.answers, [entity for entity, _ in line.cand]) for line in lines]
-    return summarise(
-        scores,
-        no_gold=sum(not line.answers for line in lines),
-        differing_lines=sum(map(_differs, lines, scores)),
-    )
+    no_gold = sum(not line.answers for line in lines)
+    return summarise(scores, no_gold=no_gold, differing_lines=sum(map(_differs, lines, scores)))
 
 
 def _differs(line: InfoLine, scores: Scores) -> bool:
-    pairs = ((getattr(line, name), value) for name, value in scores._asdict().items())
-    return any(
-        recorded is not None and not math.isclose(recorded, value, abs_tol=_RECORDED_WITHIN)
-        for recorded, value in pairs
-    )
+    for name, value in scores._asdict().items():
+        recorded = getattr(line, name)
+        if recorded is not None and not math.isclose(recorded, value, abs_tol=_RECORDED_WITHIN):
+            return True
+    return False

@@ -31,9 +31,7 @@ class Metrics(Schema):
     em: float
     no_gold: int
     no_topic_entity: int | None = None
-    differing_lines: int | None = (
-        None  # Of a `.info` file, whose recorded scores are not the recomputed ones.
-    )
+    differing_lines: int | None = None  # Of a `.info` file, whose recorded scores are not the true ones.
 
 
 def score_question(gold: Sequence[str], candidates: Sequence[str]) -> Scores:

@@ -66,7 +66,17 @@ def score_reply(reply: str | Sequence[str], gold: Sequence[str]) -> ReplyScores:
 
 
 def score_replies(path: StrPath) -> ReplyMetrics:
-    """Score JSON Lines that each have a `prediction` and a `ground_truth`."""
+    """Score an LLM's replies as GNN-RAG does.
+
+    Args:
+        path: JSON Lines that each have a `prediction` and a `ground_truth`.
+
+    Returns:
+        The means over the replies that have gold answers.
+
+    Raises:
+        InputError: The file cannot be read, has a bad line or holds no reply with gold answers.
+    """
     replies = [validate(_Reply, record, path, number) for number, record in read_jsonl(path)]
     scores = [score_reply(reply.prediction, reply.ground_truth) for reply in replies if reply.ground_truth]
     if not scores:

@@ -27,7 +27,25 @@ def evaluate_model(
     device: str | None = None,
     engine: EngineName = "torch",
 ) -> Metrics:
-    """Score every question of a split. `info` is a `.info` file to write, with ids or with `names`."""
+    """Score a saved model on every question of a split.
+
+    Args:
+        model: A model folder.
+        dataset: The dataset's folder.
+        split: `train`, `dev` or `test`.
+        info: A `.info` file to write, with a line for each question.
+        names: Whether to write names into it in place of ids.
+        eps: The probability that a question's candidates cover.
+        device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+        engine: What passes ReaRev's messages: `torch` or `dgl`.
+
+    Returns:
+        GNN-RAG's metrics, as means over the questions.
+
+    Raises:
+        InputError: `eps` is out of range, the model or dataset cannot be read, or the split is absent.
+        ServiceError: The pretrained encoder cannot be loaded.
+    """
     if not 0 < eps <= 1:
         raise InputError(f"eps must be above 0 and at most 1, not {eps}")
     data = Dataset(dataset)
@@ -36,11 +54,8 @@ def evaluate_model(
     if info is not None:
         write_info(info, results, data.vocabulary.name_of if names else str)
     no_gold = sum(not result.answers for result in results)
-    return summarise(
-        [result.scores for result in results],
-        no_gold=no_gold,
-        no_topic_entity=int((questions["topics"] == 0).sum()),
-    )
+    no_topic = int((questions["topics"] == 0).sum())
+    return summarise([result.scores for result in results], no_gold=no_gold, no_topic_entity=no_topic)
 
 
 def judge_split(
@@ -64,10 +79,7 @@ def judge(
     for sample, found in zip(samples, distributions, strict=True):
         barred = sample.subgraph.nodes[: 0 if topics_may_answer else sample.subgraph.topics]
         kept = kept_candidates(found.p, np.isin(found.entities, barred), max(largest, len(found.p)), eps)
-        candidates = zip(
-            dataset.entities.to_external(found.entities[kept]), found.p[kept].tolist(), strict=True
-        )
-        steps = [
-            None if relation is None else (relations[relation], relation) for relation in found.relations
-        ]
-        yield QuestionResult(sample.id, sample.text, steps, sample.answers, list(candidates))
+        entities = dataset.entities.to_external(found.entities[kept])
+        candidates = list(zip(entities, found.p[kept].tolist(), strict=True))
+        steps = [None if step is None else (relations[step], step) for step in found.relations]
+        yield QuestionResult(sample.id, sample.text, steps, sample.answers, candidates)

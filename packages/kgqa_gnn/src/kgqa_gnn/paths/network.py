@@ -1,4 +1,4 @@
-"""The network that scores relation paths against a question."""
+"""The network that matches a question's hops to relations, and its two ways to score paths."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ VIEWS = 2  # A step is read alone, and with its head's type.
 
 _SIMILARITY_SCALE = 10.0
 _NO_ANSWER_LOGIT = -4.0
+_CHANNEL_DROPOUT = 0.25
+_TOKEN_DROPOUT = 0.03
 
 
 Length = TypeVar("Length", int, Tensor)
@@ -30,6 +32,8 @@ def _first_slot(length: Length) -> Length:
 
 @dataclass(frozen=True)
 class PathBatch:
+    """Some questions' tokens, and the relation paths to score for each."""
+
     tokens: Tensor  # [questions, tokens, width]
     token_mask: Tensor
     step_vectors: Tensor  # [steps, VIEWS, width] for the steps that occur
@@ -62,40 +66,88 @@ class PathBatch:
         return values.new_full((len(self.tokens), width), fill).index_put((self.owners, self.places), values)
 
 
-class PathScorer(nn.Module):
-    """Each hop of each path length attends to its own words and matches them to a step's text.
+class PathNetwork(nn.Module):
+    """Each hop attends to its own words of a question, and matches them to the text of every step.
+
+    Relations enter only as text, and similarity in the frozen encoder's space enters every match, so the
+    weights carry over to relations that they were not trained on.
+    """
+
+    def __init__(
+        self,
+        project: nn.Linear,
+        reader: nn.RNNBase,
+        *,
+        slots: int,
+        lengths: int,
+        hop_width: int,
+        step_width: int,
+    ) -> None:
+        super().__init__()
+        dim, state_width = project.out_features, 2 * reader.hidden_size
+        self.project = project
+        self.reader = reader
+        self.attend = nn.Linear(state_width, slots)
+        self.length = nn.Linear(state_width, lengths)
+        self.hop = nn.Linear(hop_width, dim)
+        self.step = nn.Sequential(nn.Linear(step_width, dim), nn.GELU(), nn.Linear(dim, 2 * dim))
+        self.direction = nn.Linear(state_width, 2)
+
+    def match(self, hops: Tensor, steps: Tensor, direction: Tensor, similarity: Tensor) -> Tensor:
+        """Logits `[questions, slots, steps]` of each step at each hop being the right one."""
+        learned: Tensor = self.hop(hops) @ steps.T / steps.shape[1] ** 0.5
+        return learned + direction + _SIMILARITY_SCALE * similarity
+
+
+class StepPredictor(PathNetwork):
+    """Gives each hop, counted from the topic, a distribution over all steps. It needs no graph."""
+
+    def __init__(self, width: int, dim: int, hops: int) -> None:
+        project = nn.Linear(2 * width, dim)
+        reader = nn.LSTM(dim, dim // 2, num_layers=2, batch_first=True, bidirectional=True)
+        super().__init__(project, reader, slots=hops, lengths=hops + 1, hop_width=2 * dim, step_width=width)
+
+    def forward(self, tokens: Tensor, relations: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits of the length `[B, hops + 1]`, where 0 is no path, and of the steps `[B, hops, 2 * R]`.
+
+        `tokens` is `[B, T, 2, width]` with no padding, and `relations` is `[R, width]` with unit rows.
+        Step `2 * r` follows relation `r` from head to tail, and `2 * r + 1` from tail to head.
+        """
+        count, width = relations.shape
+        inputs = functional.layer_norm(tokens, (width,)).flatten(2)
+        inputs = functional.dropout1d(inputs.mT, _CHANNEL_DROPOUT, self.training).mT
+        words = functional.dropout1d(self.project(inputs), _TOKEN_DROPOUT, self.training)
+        states = self.reader(words)[0]
+        attention = self.attend(states).softmax(dim=1).mT  # [B, hops, T]
+        pooled = attention @ states
+        hops = torch.cat([pooled, attention @ words], dim=2)
+        steps = self.step(relations * width**0.5).view(2 * count, -1)
+        direction = self.direction(pooled).repeat(1, 1, count)
+        similarity = attention @ functional.normalize(tokens[:, :, 1], dim=2) @ relations.T
+        matches = self.match(hops, steps, direction, similarity.repeat_interleave(2, dim=2))
+        return self.length(states.amax(dim=1)), matches
+
+
+class PathScorer(PathNetwork):
+    """Scores the paths that a graph offers. Each hop of each path length has an attention of its own.
 
     A path's logit adds the log-probabilities of its length and of every hop being right, so one wrong hop
-    sinks it below the no-answer logit. Similarity in the frozen encoder's space enters every match, which
-    carries the scorer over to relations that it was not trained on.
+    sinks it below the no-answer logit.
     """
 
     no_answer: Tensor
 
     def __init__(self, width: int, dim: int, hops: int, dropout: float) -> None:
-        super().__init__()
-        slots = _first_slot(hops + 1)
-        half = dim // 2
+        project = nn.Linear(width, dim)
+        reader = nn.GRU(dim, dim // 2, batch_first=True, bidirectional=True)
+        slots = 1 + _first_slot(hops + 1)  # The first one reads the length.
+        super().__init__(
+            project, reader, slots=slots, lengths=hops, hop_width=dim // 2 * 2, step_width=VIEWS * width
+        )
         self.drop = nn.Dropout(dropout)
-        self.project = nn.Linear(width, dim)
-        self.reader = nn.GRU(dim, half, batch_first=True, bidirectional=True)
-        self.attend = nn.Linear(2 * half, slots + 1)
-        self.length = nn.Linear(2 * half, hops)
-        self.hop = nn.Linear(2 * half, dim)
-        self.step = nn.Sequential(nn.Linear(VIEWS * width, dim), nn.GELU(), nn.Linear(dim, 2 * dim))
-        self.direction = nn.Linear(2 * half, 2)
         self.word_weights = nn.Parameter(torch.full((VIEWS,), 1 / VIEWS))
         self.path_weight = nn.Parameter(torch.tensor(1.0))
         self.register_buffer("no_answer", torch.tensor(_NO_ANSWER_LOGIT))
-
-    def _read(self, batch: PathBatch) -> tuple[Tensor, Tensor]:
-        """Log-probabilities of each length `[questions, hops]`, and of each step at each slot being right."""
-        words = functional.normalize(batch.tokens, dim=-1)
-        states = self._states(words, batch.token_mask)
-        attention = self.attend(states).masked_fill(~batch.token_mask[..., None], IMPOSSIBLE).softmax(dim=1)
-        pooled = attention.mT @ states  # [questions, 1 + slots, dim]
-        matches = self._match(batch, pooled[:, 1:], attention[..., 1:].mT @ words)
-        return self.length(pooled[:, 0]).log_softmax(dim=-1), functional.logsigmoid(matches)
 
     def forward(self, batch: PathBatch) -> Tensor:
         """Logits `[questions, most paths]`, to be set against `no_answer`."""
@@ -109,24 +161,24 @@ class PathScorer(nn.Module):
         similarity = _SIMILARITY_SCALE * self.path_weight * _path_similarity(batch, steps, taken)
         return batch.by_question(length + (hops * taken).sum(dim=1) + similarity, IMPOSSIBLE)
 
-    def _states(self, words: Tensor, mask: Tensor) -> Tensor:
-        inputs = self.project(self.drop(words * words.shape[-1] ** 0.5))
-        packed = nn.utils.rnn.pack_padded_sequence(
-            inputs, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False
-        )
+    def _read(self, batch: PathBatch) -> tuple[Tensor, Tensor]:
+        """Log-probabilities of each length `[questions, hops]`, and of each step at each slot being right."""
+        words, vectors = functional.normalize(batch.tokens, dim=-1), batch.step_vectors
+        scale = words.shape[-1] ** 0.5
+        inputs = self.project(self.drop(words * scale))
+        counts = batch.token_mask.sum(dim=1).cpu()
+        packed = nn.utils.rnn.pack_padded_sequence(inputs, counts, batch_first=True, enforce_sorted=False)
         states, _ = nn.utils.rnn.pad_packed_sequence(self.reader(packed)[0], batch_first=True)
-        dropped: Tensor = self.drop(states)
-        return dropped
+        states = self.drop(states)
+        attention = self.attend(states).masked_fill(~batch.token_mask[..., None], IMPOSSIBLE).softmax(dim=1)
+        pooled = attention.mT @ states  # [questions, 1 + slots, dim]
+        hops = pooled[:, 1:]
 
-    def _match(self, batch: PathBatch, hops: Tensor, words: Tensor) -> Tensor:
-        """How well each step fits each hop: `[questions, slots, steps]`."""
-        vectors = batch.step_vectors
-        both = self.step(self.drop(vectors.flatten(1) * vectors.shape[-1] ** 0.5)).unflatten(1, (2, -1))
-        steps = both[torch.arange(len(both), device=both.device), batch.backward]
-        learned = self.hop(hops) @ steps.T / steps.shape[1] ** 0.5
-        similar = words @ (self.word_weights[:, None] * vectors).sum(dim=1).T
-        matches: Tensor = learned + self.direction(hops)[..., batch.backward] + _SIMILARITY_SCALE * similar
-        return matches
+        both_ways = self.step(self.drop(vectors.flatten(1) * scale)).unflatten(1, (2, -1))
+        steps = both_ways[torch.arange(len(vectors), device=vectors.device), batch.backward]
+        similarity = attention[..., 1:].mT @ words @ (self.word_weights[:, None] * vectors).sum(dim=1).T
+        matches = self.match(hops, steps, self.direction(hops)[..., batch.backward], similarity)
+        return self.length(pooled[:, 0]).log_softmax(dim=-1), functional.logsigmoid(matches)
 
 
 def _path_similarity(batch: PathBatch, steps: Tensor, taken: Tensor) -> Tensor:

@@ -17,16 +17,17 @@ from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder
 from evigraph_common.progress import track
-from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.saved import Format
 from evigraph_common.schemas import Schema, validate
 from kgqa_gnn.data.records import RelationPath
-from kgqa_gnn.paths.reader_network import ReaderNetwork, batches_of_one_length, token_states
+from kgqa_gnn.paths.network import StepPredictor
+from kgqa_gnn.paths.tokens import TokenEncoder, batches_of_one_length
+from kgqa_gnn.paths.weights import WEIGHTS_FILE, load_weights, save_tensors
 
 Steps = Sequence[tuple[str, bool]]
 
 _FORMAT = Format("kgqa-path-reader", 1)
 _CARD_FILE = "reader.json"
-_WEIGHTS_FILE = "weights.safetensors"
 _DIM = 192
 _BATCH_SIZE = 32
 _LEARNING_RATE = 3e-3
@@ -45,16 +46,22 @@ class _Card(Schema):
 
 
 class PathReader:
-    """Make one with `load` or `train`. Questions have "X" in place of their topic entity.
+    """Reads which relation path a question asks for. Make one with `load` or `train`.
 
-    A path's probability does not depend on what else a graph holds, so a likely path with a missing link
-    means no answer, and never the next best path. The price is training questions whose paths are known.
+    Questions have "X" in place of their topic entity. A path's probability does not depend on what a graph
+    holds, so a likely path with a missing link means no answer, and never the next best path. The price is
+    training questions whose paths are known.
+
+    Args:
+        card: The relations and the network's sizes.
+        device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
     """
 
     def __init__(self, card: _Card, device: str | None = None) -> None:
         self._card = card
         self._device = choose_device(device)
-        self._network = ReaderNetwork(card.width, card.dim, card.hops).to(self._device).eval()
+        self._encoder = TokenEncoder(card.encoder, self._device, middle_layer=True)
+        self._network = StepPredictor(card.width, card.dim, card.hops).to(self._device).eval()
         self._steps = [(name, forward) for name in card.relations for forward in (True, False)]
 
     @classmethod
@@ -69,9 +76,24 @@ class PathReader:
         seed: int = 0,
         device: str | None = None,
     ) -> Self:
-        """`relations` gives each name a text. An example is a question and its `(relation, forward)` steps.
+        """Train a reader on questions whose paths are known.
 
-        No steps means that no path answers it. `start` is a reader, of any relations, to go on from.
+        Args:
+            relations: A text for each relation's name.
+            examples: Questions with their `(relation, forward)` steps. No steps means that no path answers
+                it.
+            symmetric: The relations that mean the same in both directions.
+            epochs: Passes over the examples.
+            start: A reader, of any relations, to go on from.
+            seed: One seed gives one result on the CPU.
+            device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+
+        Returns:
+            The trained reader.
+
+        Raises:
+            InputError: No example has a path, one has an unknown relation, or one is too long for `start`.
+            ServiceError: The pretrained encoder cannot be loaded.
         """
         if not any(steps for _, steps in examples):
             raise InputError("no example has a path to learn from")
@@ -80,15 +102,19 @@ class PathReader:
         hops = max(len(steps) for _, steps in examples)
         if start and hops > start._card.hops:
             raise InputError(f"the reader to start from knows paths of up to {start._card.hops} steps")
-        encoder = start._card.encoder if start else SENTENCE_MODEL
-        tokens = token_states(encoder, [_bare(text) for text, _ in examples], choose_device(device))
+        encoder, dim = SENTENCE_MODEL, _DIM
+        if start:
+            encoder, dim, hops = start._card.encoder, start._card.dim, start._card.hops
+        questions = [_bare(text) for text, _ in examples]
+        tokens = TokenEncoder(encoder, choose_device(device), middle_layer=True).states(questions)
+        width = tokens[0].shape[2]
         card = _Card(
             relations=dict(relations),
             symmetric=sorted(symmetric),
+            hops=hops,
             encoder=encoder,
-            width=tokens[0].shape[2],
-            hops=start._card.hops if start else hops,
-            dim=start._card.dim if start else _DIM,
+            width=width,
+            dim=dim,
         )
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
@@ -100,67 +126,92 @@ class PathReader:
 
     @classmethod
     def load(cls, folder: StrPath, *, device: str | None = None) -> Self:
-        card, weights = Path(folder, _CARD_FILE), Path(folder, _WEIGHTS_FILE)
+        """Open a saved reader.
+
+        Args:
+            folder: What `save` wrote.
+            device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
+
+        Returns:
+            The reader.
+
+        Raises:
+            InputError: The folder is no reader, is damaged or is from a newer release.
+        """
+        card = Path(folder, _CARD_FILE)
         reader = cls(validate(_Card, _FORMAT.read(card), card), device)
-        try:
-            reader._network.load_state_dict({k: torch.tensor(a) for k, a in load_arrays(weights).items()})
-        except RuntimeError as error:
-            raise InputError(f"does not fit {_CARD_FILE}", weights) from error
+        load_weights(reader._network, card)
         return reader
 
     def save(self, folder: StrPath) -> None:
-        arrays = {name: tensor.half().cpu().numpy() for name, tensor in self._network.state_dict().items()}
+        """Write the reader in half precision, whole or not at all.
+
+        Args:
+            folder: A new or empty folder, or an earlier reader's, which is replaced.
+
+        Raises:
+            InputError: The folder holds other files.
+        """
+        halved = {name: tensor.half() for name, tensor in self._network.state_dict().items()}
         with atomic_folder(folder, _CARD_FILE) as new:
             _FORMAT.write(new / _CARD_FILE, self._card.model_dump())
-            save_arrays(new / _WEIGHTS_FILE, arrays)
+            save_tensors(new / WEIGHTS_FILE, halved)
 
     @torch.no_grad()
     def read(self, question: str, limit: int = 16) -> list[RelationPath]:
-        """The likeliest paths, best first. A symmetric relation is always read forwards."""
-        (tokens,) = token_states(self._card.encoder, [_bare(question)], self._device)
-        lengths, steps = (logits[0].softmax(dim=-1) for logits in self._logits(tokens[None]))
-        top = steps.topk(min(_STEPS_PER_HOP, len(self._steps)))
-        choices = [
-            list(zip(*hop, strict=True))
-            for hop in zip(top.indices.tolist(), top.values.tolist(), strict=True)
-        ]
-        paths = [
-            (float(lengths[length]) * prod(p for _, p in path), [self._steps[step] for step, _ in path])
-            for length in range(1, self._card.hops + 1)
-            for path in product(*choices[:length])
-        ]
-        return [RelationPath(steps=tuple(path), p=p) for p, path in sorted(paths, reverse=True)[:limit] if p]
+        """Find the likeliest relation paths of a question.
+
+        Args:
+            question: The question, with "X" for its topic entity.
+            limit: The most paths to give.
+
+        Returns:
+            The paths, best first. Their `p` add up to little if no path answers the question. A symmetric
+            relation is always read forwards.
+
+        Raises:
+            ServiceError: The pretrained encoder cannot be loaded.
+        """
+        (tokens,) = self._encoder.states([_bare(question)])
+        length_logits, step_logits = self._logits(tokens[None])
+        p_length = length_logits[0].softmax(dim=-1).tolist()
+        top = step_logits[0].softmax(dim=-1).topk(min(_STEPS_PER_HOP, len(self._steps)))
+        choices, paths = [], []
+        for length, (numbers, p_steps) in enumerate(zip(top.indices, top.values, strict=True), 1):
+            choices.append(list(zip(numbers.tolist(), p_steps.tolist(), strict=True)))
+            for path in product(*choices):
+                steps = tuple(self._steps[number] for number, _ in path)
+                paths.append((p_length[length] * prod(p for _, p in path), steps))
+        return [RelationPath(steps=steps, p=p) for p, steps in sorted(paths, reverse=True)[:limit] if p]
 
     @cached_property
     def _relation_vectors(self) -> Tensor:
-        states = token_states(self._card.encoder, list(self._card.relations.values()), self._device)
+        states = self._encoder.states(list(self._card.relations.values()))
         means = torch.stack([tokens[:, 1].float().mean(dim=0) for tokens in states])
         return functional.normalize(means, dim=1).to(self._device)
 
     @cached_property
-    def _redundant(self) -> Tensor:
+    def _symmetric_backwards(self) -> Tensor:
         backwards = [name in self._card.symmetric and not forward for name, forward in self._steps]
         return torch.tensor(backwards, device=self._device)
 
     def _logits(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         lengths, steps = self._network(tokens.to(self._device, torch.float32), self._relation_vectors)
-        return lengths, steps.masked_fill(self._redundant, _IMPOSSIBLE)
+        return lengths, steps.masked_fill(self._symmetric_backwards, _IMPOSSIBLE)
 
     def _targets(self, paths: Sequence[Steps]) -> Tensor:
         numbers = {step: number for number, step in enumerate(self._steps)}
-        rows = [
-            [numbers[name, forward or name in self._card.symmetric] for name, forward in path]
-            + [_NO_TARGET] * (self._card.hops - len(path))
-            for path in paths
-        ]
+        rows = []
+        for path in paths:
+            row = [numbers[name, forward or name in self._card.symmetric] for name, forward in path]
+            rows.append(row + [_NO_TARGET] * (self._card.hops - len(path)))
         return torch.tensor(rows, device=self._device)
 
     def _fit(self, tokens: list[Tensor], targets: Tensor, epochs: int, random: Random) -> None:
-        lengths, batches = [len(states) for states in tokens], []
+        batches = []
         for _ in range(epochs):
-            epoch = list(
-                batches_of_one_length(random.sample(range(len(tokens)), len(tokens)), lengths, _BATCH_SIZE)
-            )
+            order = random.sample(range(len(tokens)), len(tokens))
+            epoch = batches_of_one_length(tokens, order, _BATCH_SIZE)
             batches += random.sample(epoch, len(epoch))
         optimizer = torch.optim.AdamW(self._network.parameters(), weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -169,7 +220,7 @@ class PathReader:
         self._network.train()
         for batch in track(batches, "Training"):
             length, steps = self._logits(torch.stack([tokens[at] for at in batch]))
-            wanted = targets[batch]
+            wanted = targets[list(batch)]
             loss = functional.cross_entropy(length, (wanted != _NO_TARGET).sum(dim=1), reduction="sum")
             loss += functional.cross_entropy(steps.mT, wanted, ignore_index=_NO_TARGET, reduction="sum")
             optimizer.zero_grad()

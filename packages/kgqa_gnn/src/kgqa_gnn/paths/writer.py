@@ -27,28 +27,23 @@ def generate_queries(kb: KnowledgeBase, hops: int, settings: Settings) -> list[Q
     check_hops(hops)
     random = np.random.default_rng(settings.seed)
     graph, vocabulary = kb.graph, kb.vocabulary
-    words = (
-        word for wording in vocabulary.wordings for word in f"{wording.forward} {wording.backward}".split()
-    )
+    words = " ".join(f"{wording.forward} {wording.backward}" for wording in vocabulary.wordings).split()
     phraser = QuestionPhraser(vocabulary.wordings, related_words(words, settings.encoder), settings.seed)
     by_relation = np.argsort(graph.triples[:, 1], kind="stable")
     bounds = np.searchsorted(graph.triples[by_relation, 1], np.arange(len(vocabulary.relations) + 1))
     queries = []
     count = settings.generated_questions or _QUESTIONS_PER_HOP * min(hops, 3)
-    for step in track(
-        random.integers(2 * len(vocabulary.relations), size=count).tolist(), "Writing questions"
-    ):
+    first_steps = random.integers(2 * len(vocabulary.relations), size=count).tolist()
+    for step in track(first_steps, "Writing questions"):
         relation, backward = divmod(step, 2)
-        topic = int(
-            graph.triples[by_relation[random.integers(*bounds[relation : relation + 2])], 2 * backward]
-        )
+        row = by_relation[random.integers(bounds[relation], bounds[relation + 1])]
+        topic = int(graph.triples[row, 2 * backward])
         length = hops if random.random() < _SHARE_AT_FULL_LENGTH else int(random.integers(1, hops + 1))
         walk = _random_walk(graph, topic, step, length, random)
         if 0 < len(walk.ends) <= _MOST_ANSWERS:
             name, answer = map(vocabulary.name_of, vocabulary.entities.to_external([topic, walk.ends[0]]))
-            before, after = phraser.question(_TOPIC, walk.steps, bool(_DATE.fullmatch(answer))).split(
-                _TOPIC, 1
-            )
+            text = phraser.question(_TOPIC, walk.steps, asks_for_date=bool(_DATE.fullmatch(answer)))
+            before, after = text.split(_TOPIC, 1)
             span = len(before), len(before + name)
             queries.append(Query(before + name + after, graph, (topic,), (span,), walk.ends))
     if not queries:

@@ -39,10 +39,23 @@ _THEIR_NAMES = {
 def import_checkpoint(
     checkpoint: StrPath, dataset: StrPath, out: StrPath, *, num_iter: int, settings: Settings | None = None
 ) -> Shape:
-    """Convert a `.ckpt` trained on `dataset` with `--num_iter` iterations, and return the sizes found.
+    """Convert a ReaRev checkpoint of GNN-RAG to a model folder.
 
-    `settings.encoder` names the transformer that it was trained with, and `settings.mask_topics` says
-    whether topic entities were kept out of its softmax.
+    Args:
+        checkpoint: The `.ckpt` file.
+        dataset: The folder that it was trained on.
+        out: The model folder to write.
+        num_iter: Its `--num_iter` in training, which the file does not hold.
+        settings: `encoder` names the transformer that it was trained with, and `mask_topics` says
+            whether topic entities were kept out of its softmax.
+
+    Returns:
+        The sizes found in the checkpoint.
+
+    Raises:
+        InputError: The file is no such checkpoint or does not fit the encoder, or `out` holds other
+            files.
+        ServiceError: The pretrained encoder cannot be loaded.
     """
     settings = settings or Settings()
     check_output_folder(out, MODEL_FILE)
@@ -78,9 +91,8 @@ def _read(path: StrPath) -> Mapping[str, Tensor]:
         try:
             stored = torch.load(stream, map_location="cpu", weights_only=True)  # type: ignore[arg-type]
         except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError) as error:
-            raise InputError(
-                "is damaged, or holds more than tensors and is not safe to open", path
-            ) from error
+            cause = "is damaged, or holds more than tensors and is not safe to open"
+            raise InputError(cause, path) from error
     tensors = stored.get("model_state_dict") if isinstance(stored, dict) else None
     if not isinstance(tensors, dict):
         raise InputError("has no 'model_state_dict', so it is no checkpoint of GNN-RAG", path)

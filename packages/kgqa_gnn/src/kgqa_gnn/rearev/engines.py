@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,13 +12,8 @@ from torch.nn import functional
 from evigraph_common.errors import InputError
 from kgqa_gnn.data.settings import EngineName
 
-
-class Engine(Protocol):
-    """Built from each edge's table row and target, sorted by target, and the numbers of rows and targets."""
-
-    def __call__(self, table: Tensor, weights: Tensor) -> Tensor: ...
-
-
+Engine = Callable[[Tensor, Tensor], Tensor]  # From the table and the edges' weights.
+# From each edge's row and target, sorted by target, and the numbers of rows and targets.
 EngineFactory = Callable[[Tensor, Tensor, int, int], Engine]
 
 
@@ -86,9 +81,8 @@ class DglEngine:
             try:
                 self._dgl.graph(([], [])).to(rows.device)
             except self._dgl.DGLError as error:
-                raise InputError(
-                    f"this build of DGL does not run on {rows.device}; use --device cpu"
-                ) from error
+                cause = f"this build of DGL does not run on {rows.device}; use --device cpu"
+                raise InputError(cause) from error
         edges = {("row", "sends", "target"): (rows, targets)}
         self._graph = self._dgl.heterograph(edges, {"row": row_count, "target": target_count})
 

@@ -24,19 +24,18 @@ from kgqa_gnn.data.settings import EPS, EngineName, Settings
 from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.paths.model import PathModel
 from kgqa_gnn.paths.retriever import Retrieved, Retriever
-from kgqa_gnn.paths.tokens import TokenEncoder, Tokens
+from kgqa_gnn.paths.tokens import QUESTIONS_PER_ENCODING, PaddedText, TokenEncoder, Tokens
 from kgqa_gnn.rearev.engines import engine_named
-from kgqa_gnn.rearev.network import ReaRev, Shape, Text
+from kgqa_gnn.rearev.network import ReaRev, Shape
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import LstmReader, TransformerReader, WordEncoder
-from kgqa_gnn.rearev.texts import PaddedTexts, PlainTexts, Texts
+from kgqa_gnn.rearev.texts import TextEncoder
 from kgqa_gnn.retrieve.outcome import Distribution, Outcome
-from kgqa_gnn.retrieve.routes import Hop, shortest_routes
+from kgqa_gnn.retrieve.routes import Hop, routes_from_topics
 
 ENTITY_VECTORS = "entity_emb_100d.npy"
 RELATION_VECTORS = "relation_emb_100d.npy"
 
-_QUESTIONS_PER_ENCODING = 2048
 _NODES_PER_BATCH = 8_000  # Small enough for a batch's node states to stay in the processor's cache.
 _RELATIONS_PER_READING = 512
 _PUBLISHED_SUBGRAPH_ENTITIES = 2_000
@@ -81,6 +80,8 @@ class VocabularyInputs:
 
 
 class ReaRevModel:
+    """A ReaRev network with its text encoder, engine and retriever."""
+
     def __init__(
         self,
         card: ReaRevCard,
@@ -94,40 +95,33 @@ class ReaRevModel:
         self.device = choose_device(device)
         self.engine = engine_named(engine)
         self.retriever = Retriever(card.retrieval, paths)
+        self.most_topics = paths.most_topics if paths else 1
+        self.topics_may_answer = card.topics_may_answer
         self.own_encoder = TokenEncoder(str(own_encoder), self.device) if own_encoder else None
         shape = card.shape
-        self._texts: Texts
         reader: nn.Module
         if card.words is None:
             transformer = self.own_encoder or TokenEncoder(card.settings.encoder, self.device)
-            self._texts = (PaddedTexts if card.sees_padding else PlainTexts)(transformer)
+            self._texts = TextEncoder(transformer, card.sees_padding)
             reader = TransformerReader(card.width, shape.dim)
         else:
-            self._texts = PlainTexts(WordEncoder(card.words))
+            self._texts = TextEncoder(WordEncoder(card.words), sees_padding=False)
             reader = LstmReader(len(card.words), card.width, shape.dim, shape.dropout)
         self.network = ReaRev(reader, shape)
         if shape.relation_width:
-            self.network.register_buffer(
-                "relation_table", torch.zeros(len(card.relations) + 1, shape.relation_width)
-            )
+            table = torch.zeros(len(card.relations) + 1, shape.relation_width)
+            self.network.register_buffer("relation_table", table)
         self.network.to(self.device)
-
-    @property
-    def most_topics(self) -> int:
-        return self.retriever.paths.most_topics if self.retriever.paths else 1
-
-    @property
-    def topics_may_answer(self) -> bool:
-        return self.card.topics_may_answer
 
     def vocabulary_inputs(self, vocabulary: KbVocabulary, dataset: Dataset | None = None) -> VocabularyInputs:
         relations = entities = None
         if self.card.shape.relation_width:
             rows = {relation: row for row, relation in enumerate(self.card.relations)}
             if new := [relation for relation in vocabulary.relation_ids if relation not in rows]:
-                raise InputError(
+                cause = (
                     f"the model was trained with embeddings by relation id, and has none for {preview(new)}"
                 )
+                raise InputError(cause)
             chosen = [*(rows[relation] for relation in vocabulary.relation_ids), len(self.card.relations)]
             relations = self.network.get_buffer("relation_table")[chosen]
         if self.card.shape.entity_width:
@@ -143,9 +137,11 @@ class ReaRevModel:
         texts = [mask_topics(text, spans) if self.card.topics_as_x else text for text, spans in questions]
         return self._texts.questions(texts, most_words or _most_words(texts))
 
-    def relation_inputs(self, inputs: VocabularyInputs, relations: Tensor) -> tuple[Text, Tensor | None]:
+    def relation_inputs(
+        self, inputs: VocabularyInputs, relations: Tensor
+    ) -> tuple[PaddedText, Tensor | None]:
         ids, embeddings = relations.numpy(), inputs.relation_embeddings
-        text = Text(*inputs.relation_tokens.padded(np.concatenate([2 * ids, 2 * ids + 1]), self.device))
+        text = inputs.relation_tokens.padded(np.concatenate([2 * ids, 2 * ids + 1]), self.device)
         return text, None if embeddings is None else embeddings[relations]
 
     def entity_inputs(self, inputs: VocabularyInputs, subgraphs: Sequence[Subgraph]) -> Tensor | None:
@@ -159,9 +155,8 @@ class ReaRevModel:
         """`[2, relations + 1, dim]` under the present weights, which inference reads only once."""
         self.network.eval()
         parts = torch.arange(inputs.self_loop + 1).split(_RELATIONS_PER_READING)
-        return torch.cat(
-            [self.network.read_relations(*self.relation_inputs(inputs, part)) for part in parts], dim=1
-        )
+        vectors = [self.network.read_relations(*self.relation_inputs(inputs, part)) for part in parts]
+        return torch.cat(vectors, dim=1)
 
     def infer(
         self,
@@ -179,7 +174,7 @@ class ReaRevModel:
             batch = subgraphs[start:end]
             graphs = PackedGraphs.of(batch, inputs.self_loop, self.device)
             with torch.inference_mode():
-                question = Text(*tokens.padded(np.arange(start, end), self.device))
+                question = tokens.padded(np.arange(start, end), self.device)
                 entities = self.entity_inputs(inputs, batch)
                 steps = self.network(graphs, question, relations[:, graphs.relations], self.engine, entities)
                 layers = torch.stack(steps if explain else steps[-1:]).exp().cpu().numpy()
@@ -194,8 +189,7 @@ class ReaRevModel:
         inputs = self.vocabulary_inputs(dataset.vocabulary, dataset)
         relations = self.relation_vectors(inputs)
         most_words = _most_words(split.questions["text"].to_list())
-        for start in range(0, len(split), _QUESTIONS_PER_ENCODING):
-            samples = split.samples(start, start + _QUESTIONS_PER_ENCODING)
+        for samples in split.blocks(QUESTIONS_PER_ENCODING):
             tokens = self.question_tokens([(sample.text, sample.spans) for sample in samples], most_words)
             subgraphs = [sample.subgraph for sample in samples]
             yield from self.infer(inputs, relations, tokens, subgraphs, explain=explain)
@@ -219,12 +213,9 @@ class ReaRevModel:
         kept = kept_candidates(p, barred, len(p), EPS)
         if not len(kept) or not len(rows):
             return Outcome(1.0)
-        graph, nodes = subgraph.graph, subgraph.nodes
-        routes = [
-            [Hop(nodes[hop.sources], nodes[hop.targets], rows[hop.rows]) for hop in route]
-            for topic in range(subgraph.topics)
-            for route in shortest_routes(graph, topic)
-        ]
+        nodes, routes = subgraph.nodes, []
+        for route in routes_from_topics(subgraph):
+            routes.append([Hop(nodes[hop.sources], nodes[hop.targets], rows[hop.rows]) for hop in route])
         return Outcome(p_no_answer, nodes[kept], p[kept], routes)
 
 

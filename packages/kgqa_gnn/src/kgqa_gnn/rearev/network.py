@@ -1,15 +1,16 @@
 """ReaRev (Mavromatis and Karypis, 2022): instructions read from a question steer a walk over its subgraph."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from evigraph_common.schemas import Schema
+from kgqa_gnn.paths.tokens import PaddedText
 from kgqa_gnn.rearev.dropout import SharedDropout
-from kgqa_gnn.rearev.engines import Engine, EngineFactory
+from kgqa_gnn.rearev.engines import EngineFactory
+from kgqa_gnn.rearev.layers import Edges, ReasoningLayer, WeightedSum
 from kgqa_gnn.rearev.packing import PackedGraphs
 
 _MASKED = -1e9
@@ -28,47 +29,6 @@ class Shape(Schema):
     relation_width: int = 0
 
 
-class Text(NamedTuple):
-    """Padded inputs of a reader, and the mask of real tokens."""
-
-    values: Tensor
-    mask: Tensor
-
-
-class Update(nn.Module):
-    """h ← ReLU(E · dropout[h; messages]), where messages run over instruction and direction."""
-
-    def __init__(self, inputs: int, dim: int) -> None:
-        super().__init__()
-        start = nn.Linear(inputs, dim)
-        self.weight, self.bias = start.weight, start.bias
-
-    def forward(
-        self,
-        nodes: Tensor,
-        table: Tensor,
-        weights: Tensor,
-        send: Engine,
-        drop: SharedDropout,
-        targets: Tensor | None = None,
-    ) -> Tensor:
-        """`targets` are the nodes that `send` reaches, where it does not reach all."""
-        dim = nodes.shape[1]
-        for_table = self.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
-        if drop.active:
-            messages = send(table.flatten(0, 1), weights).view(-1, 2 * table.shape[2])
-            sums = drop(messages) @ for_table.flatten(0, 1)
-        else:  # E is linear, so it can act on the small table in place of every node's messages.
-            sums = send((table @ for_table).flatten(0, 1), weights)
-        for_nodes = self.weight[:, :dim].T.contiguous()
-        updated: Tensor
-        if targets is None:
-            updated = sums.addmm_(drop(nodes), for_nodes)
-        else:
-            updated = (drop(nodes) @ for_nodes).index_add_(0, targets, sums)
-        return updated.add_(self.bias).relu_()
-
-
 class Revision(nn.Module):
     """Gates each instruction towards what the topic entities have learned of their surroundings."""
 
@@ -83,6 +43,8 @@ class Revision(nn.Module):
 
 
 class ReaRev(nn.Module):
+    """Reads instructions from a question, walks the subgraph by them, revises them and walks again."""
+
     def __init__(self, reader: nn.Module, shape: Shape) -> None:
         super().__init__()
         dim, count = shape.dim, shape.instructions
@@ -94,14 +56,15 @@ class ReaRev(nn.Module):
         self.context = nn.Linear(4 * dim, dim)
         self.word_attention = nn.Linear(dim, 1)
         self.initial = nn.Linear(dim, dim)
+        self.initial_sum = WeightedSum()
         self.relation_layers = nn.ModuleList(nn.Linear(dim, dim) for _ in range(shape.layers))
-        self.updates = nn.ModuleList(Update((1 + 2 * count) * dim, dim) for _ in range(shape.layers))
+        self.updates = nn.ModuleList(ReasoningLayer((1 + 2 * count) * dim, dim) for _ in range(shape.layers))
         self.score = nn.Linear(dim, 1)
         self.revisions = nn.ModuleList(Revision(dim) for _ in range(count))
         self.entity_input = nn.Linear(shape.entity_width, dim) if shape.entity_width else None
         self.relation_input = nn.Linear(shape.relation_width, dim) if shape.relation_width else None
 
-    def read_relations(self, text: Text, embeddings: Tensor | None = None) -> Tensor:
+    def read_relations(self, text: PaddedText, embeddings: Tensor | None = None) -> Tensor:
         """`[2, relations, dim]` from the forward texts followed by the backward ones."""
         tokens, _ = self.reader(*text)
         vectors: Tensor = _attend(self.relation_attention(tokens), tokens, text.mask).unflatten(0, (2, -1))
@@ -110,8 +73,8 @@ class ReaRev(nn.Module):
     def forward(
         self,
         graphs: PackedGraphs,
-        question: Text,
-        relations: Tensor | tuple[Text, Tensor | None],
+        question: PaddedText,
+        relations: Tensor | tuple[PaddedText, Tensor | None],
         engine: EngineFactory,
         entities: Tensor | None = None,
     ) -> list[Tensor]:
@@ -121,16 +84,25 @@ class ReaRev(nn.Module):
         """
         vectors = relations if isinstance(relations, Tensor) else self.read_relations(*relations)
         instructions = torch.stack(list(self._instructions(question)), dim=1)
-        to_nodes = engine(graphs.rows, graphs.slots // 2, 2 * graphs.pairs, graphs.nodes)
-        nodes = self._initial_nodes(graphs, vectors[0], to_nodes, entities)
+        to_nodes = Edges.of(engine, graphs.rows, graphs.slots // 2, (2 * graphs.pairs, graphs.nodes))
+        table = self.initial(vectors[0]).index_select(0, graphs.pair_relations).repeat(2, 1)
+        nodes = self.initial_sum(to_nodes, table, table.new_ones(len(graphs.rows))).relu()
+        if self.entity_input:
+            nodes = nodes + self.entity_input(entities)
+
         rate = self.shape.dropout if self.training else 0
         drop = SharedDropout(rate, 2 * self.shape.instructions * nodes.numel(), nodes)
-        # Dropout acts on each direction's sums, so with it they must stay apart.
-        send = engine(graphs.rows, graphs.slots, 2 * graphs.pairs, 2 * graphs.nodes) if rate else to_nodes
+        edges, sides = to_nodes, 1
+        if rate:  # Dropout acts on each direction's sums, so they must stay apart.
+            edges, sides = (
+                Edges.of(engine, graphs.rows, graphs.slots, (2 * graphs.pairs, 2 * graphs.nodes)),
+                2,
+            )
         by_layer = [layer(vectors).index_select(1, graphs.pair_relations) for layer in self.relation_layers]
         # A walk starts with all its probability on the topics, so its first layer needs only their edges.
-        near, sides = graphs.topic_edges(), 2 if rate else 1
-        send_near = engine(near.rows, near.slots * sides // 2, 2 * len(near.pairs), sides * len(near.targets))
+        near = graphs.topic_edges()
+        near_size = 2 * len(near.pairs), sides * len(near.targets)
+        near_edges = Edges.of(engine, near.rows, near.slots * sides // 2, near_size)
         near_relations = by_layer[0].index_select(1, near.pairs)
         seed = graphs.seed(nodes.dtype).index_select(0, near.sources)
 
@@ -142,17 +114,17 @@ class ReaRev(nn.Module):
             for layer, update in enumerate(self.updates):
                 if layer:
                     weights = steps[-1].exp().index_select(0, graphs.sources)
-                    nodes = update(nodes, _messages(by_layer[layer], by_pair), weights, send, drop)
+                    nodes = update(edges, _messages(by_layer[layer], by_pair), weights, nodes, drop, None)
                 else:
                     table = _messages(near_relations, by_pair.index_select(0, near.pairs))
-                    nodes = update(nodes, table, seed, send_near, drop, near.targets)
+                    nodes = update(near_edges, table, seed, nodes, drop, near.targets)
                 scores = drop(nodes) @ self.score.weight[0] + self.score.bias
                 if self.shape.mask_topics:
                     scores = scores.index_fill(0, graphs.topics, _MASKED)
                 steps.append(graphs.log_softmax(scores))
         return steps
 
-    def _instructions(self, question: Text) -> Iterator[Tensor]:
+    def _instructions(self, question: PaddedText) -> Iterator[Tensor]:
         tokens, summary = self.reader(*question)
         last = torch.zeros_like(summary)
         for view in self.question_views:
@@ -161,19 +133,11 @@ class ReaRev(nn.Module):
             last = _attend(self.word_attention(self.drop(context[:, None] * tokens)), tokens, question.mask)
             yield last
 
-    def _initial_nodes(
-        self, graphs: PackedGraphs, forward: Tensor, engine: Engine, entities: Tensor | None
-    ) -> Tensor:
-        table = self.initial(forward).index_select(0, graphs.pair_relations).repeat(2, 1)
-        nodes = engine(table, table.new_ones(len(graphs.rows))).relu()
-        return nodes + self.entity_input(entities) if self.entity_input else nodes
-
     def _revise(self, instructions: Tensor, graphs: PackedGraphs, nodes: Tensor) -> Tensor:
         at_topics = nodes.index_select(0, graphs.topics)
         topics = torch.zeros_like(instructions[:, 0]).index_add(0, graphs.owners[graphs.topics], at_topics)
-        return torch.stack(
-            [revise(instructions[:, k], topics) for k, revise in enumerate(self.revisions)], dim=1
-        )
+        revised = [revise(instructions[:, k], topics) for k, revise in enumerate(self.revisions)]
+        return torch.stack(revised, dim=1)
 
 
 def _messages(relations: Tensor, instructions: Tensor) -> Tensor:

@@ -33,7 +33,6 @@ class PackedGraphs:
 
     questions: int
     owners: Tensor  # [nodes] each node's question
-    places: Tensor  # [nodes] its local id
     topics: Tensor  # [topic nodes]
     relations: Tensor  # [relations] the global ids that occur, ascending, on the CPU
     pair_questions: Tensor  # [pairs]
@@ -66,7 +65,6 @@ class PackedGraphs:
         return cls(
             questions=len(sizes),
             owners=tensor(owners),
-            places=tensor(places),
             topics=tensor(np.flatnonzero(places < np.repeat([s.topics for s in subgraphs], sizes))),
             relations=torch.from_numpy(present),
             pair_questions=tensor(pair_questions),
@@ -102,10 +100,8 @@ class PackedGraphs:
 
     def log_softmax(self, scores: Tensor) -> Tensor:
         """Over each question's nodes."""
-        detached = scores.detach()
-        tops = detached.new_zeros(self.questions).scatter_reduce(
-            0, self.owners, detached, "amax", include_self=False
-        )
+        tops = scores.new_zeros(self.questions)
+        tops.scatter_reduce_(0, self.owners, scores.detach(), "amax", include_self=False)
         shifted = scores - tops.index_select(0, self.owners)
         sums = shifted.new_zeros(self.questions).index_add(0, self.owners, shifted.exp())
         return shifted - sums.index_select(0, self.owners).log()

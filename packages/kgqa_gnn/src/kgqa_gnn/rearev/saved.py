@@ -3,27 +3,29 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-import torch
 from torch import Tensor
 
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder
-from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.saved import Format
 from evigraph_common.schemas import validate
-from kgqa_gnn.data.dataset import RETRIEVER_FOLDER
+from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Retrieval
 from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.settings import EngineName
 from kgqa_gnn.paths.model import PathCard, PathModel
-from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel
+from kgqa_gnn.paths.weights import WEIGHTS_FILE, load_weights, save_tensors
+
+if TYPE_CHECKING:
+    from kgqa_gnn.rearev.model import ReaRevModel
 
 logger = logging.getLogger(__name__)
 
-Model = PathModel | ReaRevModel
+Model: TypeAlias = "PathModel | ReaRevModel"
 
 MODEL_FILE = "model.json"
-WEIGHTS_FILE = "weights.safetensors"
 ENCODER_FOLDER = "encoder"
 STATE_FILES = ("training.json", "training.safetensors")
 CURVES_FILE = "curves.png"
@@ -36,9 +38,8 @@ _FORMAT = Format("kgqa-model", 1)
 def write_model(model: Model, folder: Path, weights: Mapping[str, Tensor] | None = None) -> None:
     """Write into a folder that the caller makes atomic. `weights` stand in for the network's present ones."""
     _FORMAT.write(folder / MODEL_FILE, model.card.model_dump())
-    tensors = weights or model.network.state_dict()
-    save_arrays(folder / WEIGHTS_FILE, {name: tensor.cpu().numpy() for name, tensor in tensors.items()})
-    if isinstance(model, ReaRevModel):
+    save_tensors(folder / WEIGHTS_FILE, weights or model.network.state_dict())
+    if not isinstance(model, PathModel):
         if model.retriever.paths:
             write_model(model.retriever.paths, folder / RETRIEVER_FOLDER)
         if model.own_encoder:
@@ -52,29 +53,29 @@ def save_model(model: Model, folder: StrPath) -> None:
 
 
 def load_model(folder: StrPath, device: str | None = None, engine: EngineName = "torch") -> Model:
-    home = Path(folder)
-    if not (home / MODEL_FILE).is_file():
+    """Open a model of either kind."""
+    path, encoder = Path(folder, MODEL_FILE), Path(folder, ENCODER_FOLDER)
+    if not path.is_file():
         raise InputError(f"is no model folder: it has no {MODEL_FILE}", folder)
-    fields = _FORMAT.read(home / MODEL_FILE)
+    fields = _FORMAT.read(path)
     model: Model
     if fields.get("model") == "paths":
-        model = PathModel(validate(PathCard, fields, home / MODEL_FILE), device)
+        model = PathModel(validate(PathCard, fields, path), device)
     else:
-        card = validate(ReaRevCard, fields, home / MODEL_FILE)
-        paths = (
-            load_path_model(home / RETRIEVER_FOLDER, device) if card.retrieval.retriever == "paths" else None
-        )
-        encoder = home / ENCODER_FOLDER
+        from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel  # The path model needs no PyG.
+
+        card = validate(ReaRevCard, fields, path)
+        paths = load_retriever(folder, card.retrieval, device)
         model = ReaRevModel(card, device, engine, paths, encoder if encoder.is_dir() else None)
-    weights = {name: torch.from_numpy(array) for name, array in load_arrays(home / WEIGHTS_FILE).items()}
-    try:
-        model.network.load_state_dict(weights)
-    except RuntimeError as error:
-        raise InputError(f"does not fit {MODEL_FILE}", home / WEIGHTS_FILE) from error
+    load_weights(model.network, path)
     return model
 
 
-def load_path_model(folder: StrPath, device: str | None = None) -> PathModel:
+def load_retriever(home: StrPath, retrieval: Retrieval, device: str | None) -> PathModel | None:
+    """The path model that cuts subgraphs for the dataset or model in `home`. PageRank needs none."""
+    if retrieval.retriever != "paths":
+        return None
+    folder = Path(home, RETRIEVER_FOLDER)
     model = load_model(folder, device)
     if not isinstance(model, PathModel):
         raise InputError("holds ReaRev in place of a path model", folder)

@@ -1,7 +1,7 @@
 """Questions and relations as tokens for ReaRev's reader."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -14,54 +14,40 @@ _SELF_LOOP = Wording("itself", "itself")
 _MARKS = 2  # [CLS] and [SEP]
 
 
-class Texts(Protocol):
+def relation_texts(wordings: Sequence[Wording]) -> list[str]:
+    """Each relation's forward and backward text. With no backward wording, its words are reversed."""
+    texts = []
+    for wording in wordings:
+        backward = wording.words[::-1] if wording.backward == wording.forward else [wording.backward]
+        texts += [" ".join(wording.words), " ".join(backward)]
+    return texts
+
+
+@dataclass(frozen=True)
+class TextEncoder:
+    """`sees_padding` is how GNN-RAG's checkpoints were trained: padded to a length that counts words."""
+
+    encoder: TokenEncoder | WordEncoder
+    sees_padding: bool
+
     def questions(self, texts: Sequence[str], most_words: int) -> Tokens:
         """`most_words` is the length of the longest question of the split."""
+        if isinstance(self.encoder, WordEncoder) or not self.sees_padding:
+            return self.encoder.encode(texts)
+        return self.encoder.encode(texts, padded_to=most_words + _MARKS)
 
     def relations(self, wordings: Sequence[Wording]) -> Tokens:
         """Each relation's forward and backward text in turn, and the self-loop's after the last."""
-
-
-def relation_texts(wordings: Sequence[Wording]) -> list[str]:
-    """A relation with no backward wording of its own is read backward with its words reversed."""
-    return [
-        " ".join(words)
-        for w in wordings
-        for words in (w.words, w.words[::-1] if w.backward == w.forward else [w.backward])
-    ]
-
-
-class PlainTexts:
-    """A text's tokens depend on that text alone."""
-
-    def __init__(self, encoder: TokenEncoder | WordEncoder) -> None:
-        self._encoder = encoder
-
-    def questions(self, texts: Sequence[str], most_words: int) -> Tokens:
-        return self._encoder.encode(texts)
-
-    def relations(self, wordings: Sequence[Wording]) -> Tokens:
         texts = relation_texts([*wordings, _SELF_LOOP])
-        if isinstance(self._encoder, TokenEncoder):
-            return self._encoder.encode(texts, cached=True)
-        return self._encoder.encode(texts)
-
-
-class PaddedTexts:
-    """As GNN-RAG's checkpoints were trained: the transformer sees padding, whose length counts words."""
-
-    def __init__(self, encoder: TokenEncoder) -> None:
-        self._encoder = encoder
-
-    def questions(self, texts: Sequence[str], most_words: int) -> Tokens:
-        return self._encoder.encode(texts, padded_to=most_words + _MARKS)
-
-    def relations(self, wordings: Sequence[Wording]) -> Tokens:
+        if isinstance(self.encoder, WordEncoder):
+            return self.encoder.encode(texts)
+        if not self.sees_padding:
+            return self.encoder.encode(texts, cached=True)
         length = max([_MARKS, *(len(wording.words) for wording in wordings)])
-        tokens = self._encoder.encode(relation_texts(wordings), padded_to=length, cached=True)
+        tokens = self.encoder.encode(texts[:-2], padded_to=length, cached=True)
         # The self-loop's text is all padding and is pooled evenly, so one mean state stands for it.
         return Tokens(
-            torch.cat([tokens.values, self._encoder.padding_state(length)[None]]),
+            torch.cat([tokens.values, self.encoder.padding_state(length)[None]]),
             np.append(tokens.starts, [len(tokens.values)] * 2),
             np.append(tokens.counts, [1, 1]),
         )

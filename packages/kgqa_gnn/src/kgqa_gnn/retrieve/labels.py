@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from kgqa_gnn.data.arrays import Flags, Floats, Ints, contains
+from kgqa_gnn.data.arrays import Flags, Floats, Ints, contains, shared_by
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.retrieve.walks import PathListing, list_paths
@@ -61,9 +61,7 @@ def _intersection_scores(listings: Sequence[PathListing], query: Query) -> dict[
         choices.append([path for path in np.lexsort((sizes, -found))[:per_topic].tolist() if found[path]])
     scores = {}
     for paths in product(*choices):
-        shared, *others = (listing.ends_of(path) for listing, path in zip(listings, paths, strict=True))
-        for ends in others:
-            shared = shared[contains(ends, shared)]
+        shared = shared_by([listing.ends_of(path) for listing, path in zip(listings, paths, strict=True)])
         scores[paths] = 2 * int(contains(query.answers, shared).sum()) / (len(shared) + len(query.answers))
     return scores
 
@@ -72,7 +70,8 @@ def learn_returns(queries: Sequence[Query], hops: int) -> Returns:
     """Let paths return to the topic only where that explains the training answers better."""
     answered = [query for query in queries if len(query.answers)]
     sample = answered[:: max(len(answered) // _QUESTIONS_FOR_RETURNS, 1)]
-    at_end = answers_are_topics(answered)
+    own_answers = sum(any(topic in query.answers for topic in query.topics) for query in answered)
+    at_end = own_answers > _CLEAR_GAIN * len(answered)  # Fewer are accidents of naming.
     if hops == 1 or not sample:
         return Returns(False, at_end)
     forbidden, allowed = (
@@ -81,9 +80,3 @@ def learn_returns(queries: Sequence[Query], hops: int) -> Returns:
     )
     # On a tie the two rules agree: where paths end at the topic, they pass through it too.
     return Returns(bool(allowed - forbidden > (-_CLEAR_GAIN if at_end else _CLEAR_GAIN)), at_end)
-
-
-def answers_are_topics(queries: Sequence[Query]) -> bool:
-    """Whether enough questions have their own topic for an answer that it is no accident of naming."""
-    own = sum(any(topic in query.answers for topic in query.topics) for query in queries)
-    return own > _CLEAR_GAIN * len(queries)

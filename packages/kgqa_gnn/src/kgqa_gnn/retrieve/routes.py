@@ -8,6 +8,7 @@ import numpy as np
 
 from kgqa_gnn.data.arrays import Ints, distinct, stable_order
 from kgqa_gnn.data.graph import Graph
+from kgqa_gnn.data.subgraph import Subgraph
 
 
 @dataclass(frozen=True)
@@ -56,3 +57,9 @@ def shortest_routes(graph: Graph, start: int) -> list[Route]:
             return [hops[: distance + 1] for distance in range(len(hops))]
         hops.append(Hop(sources[new], index.targets[edges[new]], index.rows[edges[new]]))
         frontier = distinct(hops[-1].targets)
+
+
+def routes_from_topics(subgraph: Subgraph) -> list[Route]:
+    """The shortest routes from every topic entity, in local ids."""
+    graph = subgraph.graph
+    return [route for topic in range(subgraph.topics) for route in shortest_routes(graph, topic)]

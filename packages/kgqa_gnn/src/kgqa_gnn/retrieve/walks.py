@@ -97,6 +97,8 @@ def _within_budget(paths: Ints, counts: Ints, budget: int) -> Ints:
 
 @dataclass(frozen=True)
 class Walk:
+    """One relation path as followed from a topic: its edges, and the nodes where it ends."""
+
     steps: tuple[int, ...]
     route: Route
     ends: Ints  # Sorted.

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -13,23 +13,19 @@ from torch import Tensor, distributed, nn
 
 from evigraph_common.errors import InputError
 from evigraph_common.progress import track
-from kgqa_gnn.data.arrays import Ints
+from kgqa_gnn.data.arrays import Ints, T
 from kgqa_gnn.data.records import Epoch
 from kgqa_gnn.data.settings import Settings
 from kgqa_gnn.train.state import TrainingState
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
 
 class Task(Protocol):
     """What a model gives the loop."""
 
     settings: Settings
-
-    @property
-    def network(self) -> nn.Module: ...
+    network: nn.Module
 
     def epoch_order(self, random: np.random.Generator) -> Ints:
         """The training examples of one epoch."""
@@ -101,7 +97,7 @@ def fit(
         loss = _run_epoch(task, shared, optimizer, settings, number)
         if not math.isfinite(loss):
             raise InputError(f"the loss became {loss} in epoch {number}; lower learning_rate")
-        hit, score = _from_main_process(task.validate)
+        hit, score = _validate(task)
         state.history.append(Epoch(epoch=number, loss=loss, dev_hit=hit, dev_score=score))
         state.weights = {name: value.detach().cpu().clone() for name, value in network.state_dict().items()}
         state.optimizer = optimizer.state_dict()["state"]
@@ -120,9 +116,9 @@ def _run_epoch(
 ) -> float:
     assert settings.batch_size and settings.learning_rate and settings.learning_rate_decay
     optimizer.param_groups[0]["lr"] = settings.learning_rate * settings.learning_rate_decay ** (number - 1)
-    rank, world = (
-        (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
-    )
+    rank, world = 0, 1
+    if distributed.is_initialized():
+        rank, world = distributed.get_rank(), distributed.get_world_size()
     order = task.epoch_order(np.random.default_rng([settings.seed, number]))
     # Every process must take as many steps as the others, so the order wraps around.
     order = np.resize(order, math.ceil(len(order) / world) * world)[rank::world]
@@ -143,12 +139,10 @@ def _run_epoch(
     return float(mean) / world
 
 
-def _from_main_process(compute: Callable[[], tuple[float, float]]) -> tuple[float, float]:
+def _validate(task: Task) -> tuple[float, float]:
     """One process validates, so that all stop at the same epoch."""
     if not distributed.is_initialized():
-        return compute()
-    on_gpus = distributed.get_backend() == "nccl"
-    values: Any = compute() if is_main_process() else (0.0, 0.0)
-    scores = torch.tensor(values, dtype=torch.float64, device="cuda" if on_gpus else "cpu")
-    distributed.broadcast(scores, 0)
-    return float(scores[0]), float(scores[1])
+        return task.validate()
+    scores = [task.validate() if is_main_process() else (0.0, 0.0)]
+    distributed.broadcast_object_list(scores)
+    return scores[0]

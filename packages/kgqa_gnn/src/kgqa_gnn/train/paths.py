@@ -20,7 +20,7 @@ from kgqa_gnn.paths.network import IMPOSSIBLE, PathBatch
 from kgqa_gnn.paths.tokens import TokenEncoder
 from kgqa_gnn.retrieve.labels import label_paths, learn_returns
 from kgqa_gnn.retrieve.walks import NO_STEP
-from kgqa_gnn.train.loop import fit, training_and_dev
+from kgqa_gnn.train.loop import training_and_dev
 
 logger = logging.getLogger(__name__)
 
@@ -56,9 +56,8 @@ def _with_decoys(example: _Example, steps: int, random: np.random.Generator) -> 
     decoys[hops, hops] ^= 1
     decoys[hops + len(hops), hops] = random.integers(steps, size=len(hops))
     decoys = decoys[(decoys[:, None] != example.steps).any(axis=2).all(axis=1)]
-    return _Example(
-        example.text, np.concatenate([example.steps, decoys]), np.pad(example.best, (0, len(decoys)))
-    )
+    paths = np.concatenate([example.steps, decoys])
+    return _Example(example.text, paths, np.pad(example.best, (0, len(decoys))))
 
 
 class PathTask:
@@ -92,6 +91,7 @@ class PathTask:
         )
         torch.manual_seed(settings.seed)
         self.model = PathModel(card, settings.device)
+        self.network: nn.Module = self.model.network
         train, dev = training_and_dev(train, dev, settings.seed)
         training = self._label(train, "training")
         if not any(example.best.any() for example in training):
@@ -103,10 +103,6 @@ class PathTask:
         self._training_count = len(training)
         self._tokens = self.model.encoder.encode([example.text for example in self._examples])
         self._vectors = self.model.step_vectors(vocabulary.wordings)
-
-    @property
-    def network(self) -> nn.Module:
-        return self.model.network
 
     def _label(self, queries: Sequence[Query], split: str) -> list[_Example]:
         card, examples, unexplained = self.model.card, [], 0
@@ -170,17 +166,3 @@ class PathTask:
         if len(found := torch.cat(odds)):
             weakest = found.quantile(_ANSWERS_LOST_TO_ABSTAINING) - self._margin
             self.model.network.no_answer += weakest.clamp(max=0)
-
-
-def train_path_model(
-    vocabulary: KbVocabulary,
-    train: Sequence[Query],
-    dev: Sequence[Query],
-    hops: int,
-    settings: Settings,
-    *,
-    generated: bool = False,
-) -> PathModel:
-    task = PathTask(vocabulary, train, dev, hops, settings, generated=generated)
-    fit(task)
-    return task.model

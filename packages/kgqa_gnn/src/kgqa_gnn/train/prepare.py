@@ -48,6 +48,8 @@ class PreparedSplit(Schema):
 
 
 class PreparedSummary(Schema):
+    """The KB's sizes and each split's counts. `generated` says that the training questions were written."""
+
     entities: int
     relations: int
     triples: int
@@ -66,9 +68,26 @@ def prepare_dataset(
     columns: Sequence[str] | None = None,
     settings: Settings | None = None,
 ) -> PreparedSummary:
-    """Make a dataset from a KB file and question files. Without `train`, questions are written from the KB.
+    """Make a dataset in GNN-RAG's layout from a KB file and question files.
 
     The retriever learns from the training questions alone, so it never sees a dev or test answer.
+
+    Args:
+        kb: A file that `read_kb` reads.
+        out: The dataset's folder, which is written whole or not at all.
+        hops: The most steps from a topic entity to an answer.
+        train: Questions with answers. Without them, some are written from the KB.
+        dev: Questions for early stopping.
+        test: Questions for `evaluate_model`.
+        columns: The head, relation and tail columns of a KB table, if their names are unusual.
+        settings: The retriever, its budget of entities and how it is trained.
+
+    Returns:
+        The KB's size, and each split's questions and answer coverage.
+
+    Raises:
+        InputError: A file cannot be read, `hops` is out of range, or `out` holds other files.
+        ServiceError: The pretrained encoder cannot be loaded.
     """
     settings = settings or Settings()
     check_hops(hops)
@@ -76,40 +95,32 @@ def prepare_dataset(
     base = read_kb(kb, columns)
     files = dict(zip(SPLITS, (train, dev, test), strict=True))
     splits = {name: read_labelled(base, path, name) if path else [] for name, path in files.items()}
-    if train is None:
-        splits["train"] = [
-            LabelledQuestion.generated(base, query, at)
-            for at, query in enumerate(generate_queries(base, hops, settings))
-        ]
+    generated = train is None
+    if generated:
+        for at, query in enumerate(generate_queries(base, hops, settings)):
+            answers = base.vocabulary.entities.to_external(query.answers)
+            splits["train"].append(LabelledQuestion(f"generated-{at}", query, answers))
     _warn_of_repeats(splits["train"], splits["test"])
 
     training = [question.query for question in splits["train"]]
-    retrieval = Retrieval(
-        retriever=settings.retriever,
-        hops=hops,
-        entities=settings.subgraph_entities or _SUBGRAPH_ENTITIES[settings.retriever],
-    )
+    entities = settings.subgraph_entities or _SUBGRAPH_ENTITIES[settings.retriever]
+    retrieval = Retrieval(retriever=settings.retriever, hops=hops, entities=entities)
     with atomic_folder(out, PREPARED_FILE, [RETRIEVER_FOLDER, NAMES_FILE]) as folder:
-        retriever, returns = _make_retriever(
-            base, training, retrieval, settings, folder, generated=train is None
-        )
-        summaries = {
-            name: _write_split(folder / f"{name}.json", base, retriever, part)
-            for name, part in splits.items()
-        }
+        retriever, returns = _make_retriever(base, training, retrieval, settings, folder, generated)
+        summaries = {}
+        for name, questions in splits.items():
+            summaries[name] = _write_split(folder / f"{name}.json", base, retriever, questions)
         _write_kb(folder, base)
+        wordings = base.vocabulary.given_wordings
         preparation = Preparation(
-            retrieval=retrieval,
-            returns=returns,
-            generated=train is None,
-            wordings=base.vocabulary.given_wordings,
+            retrieval=retrieval, returns=returns, generated=generated, wordings=wordings
         )
         PREPARED_FORMAT.write(folder / PREPARED_FILE, preparation.model_dump())
     return PreparedSummary(
         entities=len(base.vocabulary.entities),
         relations=len(base.vocabulary.relations),
         triples=len(base),
-        generated=train is None,
+        generated=generated,
         splits={name: summary for name, summary in summaries.items() if summary.questions},
     )
 
@@ -125,14 +136,16 @@ def _make_retriever(
     if retrieval.retriever == "pagerank":
         return Retriever(retrieval), learn_returns(training, retrieval.hops)
     from kgqa_gnn.rearev.saved import write_model  # PageRank needs no torch.
-    from kgqa_gnn.train.paths import train_path_model
+    from kgqa_gnn.train.loop import fit
+    from kgqa_gnn.train.paths import PathTask
 
     # The right path need only be among the first few, so less training does than for answering.
     sample = Random(settings.seed).sample(training, min(len(training), _RETRIEVER_QUESTIONS))
     brief = settings.with_defaults(patience=2)
-    paths = train_path_model(kb.vocabulary, sample, [], retrieval.hops, brief, generated=generated)
-    write_model(paths, folder / RETRIEVER_FOLDER)
-    return Retriever(retrieval, paths), paths.card.returns
+    task = PathTask(kb.vocabulary, sample, [], retrieval.hops, brief, generated=generated)
+    fit(task)
+    write_model(task.model, folder / RETRIEVER_FOLDER)
+    return Retriever(retrieval, task.model), task.model.card.returns
 
 
 def _warn_of_repeats(train: Sequence[LabelledQuestion], test: Sequence[LabelledQuestion]) -> None:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from kgqa_gnn.data.arrays import Flags, Ints
-from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Dataset, Preparation, Sample
+from kgqa_gnn.data.dataset import Dataset, Preparation, Sample
 from kgqa_gnn.data.gnn_rag import find_file, read_id_list
 from kgqa_gnn.data.settings import EPS, Settings
 from kgqa_gnn.data.subgraph import Subgraph
@@ -26,10 +26,10 @@ from kgqa_gnn.rearev.model import (
     ReaRevModel,
     pagerank_retrieval,
 )
-from kgqa_gnn.rearev.network import Shape, Text
+from kgqa_gnn.rearev.network import Shape
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import words_of
-from kgqa_gnn.rearev.saved import load_path_model
+from kgqa_gnn.rearev.saved import load_retriever
 from kgqa_gnn.rearev.texts import relation_texts
 from kgqa_gnn.train.loop import training_and_dev
 
@@ -41,31 +41,27 @@ _LEARNED_WORD_WIDTH = 100
 
 
 class ReaRevTask:
+    """What the training loop needs for ReaRev."""
+
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.settings = _with_defaults(settings, dataset.preparation)
         dev = dataset.splits["dev"].samples() if "dev" in dataset.splits else []
         train, self._dev = training_and_dev(dataset.split("train").samples(), dev, settings.seed)
         torch.manual_seed(settings.seed)
         self.model = _new_model(dataset, train, self.settings)
+        self.network: nn.Module = self.model.network
         self._train = [sample for sample in train if self._gold(sample).any()]
         if not self._train:
             raise InputError("no training question has an answer in its subgraph", dataset.folder)
         if idle := len(train) - len(self._train):
-            logger.warning(
-                "%d of %d training questions have no answer in their subgraph and teach nothing",
-                idle,
-                len(train),
-            )
+            message = "%d of %d training questions have no answer in their subgraph and teach nothing"
+            logger.warning(message, idle, len(train))
         self._dataset = dataset
         self._inputs = self.model.vocabulary_inputs(dataset.vocabulary, dataset)
         self._train_tokens, self._dev_tokens = (
             self.model.question_tokens([(sample.text, sample.spans) for sample in part])
             for part in (self._train, self._dev)
         )
-
-    @property
-    def network(self) -> nn.Module:
-        return self.model.network
 
     def epoch_order(self, random: np.random.Generator) -> Ints:
         return random.permutation(len(self._train))
@@ -79,10 +75,8 @@ class ReaRevTask:
     def _with_facts_dropped(self, subgraph: Subgraph, random: np.random.Generator) -> Subgraph:
         if not self.settings.fact_dropout:
             return subgraph
-        return replace(
-            subgraph,
-            triples=subgraph.triples[random.random(len(subgraph.triples)) >= self.settings.fact_dropout],
-        )
+        kept = random.random(len(subgraph.triples)) >= self.settings.fact_dropout
+        return replace(subgraph, triples=subgraph.triples[kept])
 
     def loss(self, network: nn.Module, examples: Ints, random: np.random.Generator) -> Tensor:
         """KL from the uniform distribution over the gold answers to the last p."""
@@ -90,9 +84,10 @@ class ReaRevTask:
         samples = [self._train[at] for at in examples]
         subgraphs = [self._with_facts_dropped(sample.subgraph, random) for sample in samples]
         graphs = PackedGraphs.of(subgraphs, inputs.self_loop, model.device)
-        question = Text(*self._train_tokens.padded(examples, model.device))
+        question = self._train_tokens.padded(examples, model.device)
         relations = model.relation_inputs(inputs, graphs.relations)
-        log_p = network(graphs, question, relations, model.engine, model.entity_inputs(inputs, subgraphs))[-1]
+        entities = model.entity_inputs(inputs, subgraphs)
+        log_p = network(graphs, question, relations, model.engine, entities)[-1]
         target = np.concatenate([gold / gold.sum() for gold in map(self._gold, samples)])
         return nn.functional.kl_div(log_p, torch.from_numpy(target).to(log_p), reduction="sum") / len(samples)
 
@@ -153,8 +148,7 @@ def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) ->
         words=words,
         entities_digest=None if entities is None else vocabulary.entities_digest,
     )
-    by_paths = card.retrieval.retriever == "paths"
-    paths = load_path_model(dataset.folder / RETRIEVER_FOLDER, settings.device) if by_paths else None
+    paths = load_retriever(dataset.folder, card.retrieval, settings.device)
     model = ReaRevModel(card, settings.device, settings.engine, paths)
     if relations is not None:
         _fill(model.network.get_buffer("relation_table"), relations)
@@ -167,14 +161,10 @@ def _words(dataset: Dataset, train: Sequence[Sample]) -> tuple[list[str], NDArra
     """The folder's words with their vectors or, where it has none, the words to learn vectors for."""
     if listed := find_file(dataset.folder, _WORD_LIST):
         words = read_id_list(listed).names.to_list()
-        return words, dataset.vectors(_WORD_VECTORS, len(words)) if (
-            dataset.folder / _WORD_VECTORS
-        ).exists() else None
-    texts = [
-        "X",
-        *(sample.query(None).masked() for sample in train),
-        *relation_texts(dataset.vocabulary.wordings),
-    ]
+        has_vectors = (dataset.folder / _WORD_VECTORS).exists()
+        return words, dataset.vectors(_WORD_VECTORS, len(words)) if has_vectors else None
+    questions = [sample.query(None).masked() for sample in train]
+    texts = ["X", *questions, *relation_texts(dataset.vocabulary.wordings)]
     return sorted({word for text in texts for word in words_of(text)}), None
 
 

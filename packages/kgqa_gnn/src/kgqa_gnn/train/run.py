@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder, check_output_folder
@@ -12,8 +13,10 @@ from kgqa_gnn.rearev.saved import CURVES_FILE, MODEL_FILE, MODEL_PARTS, write_mo
 from kgqa_gnn.train.curves import draw_curves
 from kgqa_gnn.train.loop import fit, is_main_process, process_count, process_group
 from kgqa_gnn.train.paths import PathTask
-from kgqa_gnn.train.rearev import ReaRevTask
 from kgqa_gnn.train.state import TrainingState, read_state, write_state
+
+if TYPE_CHECKING:
+    from kgqa_gnn.train.rearev import ReaRevTask
 
 logger = logging.getLogger(__name__)
 
@@ -24,10 +27,22 @@ _FREE_ON_RESUMING = {"epochs", "patience", "device", "engine"}
 def train_model(
     dataset: StrPath, out: StrPath, settings: Settings | None = None, *, resume: bool = False
 ) -> TrainingSummary:
-    """Train until the dev score stalls. After each epoch `out` holds the best model so far.
+    """Train until the dev score stalls.
 
-    The default is the path model on a folder from `prepare`, and ReaRev on GNN-RAG's folders. With `resume`,
-    a run goes on from its last whole epoch, to the weights that it would have reached unbroken.
+    Args:
+        dataset: The dataset's folder.
+        out: The model's folder. After each epoch it holds the best model so far.
+        settings: The default is the path model after `prepare_dataset`, and ReaRev on GNN-RAG's
+            folders.
+        resume: Go on from the last whole epoch in `out`, to the weights of an unbroken run.
+
+    Returns:
+        The best epoch, and every epoch's scores.
+
+    Raises:
+        InputError: No training question can be learned from, the loss is not finite, `out` holds other
+            files, or the run to resume had other settings.
+        ServiceError: The pretrained encoder cannot be loaded.
     """
     settings = settings or Settings()
     check_output_folder(out, MODEL_FILE)
@@ -43,7 +58,7 @@ def train_model(
 
     with process_group(settings.device) as device:
         settings = settings.model_copy(update={"device": device})
-        task = _path_task(data, settings) if settings.model == "paths" else ReaRevTask(data, settings)
+        task = _task(data, settings)
 
         def save(state: TrainingState, finished: bool = False) -> None:
             with atomic_folder(out, MODEL_FILE, MODEL_PARTS) as folder:
@@ -63,11 +78,14 @@ def train_model(
     )
 
 
-def _path_task(dataset: Dataset, settings: Settings) -> PathTask:
+def _task(dataset: Dataset, settings: Settings) -> "PathTask | ReaRevTask":
+    if settings.model == "rearev":
+        from kgqa_gnn.train.rearev import ReaRevTask  # The path model needs no PyG.
+
+        return ReaRevTask(dataset, settings)
     prepared = dataset.preparation
     hops = settings.hops or (prepared.retrieval.hops if prepared else _HOPS_IN_SUBGRAPHS)
     train = [sample.query(dataset.kb) for sample in dataset.split("train")]
     dev = [sample.query(dataset.kb) for sample in dataset.splits.get("dev", ())]
-    return PathTask(
-        dataset.vocabulary, train, dev, hops, settings, generated=bool(prepared and prepared.generated)
-    )
+    generated = bool(prepared and prepared.generated)
+    return PathTask(dataset.vocabulary, train, dev, hops, settings, generated=generated)

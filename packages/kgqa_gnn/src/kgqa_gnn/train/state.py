@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from evigraph_common.errors import InputError, preview
-from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 from kgqa_gnn.data.records import Epoch
+from kgqa_gnn.paths.weights import save_tensors
 from kgqa_gnn.rearev.saved import STATE_FILES
 
 _FORMAT = Format("kgqa-training", 1)
@@ -43,17 +44,10 @@ def write_state(state: TrainingState, run: dict[str, object], folder: Path) -> N
     """`run` holds whatever must be the same when training goes on."""
     progress, arrays = (folder / name for name in STATE_FILES)
     _FORMAT.write(progress, {"run": run, "history": state.history})
-    groups = {"last": state.weights, "best": state.best_weights} | {
-        str(at): moments for at, moments in state.optimizer.items()
-    }
-    save_arrays(
-        arrays,
-        {
-            f"{group}/{name}": value.cpu().numpy()
-            for group, part in groups.items()
-            for name, value in part.items()
-        },
-    )
+    tensors = {}
+    for group, part in [("last", state.weights), ("best", state.best_weights), *state.optimizer.items()]:
+        tensors |= {f"{group}/{name}": tensor for name, tensor in part.items()}
+    save_tensors(arrays, tensors)
 
 
 def read_state(run: dict[str, object], folder: Path) -> TrainingState | None:
@@ -68,6 +62,5 @@ def read_state(run: dict[str, object], folder: Path) -> TrainingState | None:
         group, name = key.split("/", 1)
         groups.setdefault(group, {})[name] = torch.from_numpy(array).clone()
     weights, best_weights = groups.pop("last"), groups.pop("best")
-    return TrainingState(
-        progress.history, weights, best_weights, {int(at): part for at, part in groups.items()}
-    )
+    optimizer = {int(at): moments for at, moments in groups.items()}
+    return TrainingState(progress.history, weights, best_weights, optimizer)
