@@ -73,6 +73,7 @@ class ReasoningLayer(WeightedSum):
         else:  # E is linear, so it can act on the small table in place of every node's messages.
             sums = super().forward(edges, (table @ for_table).flatten(0, 1), weights)
         for_nodes = self.weight[:, :dim].T.contiguous()
+        updated: Tensor
         if targets is None:
             updated = sums.addmm_(drop(nodes), for_nodes)
         else:

@@ -44,7 +44,7 @@ def write_state(state: TrainingState, run: dict[str, object], folder: Path) -> N
     """`run` holds whatever must be the same when training goes on."""
     progress, arrays = (folder / name for name in STATE_FILES)
     _FORMAT.write(progress, {"run": run, "history": state.history})
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for group, part in [("last", state.weights), ("best", state.best_weights), *state.optimizer.items()]:
         tensors |= {f"{group}/{name}": tensor for name, tensor in part.items()}
     save_tensors(arrays, tensors)
