@@ -7,7 +7,7 @@ from kgqa_gnn.paths.tokens import PaddedText
 from kgqa_gnn.rearev.checkpoint import checkpoint_name
 from kgqa_gnn.rearev.dropout import SharedDropout
 from kgqa_gnn.rearev.engines import engine_named
-from kgqa_gnn.rearev.layers import Edges, WeightedSum
+from kgqa_gnn.rearev.layers import WeightedSum
 from kgqa_gnn.rearev.network import ReaRev, Shape
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import TransformerReader
@@ -97,12 +97,14 @@ def test_dropout_acts_in_training_only_and_keeps_the_mean():
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_fused_sum_equals_pygs_own_message_passing(engine):
-    edges = Edges.of(engine_named(engine), torch.tensor([2, 0, 2, 1]), torch.tensor([0, 0, 2, 2]), (3, 4))
-    table, weights = torch.tensor([[1.0], [10.0], [100.0]]), torch.tensor([1.0, 2.0, 3.0, 4.0])
-    layer, fused = WeightedSum(), []
-    layer.register_message_and_aggregate_forward_hook(lambda *_: fused.append(True))
-    found = layer(edges, table, weights)
-    layer.fuse = False
-    assert found.tolist() == layer(edges, table, weights).tolist() == [[102], [0], [340], [0]]
-    assert fused == [True]
+def test_the_fused_pass_equals_pygs_own_message_passing(engine):
+    network, _ = network_and_weights()
+    layers, messages = [layer for layer in network.modules() if isinstance(layer, WeightedSum)], []
+    for layer in layers:
+        layer.register_message_forward_hook(lambda _layer, _inputs, output: messages.append(output))
+    fused = packed(network, engine)
+    assert messages == []
+    for layer in layers:
+        layer.fuse = False
+    torch.testing.assert_close(packed(network, engine), fused)
+    assert len(messages) == 1 + 2 * 3  # The first states, then each layer of each iteration.

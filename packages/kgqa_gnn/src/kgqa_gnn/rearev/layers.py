@@ -11,37 +11,41 @@ from kgqa_gnn.rearev.engines import Engine, EngineFactory
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message=".*torch.jit.script")
-    from torch_geometric import EdgeIndex
     from torch_geometric.nn import MessagePassing
 
 
 class Edges(NamedTuple):
     """A bipartite graph from the rows of a table of messages to their targets, and its engine."""
 
-    edge_index: Tensor
+    rows: Tensor
+    targets: Tensor
+    size: tuple[int, int]  # The numbers of rows and of targets.
     engine: Engine
 
     @classmethod
     def of(cls, engine: EngineFactory, rows: Tensor, targets: Tensor, size: tuple[int, int]) -> Self:
-        """`targets` must ascend. `size` counts the rows and the targets."""
-        edge_index = EdgeIndex(torch.stack([rows, targets]), sparse_size=size, sort_order="col")
-        return cls(edge_index, engine(rows, targets, *size))
+        """`targets` must ascend."""
+        return cls(rows, targets, size, engine(rows, targets, *size))
 
 
 class WeightedSum(MessagePassing):
-    """out[target] = Σ over its edges of weight · table[row]. The engine fuses that into one pass."""
+    """out[target] = Σ over its edges of weight · table[row].
 
-    SUPPORTS_FUSED_EDGE_INDEX = True
+    The engine does it in one pass. With `fuse` set to False, PyG builds each message, and its hooks see them.
+    """
 
     def forward(self, edges: Edges, table: Tensor, weights: Tensor) -> Tensor:
-        sums: Tensor = self.propagate(edges.edge_index, table=table, weights=weights, engine=edges.engine)
+        if self.fuse:  # Not through `propagate`, whose bookkeeping adds a tenth or more to inference.
+            return self.message_and_aggregate(edges, table, weights)
+        edge_index = torch.stack([edges.rows, edges.targets])
+        sums: Tensor = self.propagate(edge_index, size=edges.size, table=table, weights=weights)
         return sums
 
     def message(self, table_j: Tensor, weights: Tensor) -> Tensor:
         return weights[:, None] * table_j
 
-    def message_and_aggregate(self, _index: Tensor, table: Tensor, weights: Tensor, engine: Engine) -> Tensor:
-        return engine(table, weights)
+    def message_and_aggregate(self, edges: Edges, table: Tensor, weights: Tensor) -> Tensor:
+        return edges.engine(table, weights)
 
     def _set_jittable_templates(self, raise_on_error: bool = False) -> None:
         """PyG would generate code for TorchScript here, and leave it in a temporary file for each process."""
