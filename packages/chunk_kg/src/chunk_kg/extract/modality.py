@@ -6,7 +6,7 @@ from itertools import islice, pairwise, takewhile
 from chunk_kg.extract.phrases import Trigger, phrase_list
 from chunk_kg.extract.text import word_set
 
-_DOUBT = phrase_list(
+_HEDGES = phrase_list(
     "not|never|nor|neither|without|cannot|didn't|doesn't|don't|hasn't|haven't|hadn't|isn't|wasn't|won't",
     "might|could|should|can|whether|unless|possib*|potential*|likely|unlikely|reportedly|rumo*|speculat*",
     "in|into|hold*|held|began|enter* ... talks|negotiations|discussions",
@@ -41,7 +41,7 @@ def is_asserted(words: Sequence[str], trigger: Trigger) -> bool:
     is_possible = any(
         word == "may" and lead not in ("in", "on", "last") for lead, word in pairwise(["", *before][-4:])
     )
-    if is_open or is_possible or _DOUBT.find(before) or _FAILURE.find(_same_thought(words[trigger.last :])):
+    if is_open or is_possible or _HEDGES.find(before) or _FAILURE.find(_same_thought(words[trigger.last :])):
         return False
     return trigger.type.announced or not _FUTURE.find(before)
 

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from chunk_kg.extract.text import folded_words, word_set
 from chunk_kg.ontology import RelationType
 from chunk_kg.ontology.model import GAP
+from evigraph_common.text.names import fold
 
 Key = TypeVar("Key", bound=Hashable)
 Positions = tuple[int, ...]
@@ -26,7 +27,7 @@ class _Step(NamedTuple):
 
 def _steps(phrase: str) -> Iterator[_Step]:
     after_gap = False
-    for part in phrase.casefold().replace("’", "'").split():
+    for part in fold(phrase).split():
         if "|" in part or "*" in part:
             choices = part.split("|")
             stems = tuple(choice[:-1] for choice in choices if choice.endswith("*"))

@@ -64,14 +64,13 @@ def resolve_references(
             replace(m, name=None) if m.name in roles and _is_definite(sentence, m) else m for m in mentions
         ]
         for role, words in references[sentence]:
-            context = [m for m in found if m.last < words[0]] + [
-                m for s in earlier[::-1] for m in resolved[s]
-            ]
+            context = [mention for mention in found if mention.last < words[0]]
+            for other in reversed(earlier):
+                context += resolved[other]
             kind: Kind = "person" if role == "person" else "organization"
             candidates = [mention.name for mention in context if _may_be(mention, kind)]
-            name = _referent(
-                role, sentence, words, candidates, author or _company_in_heading(sentence.passage)
-            )
+            speaker = author or _company_in_heading(sentence.passage)
+            name = _referent(role, sentence, words, candidates, speaker)
             found = sorted([*found, Mention(words[0], words[-1], name, {kind: 1.0})], key=lambda m: m.first)
         resolved[sentence] = found
         earlier.append(sentence)
@@ -80,8 +79,8 @@ def resolve_references(
 
 def _may_be(mention: Mention, kind: Kind) -> bool:
     """A firm's name of one unknown word is often tagged as a person's."""
-    is_doubtful = mention.kind == "person" and " " not in (mention.name or " ")
-    return is_doubtful or mention.fit([kind]) > _LEAST_FIT
+    may_be_mistagged = mention.kind == "person" and " " not in (mention.name or " ")
+    return may_be_mistagged or mention.fit([kind]) > _LEAST_FIT
 
 
 def _is_definite(sentence: Sentence, mention: Mention) -> bool:

@@ -80,9 +80,8 @@ def _sides(
     first = max((at + 1 for at in ends if at < trigger.first), default=0)
     last = min((at - 1 for at in ends if at > trigger.last), default=len(words) - 1)
     # What stands in a gap is an argument in "kept A from B", and none in "due in large part to B".
-    opening = (
-        trigger.first if trigger.type.name == "PREVENTED" and words[trigger.last] == "from" else trigger.last
-    )
+    has_argument_in_gap = trigger.type.name == "PREVENTED" and words[trigger.last] == "from"
+    opening = trigger.first if has_argument_in_gap else trigger.last
     before, after = _trimmed(sentence, first, trigger.first - 1), _trimmed(sentence, opening + 1, last)
     if before:
         return before, after
