@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from chunk_kg.document_records import DocumentRecord
 from chunk_kg.extract.references import find_author
 from chunk_kg.extract.text import word_set
-from chunk_kg.extraction_records import HEADING_SEPARATOR, Passage
+from chunk_kg.records.documents import DocumentRecord
+from chunk_kg.records.extraction import HEADING_SEPARATOR, Passage
 from chunk_kg.resolution.keys import core_words, name_key, name_words
 from evigraph_common.text.sentences import split_sentences
 
@@ -56,6 +56,8 @@ class ChunkNames(NamedTuple):
     """In order. "Bank of Tarnby" comes whole, and then as "Bank" and "Tarnby"."""
     titles: tuple[str, ...]
     """The subjects that stand in a heading and that the text uses as names."""
+    speaker: str | None = None
+    """The subject that "we" or "the Company" stands for."""
 
 
 def find_chunk_names(document: DocumentRecord) -> list[ChunkNames]:
@@ -72,12 +74,12 @@ def find_chunk_names(document: DocumentRecord) -> list[ChunkNames]:
         own_titles = [heading for heading in headings if heading in titles]
         # A filing is about its author throughout, even in a table that never says so.
         speaker = [author] if author else own_titles[-1:]
-        first = speaker if _SELF_REFERENCE.search(passage.content) else []
+        speaks = bool(speaker and _SELF_REFERENCE.search(passage.content))
         opening = _opening_names(passage.content, mentioned)
-        subjects = _distinct([*first, *own_titles, *opening, *speaker, *headings])
+        subjects = _distinct([*own_titles, *opening, *speaker, *headings])
         keys = set(map(name_key, own_titles))
         confirmed = tuple(subject for subject in subjects if name_key(subject) in keys)
-        found.append(ChunkNames(subjects, tuple(mentioned), confirmed))
+        found.append(ChunkNames(subjects, tuple(mentioned), confirmed, speaker[0] if speaks else None))
     return found
 
 
