@@ -50,7 +50,9 @@ class AnswerContext:
             ontology = self.graph.ontology
             if self._revision is None or ontology != self.reasoner.ontology:
                 self.reasoner = GraphReasoner(self.graph, ontology, self.config)
-            self.linker = EntityLinker(self.graph.entities(), self.reasoner.question_words.is_plain)
+            self.linker = EntityLinker(
+                self.graph.entities(in_facts=True), self.reasoner.question_words.is_plain
+            )
             self.encoder = SentenceEncoder(self.graph.encoder or SENTENCE_MODEL, self.config.device)
             self._revision = revision
         return revision is not None and bool(self.graph.chunk_vectors().uuids)

@@ -29,9 +29,9 @@ def choose_encoder(encoder: Encoder | str | None, device: str | None) -> Encoder
     return SentenceEncoder(encoder or SENTENCE_MODEL, device, cached=False)
 
 
-def chunk_text(header_path: str, content: str) -> str:
+def chunk_text(header_path: str, content: str, lead: str = "") -> str:
     """What a chunk's vector is made from. A paragraph rarely repeats whom its headings name."""
-    return f"{header_path}\n{content}" if header_path else content
+    return "\n".join(filter(None, (header_path, lead, content)))
 
 
 class Embedder:
@@ -47,7 +47,7 @@ class Embedder:
         return [row.astype("<f4").tobytes() for row in self.encoder.encode(texts)] if texts else []
 
     def embed(self, document: DocumentRecord) -> DocumentRecord:
-        texts = [chunk_text(chunk.header_path, document.content_of(chunk)) for chunk in document.chunks]
+        texts = [chunk_text(c.header_path, document.content_of(c), c.lead) for c in document.chunks]
         texts += [fact.content for chunk in document.chunks for fact in chunk.facts]
         vectors = self.vectors(texts)
         of_facts = iter(vectors[len(document.chunks) :])

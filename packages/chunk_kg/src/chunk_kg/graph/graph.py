@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
 from chunk_kg.graph.facts import as_facts, entity_uuid, facts_of_chunks, facts_of_entities, names_by_uuid
 from chunk_kg.graph.group import check_encoder, read_group
 from chunk_kg.graph.lookup import ChunkVectors, query_words
+from chunk_kg.graph.name_graph import NameGraph
 from chunk_kg.graph.names import match_names, read_entities, require_name, unknown_error
 from chunk_kg.graph.patterns import keys_matching
+from chunk_kg.graph.spellings import read_spellings
+from chunk_kg.graph.stored import as_chunk
 from chunk_kg.graph.upgrading import upgrade
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.extraction import STATEMENT
@@ -26,9 +29,9 @@ from chunk_kg.store.schema import (
     DOCUMENT,
     ENTITY,
     FACT,
+    FACT_ROUTES,
     HAS_CHUNK,
     PASSIVE,
-    ROUTES,
     TOPIC,
     Edge,
 )
@@ -99,10 +102,14 @@ class Graph:
 
     Args:
         store: An open store. `open_graph` opens one and makes its graph.
+
+    Attributes:
+        names: Which chunks mention each name, and which are about it.
     """
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.names = NameGraph(store)
         self._vectors: ChunkVectors | None = None
 
     def __enter__(self) -> Self:
@@ -143,11 +150,12 @@ class Graph:
         """Count the group's nodes and edges.
 
         Returns:
-            The number of each kind of node, and of all edges.
+            The number of each kind of node, and of the edges of the graph of facts.
         """
-        labels = {"documents": DOCUMENT, "chunks": CHUNK, "entities": ENTITY, "facts": FACT, "topics": TOPIC}
+        labels = {"documents": DOCUMENT, "chunks": CHUNK, "facts": FACT, "topics": TOPIC}
         counts = {name: self.store.count(label) for name, label in labels.items()}
-        return Stats(**counts, edges=sum(map(self.store.count, ROUTES)))
+        entities = {node["entity"] for node in read_spellings(self.store, None)}
+        return Stats(**counts, entities=len(entities), edges=sum(map(self.store.count, FACT_ROUTES)))
 
     @_in_one_read
     def documents(self) -> list[DocumentInfo]:
@@ -175,19 +183,23 @@ class Graph:
         if document is not None:
             documents = [node["uuid"] for node in self.store.nodes(DOCUMENT, [document], by="name")]
             wanted = [edge.target for edge in self.store.edges(HAS_CHUNK, documents)]
-        found = {n["uuid"]: Chunk(document=n.pop("source"), **n) for n in self.store.nodes(CHUNK, wanted)}
+        found = {node["uuid"]: as_chunk(node) for node in self.store.nodes(CHUNK, wanted)}
         if uuids is None:
             return sorted(found.values(), key=lambda chunk: (chunk.document, chunk.order))
         return [found[uuid] for uuid in uuids if uuid in found]
 
     @_in_one_read
-    def entities(self) -> list[Entity]:
-        """List the group's entities.
+    def entities(self, *, in_facts: bool = False) -> list[Entity]:
+        """List the names that a fact, a heading, a tagger or a merge confirms.
+
+        Args:
+            in_facts: Whether to list only those that typed facts name.
 
         Returns:
             Every entity, in the order of their names.
         """
-        return sorted(read_entities(self.store, None).values(), key=lambda e: (e.name.casefold(), e.name))
+        entities = read_entities(self.store, None, in_facts=in_facts).values()
+        return sorted(entities, key=lambda entity: (entity.name.casefold(), entity.name))
 
     @_in_one_read
     def find_entities(self, names: Collection[str]) -> dict[str, Entity]:
@@ -398,7 +410,7 @@ class Graph:
     def match_keywords(
         self, text: str, limit: int = 50, *, since: DateLike | None = None, until: DateLike | None = None
     ) -> list[tuple[str, float]]:
-        """Rank chunks by stemmed BM25 over their content and headings.
+        """Rank chunks by stemmed BM25 over their content, leads and headings.
 
         Args:
             text: The words to look for. Stop words are left out.

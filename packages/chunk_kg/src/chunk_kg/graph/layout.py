@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from chunk_kg.graph.name_index import write_names
 from chunk_kg.records.documents import DocumentRecord, FactRecord
 from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink
 from chunk_kg.resolution.definitions import find_definitions
@@ -67,15 +68,16 @@ def lay_out(store: Store, document: DocumentRecord, encoder: str) -> Layout:
         mention for chunk in document.chunks for fact in chunk.facts for mention in _mentions(fact)
     )
     occurrences: Counter[tuple[str, str]] = Counter()
+    names = write_names(document)
     for order, chunk in enumerate(document.chunks):
         content = document.content_of(chunk)
         key = chunk.header_path, content
         occurrences[key] += 1
         uuid = store.uuid(*key, occurrences[key], within=layout.document["uuid"])
         layout.chunks.append(
-            chunk.model_dump(include={"start", "end", "header_path", "page"})
+            chunk.model_dump(include={"start", "end", "header_path", "page", "kind", "lead"})
             | {"uuid": uuid, "source": document.name, "order": order, "valid_at": date, "content": content}
-            | {"search_vector": chunk.embedding}
+            | {"search_vector": chunk.embedding, "names": names[order]}
         )
         uuids = [fact_uuid(store, uuid, fact) for fact in chunk.facts]
         layout.facts += [
@@ -118,6 +120,7 @@ def _document_node(store: Store, document: DocumentRecord, date: str | None, enc
         "metadata": document.metadata_json,
         "page_starts": json.dumps(document.page_starts),
         "extractor": document.extractor,
+        "reader": document.reader,
         "encoder": encoder,
         "text_digest": document.text_digest,
         "fingerprint": document.fingerprint,

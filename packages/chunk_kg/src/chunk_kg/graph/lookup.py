@@ -1,9 +1,10 @@
 """Keyword and vector look-ups over chunks."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import regex
 
 from chunk_kg.records.period import Period
 from chunk_kg.store import Store
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MOST_WORDS = 200
-_WORD = re.compile(r"[^\W_]+(?:['’.,](?=[^\W_])[^\W_]+)*")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’.,][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")
 _STOP_WORDS = frozenset(
     "a an and are as at be but by did do does for had has have how if in into is it no not "  # noqa: SIM905
     "of on or such that the their then there these they this to was were what when where which who whom "
@@ -23,9 +24,16 @@ _STOP_WORDS = frozenset(
 
 
 def query_words(text: str) -> list[str]:
-    """The words to look up, which hold nothing that a full-text query would take for an operator."""
-    words = dict.fromkeys(re.sub(r"['’]s$", "", word) for word in _WORD.findall(text.lower()))
-    return [word for word in words if word not in _STOP_WORDS][:_MOST_WORDS]
+    """The words to look up, which hold nothing that a full-text query would take for an operator.
+
+    They keep their case and their marks: only the index's own folding is sure to match what it stored.
+    """
+    words: dict[str, str] = {}
+    for written in _WORD.findall(text):
+        word = regex.sub(r"['’][sS]$", "", written)
+        if word.lower() not in _STOP_WORDS:
+            words.setdefault(word.lower(), word)
+    return list(words.values())[:_MOST_WORDS]
 
 
 @dataclass(frozen=True)

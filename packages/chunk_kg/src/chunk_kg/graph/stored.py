@@ -6,13 +6,15 @@ from collections.abc import Collection, Sequence
 
 from chunk_kg.graph.facts import facts_of_chunks, names_by_uuid
 from chunk_kg.graph.layout import AS_STORED
+from chunk_kg.graph.name_index import read_names
 from chunk_kg.records.documents import ChunkRecord, DocumentRecord, FactRecord
-from chunk_kg.records.extraction import CausalLink
+from chunk_kg.records.extraction import CausalLink, TaggedName
+from chunk_kg.records.results import Chunk
 from chunk_kg.store import Store
 from chunk_kg.store.schema import ABOUT, CAUSAL, CHUNK, DOCUMENT, FACT, HAS_CHUNK, TOPIC, Edge, Node
 
-_DOCUMENT_FIELDS = ("name", "text", "file_type", "source", "document_date", "extractor")
-_CHUNK_FIELDS = ("start", "end", "header_path", "page")
+_DOCUMENT_FIELDS = ("name", "text", "file_type", "source", "document_date", "extractor", "reader")
+_CHUNK_FIELDS = ("start", "end", "header_path", "page", "kind", "lead")
 
 
 def read_back(store: Store, uuid: str) -> tuple[Node, list[Node], list[Node]]:
@@ -35,21 +37,37 @@ def as_record(store: Store, uuid: str) -> tuple[DocumentRecord, list[Edge]]:
         stored = {name: fact[name] for name in AS_STORED}
         records[fact["chunk"]].append(FactRecord(type=fact["fact_type"], paraphrase=paraphrase, **stored))
     record = DocumentRecord(
-        **{name: document[name] for name in _DOCUMENT_FIELDS},
+        **_present(document, _DOCUMENT_FIELDS),
         metadata=json.loads(document["metadata"]),
         page_starts=json.loads(document["page_starts"]),
         chunks=tuple(
             ChunkRecord(
-                **{name: chunk[name] for name in _CHUNK_FIELDS},
+                **_present(chunk, _CHUNK_FIELDS),
                 embedding=chunk["search_vector"],
                 facts=tuple(records[chunk["uuid"]]),
                 links=tuple(sorted(links[chunk["uuid"]], key=lambda k: (k.cause, k.effect, k.kind))),
                 topics=tuple(sorted(topics[chunk["uuid"]])),
+                names=_tagged_names(chunk),
             )
             for chunk in chunks
         ),
     )
     return record, other_edges
+
+
+def as_chunk(node: Node) -> Chunk:
+    """The public record of a stored chunk."""
+    place = {"document": node["source"], "page": node["page"], "valid_at": node["valid_at"]}
+    return Chunk(**_present(node, ("uuid", "content", "order", *_CHUNK_FIELDS)) | place)
+
+
+def _present(node: Node, fields: Sequence[str]) -> Node:
+    """What format 1 lacks is left to its default."""
+    return {name: node[name] for name in fields if node[name] is not None}
+
+
+def _tagged_names(chunk: Node) -> list[TaggedName]:
+    return [TaggedName(text=text, kind=kind) for text, kind in read_names(chunk["names"] or "{}")["tagged"]]
 
 
 def _causal_links(store: Store, facts: Sequence[Node]) -> tuple[dict[str, list[CausalLink]], list[Edge]]:

@@ -2,13 +2,14 @@
 
 import logging
 
+from chunk_kg.graph.name_migration import TO_VERSION_2
 from chunk_kg.store import Store
 from chunk_kg.store.migrations import Migration, migrate
 from evigraph_common.errors import ServiceError
 
 logger = logging.getLogger(__name__)
 
-MIGRATIONS: tuple[Migration, ...] = ()
+MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2,)
 
 
 def upgrade(store: Store) -> None:

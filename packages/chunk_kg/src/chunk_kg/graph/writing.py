@@ -10,6 +10,7 @@ from chunk_kg.graph.entities import as_link, link_uuid, put_links, update_entiti
 from chunk_kg.graph.facts import facts_of_chunks
 from chunk_kg.graph.group import change, check_encoder, set_group
 from chunk_kg.graph.layout import Layout, part_edges
+from chunk_kg.graph.name_index import delete_unlinked_names, lay_out_names, names_linked_from, put_names
 from chunk_kg.records.documents import TopicRecord
 from chunk_kg.resolution.clusters import NameLink, NameLinkKind
 from chunk_kg.store import Store
@@ -53,6 +54,7 @@ def put_document(
     for route, edges in part_edges(document, layout.chunks, layout.facts).items():
         store.put_edges(route, edges)
     store.put_edges(CAUSAL, layout.causal)
+    put_names(store, lay_out_names(store, layout.chunks, layout.facts))
 
     uuids = {name: store.uuid("topic", name) for name, _ in layout.topics}
     shared.topics.update(uuids[name] for name, _ in layout.topics)
@@ -100,7 +102,9 @@ def _delete_own_nodes(store: Store, uuids: set[str]) -> _SharedChanges:
     shared.topics.subtract(edge.source for edge in store.edges(ABOUT, chunks, at="target"))
     shared.removed_facts = facts_of_chunks(store, chunks, ["uuid", "subject_name", "object_name"])
     store.delete_nodes(FACT, [fact["uuid"] for fact in shared.removed_facts])
+    names = names_linked_from(store, chunks)
     store.delete_nodes(CHUNK, chunks)
+    delete_unlinked_names(store, names)
     store.delete_nodes(DOCUMENT, uuids)
     return shared
 

@@ -3,12 +3,14 @@
 import datetime as dt
 import hashlib
 import json
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from chunk_kg.records.extraction import CausalLink, ExtractedFact
+from chunk_kg.records.extraction import CausalLink, ExtractedFact, TaggedName
 from evigraph_common.schemas import Schema
+
+ChunkKind = Literal["text", "list", "table", "code", "footnote", "reference", "contents"]
 
 
 def digest(*parts: object) -> str:
@@ -46,9 +48,13 @@ class ChunkRecord(_Embedded):
     end: int
     header_path: str = ""
     page: int | None = None
+    kind: ChunkKind = "text"
+    lead: str = ""
+    """A table's caption and header rows, or a list's lead-in, where the chunk's own content lacks them."""
     facts: tuple[FactRecord, ...] = ()
     links: tuple[CausalLink, ...] = ()
     topics: tuple[str, ...] = ()
+    names: tuple[TaggedName, ...] = ()
 
 
 class DocumentRecord(Schema):
@@ -63,6 +69,8 @@ class DocumentRecord(Schema):
     page_starts: tuple[int, ...] = ()
     extractor: str = ""
     """The fingerprint of the ontology and the models that found its facts."""
+    reader: str = ""
+    """The version of the reader that gave its text and chunks; empty for those of format 1."""
 
     def content_of(self, chunk: ChunkRecord) -> str:
         return self.text[chunk.start : chunk.end]
@@ -78,5 +86,9 @@ class DocumentRecord(Schema):
     @property
     def fingerprint(self) -> str:
         """Equal for two readings that give the same chunks and facts."""
-        layout = [(chunk.start, chunk.end, chunk.header_path, chunk.page) for chunk in self.chunks]
+        layout = []
+        for chunk in self.chunks:
+            # Plain text keeps the fingerprint that it had in format 1.
+            role = () if (chunk.kind, chunk.lead) == ("text", "") else (chunk.kind, chunk.lead)
+            layout.append((chunk.start, chunk.end, chunk.header_path, chunk.page, *role))
         return digest(self.text, layout, str(self.document_date), self.extractor)

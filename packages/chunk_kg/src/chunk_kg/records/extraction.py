@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, Protocol
 
+from pydantic import Field
+
+from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 from evigraph_common.schemas import Probability, Schema
 
 STATEMENT = "STATEMENT"
@@ -55,6 +58,18 @@ class CausalLink(Schema):
     confidence: Probability
 
 
+class TaggedName(Schema):
+    """A name that a tagger found, whether or not a fact holds it.
+
+    Attributes:
+        text: The name in its full form.
+        kind: Such as `organization`, `person` or `place`.
+    """
+
+    text: str = Field(pattern=r"\S", max_length=GRAPH_NAME_CHARACTERS)
+    kind: str
+
+
 class Extraction(Schema):
     """All that was found in one passage.
 
@@ -62,11 +77,13 @@ class Extraction(Schema):
         facts: Each with its quote.
         links: The causal links between those facts.
         topics: Names from the ontology.
+        names: What a tagger took for names. They become entities.
     """
 
     facts: tuple[ExtractedFact, ...] = ()
     links: tuple[CausalLink, ...] = ()
     topics: tuple[str, ...] = ()
+    names: tuple[TaggedName, ...] = ()
 
 
 class Extractor(Protocol):

@@ -3,6 +3,7 @@
 import datetime as dt
 from typing import Any, Literal
 
+from chunk_kg.records.documents import ChunkKind
 from chunk_kg.records.extraction import CausalKind
 from evigraph_common.schemas import Schema
 
@@ -34,6 +35,8 @@ class Chunk(Schema):
         order: Its place among the document's chunks, from 0.
         page: Its page, where the document has pages.
         valid_at: Its document's date.
+        kind: `text`, `list`, `table`, `code`, `footnote`, `reference` or `contents`.
+        lead: A table's caption and header rows, or a list's lead-in, where `content` lacks them.
     """
 
     uuid: str
@@ -45,6 +48,8 @@ class Chunk(Schema):
     end: int
     page: int | None
     valid_at: dt.date | None
+    kind: ChunkKind = "text"
+    lead: str = ""
 
 
 class Fact(Schema):
@@ -84,13 +89,13 @@ class Fact(Schema):
 
 
 class Entity(Schema):
-    """Someone or something that facts name.
+    """Someone or something that a fact, a heading or a tagger names.
 
     Attributes:
         name: Its plainest spelling, or the one that a merge chose.
         aliases: Its other spellings.
         facts: How many facts name it.
-        summary: The content of its latest few facts.
+        summary: The content of its latest few facts; empty if it has none.
     """
 
     name: str

@@ -43,7 +43,7 @@ def resolve(mentioned: Collection[str], links: Collection[NameLink] = ()) -> lis
     members = defaultdict(set)
     for spelling in mentioned:
         members[sets.root(spelling)].add(spelling)
-    names = {root: min(group, key=_plainness) for root, group in members.items()}
+    names = {root: plainest(group) for root, group in members.items()}
     for link in sorted(joins, key=lambda link: (link.weight, link)):
         root = sets.root(link.first)
         if root not in members or root != sets.root(link.second):
@@ -55,8 +55,9 @@ def resolve(mentioned: Collection[str], links: Collection[NameLink] = ()) -> lis
     return sorted(Cluster(names[root], frozenset(group | {names[root]})) for root, group in members.items())
 
 
-def _plainness(spelling: str) -> tuple[bool, int, str]:
-    return spelling.isupper() or spelling.islower(), len(spelling), spelling
+def plainest(spellings: Iterable[str]) -> str:
+    """The spelling that names an entity: the shortest in mixed case."""
+    return min(spellings, key=lambda text: (text.isupper() or text.islower(), len(text), text))
 
 
 def _joining_links(links: Collection[NameLink]) -> list[NameLink]:

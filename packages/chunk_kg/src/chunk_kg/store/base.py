@@ -87,6 +87,10 @@ class Store(ABC):
     def count(self, kind: Label | Route) -> int: ...
 
     @abstractmethod
+    def count_arriving(self, route: Route, targets: Collection[str]) -> dict[str, int]:
+        """The number of edges that end at each of `targets`, which are this group's. It leaves out zeros."""
+
+    @abstractmethod
     def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
         """`(uuid, BM25 score)` of the best chunks for any of `words`, which hold no quotes or operators."""
 

@@ -249,7 +249,8 @@ class Neo4jStore(Store):
 
     def _expand(self, route: Route, uuids: Collection[str] | None, at: End) -> str:
         near, far = (route.source, route.target) if at == "source" else (route.target, route.source)
-        arrow = "-[r]->" if at == "source" else "<-[r]-"
+        edge = f"[r:{'|'.join(route.types)}]" if route.types else "[r]"
+        arrow = f"-{edge}->" if at == "source" else f"<-{edge}-"
         return (
             f"{self._match(near, 'uuid', uuids)} WITH DISTINCT n "
             f"MATCH (n){arrow}(m) WHERE m:{far.name} AND {_follows(route)}"
@@ -269,6 +270,16 @@ class Neo4jStore(Store):
         )
         return int(self.run(f"{found} RETURN count(*)")[0][0])
 
+    def count_arriving(self, route: Route, targets: Collection[str]) -> dict[str, int]:
+        if not targets:
+            return {}
+        if route.types:  # Neo4j keeps a node's degree for each type.
+            degree = f"COUNT {{ (n)<-[:{'|'.join(route.types)}]-() }}"
+            query = f"{self._match(route.target, 'uuid', targets)} RETURN n.uuid, {degree}"
+        else:
+            query = f"{self._expand(route, targets, 'target')} RETURN n.uuid, count(*)"
+        return {uuid: count for uuid, count in self.run(query, values=list(set(targets))) if count}
+
     def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
         phrases = " ".join(f'"{word}"' for word in words)
         within = "AND $period[0] <= node.valid_at <= $period[1]" if period else ""
@@ -287,11 +298,11 @@ class Neo4jStore(Store):
         labels = {label for route in ROUTES for label in (route.source, route.target)}
         ends = "|".join(sorted(label.name for label in labels))
         total = 0
-        for label in labels:
+        for label in {route.source for route in ROUTES}:
             known = [f"(m:{r.target.name} AND {_follows(r)})" for r in ROUTES if r.source == label]
             total += self.run(
                 f"{self._match(label, 'uuid', None)} MATCH (n)-[r]->(m:{ends}) "
-                f"WHERE NOT ({' OR '.join(known) or 'false'}) RETURN count(*)"
+                f"WHERE NOT ({' OR '.join(known)}) RETURN count(*)"
             )[0][0]
         return total
 

@@ -10,7 +10,10 @@ import neo4j
 from chunk_kg.store.schema import CHUNK, DOCUMENT, ENTITY, LABELS, TOPIC
 from evigraph_common.errors import ServiceError
 
-WORD_INDEXES = {"chunk_kg_words": ("content", "header_path")}
+WORD_INDEXES = {
+    "chunk_kg_words_2": ("content", "header_path", "lead"),
+    "chunk_kg_words": ("content", "header_path"),
+}
 """Each full-text index that a release has made, newest first, with the properties that it searches."""
 
 _WORD_INDEX = next(iter(WORD_INDEXES))

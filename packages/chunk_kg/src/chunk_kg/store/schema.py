@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from evigraph_common.saved import Format
 
-STORE_FORMAT = Format("chunk-kg store", 1)
+STORE_FORMAT = Format("chunk-kg store", 2)
 
 Node = dict[str, Any]
 
@@ -26,7 +26,7 @@ class Label(NamedTuple):
         return ("uuid", *(name for name in self.properties if name not in _LARGE))
 
 
-_LARGE = {"text", "ontology", "embedding", "search_vector"}
+_LARGE = {"text", "ontology", "embedding", "search_vector", "names"}
 
 
 def _label(name: str, properties: str, indexed: str = "") -> Label:
@@ -36,10 +36,12 @@ def _label(name: str, properties: str, indexed: str = "") -> Label:
 DOCUMENT = _label(
     "DocumentNode",
     "name source file_type document_date metadata page_starts extractor encoder text_digest fingerprint "
-    "chunks definitions text",
+    "chunks definitions text reader",
     "name source",
 )
-CHUNK = _label("EpisodicNode", "source header_path order start end page valid_at content search_vector")
+CHUNK = _label(
+    "EpisodicNode", "source header_path order start end page valid_at content search_vector kind lead names"
+)
 FACT = _label(
     "FactNode",
     "chunk position fact_type passive subject object subject_kind object_kind subject_name object_name "
@@ -49,6 +51,10 @@ FACT = _label(
 ENTITY = _label("EntityNode", "name summary summary_facts embedding", "name")
 TOPIC = _label("TopicNode", "name fibo_id chunks embedding", "name")
 
+# The graph of names. Each of these nodes lasts as long as a chunk has an edge to it.
+KEY = _label("KeyNode", "key")
+CONFIRMED = _label("ConfirmedNameNode", "spelling kind key first_word", "key first_word")
+
 # Book-keeping, with no edges: a group's settings, each spelling of a name, and what joins or parts two.
 GROUP = _label(
     "GroupNode",
@@ -57,7 +63,7 @@ GROUP = _label(
 NAME = _label("NameNode", "spelling key entity facts best_facts", "key entity")
 NAME_LINK = _label("NameLinkNode", "kind first second first_key second_key weight", "first_key second_key")
 
-LABELS = (GROUP, DOCUMENT, CHUNK, FACT, ENTITY, TOPIC, NAME, NAME_LINK)
+LABELS = (GROUP, DOCUMENT, CHUNK, FACT, ENTITY, TOPIC, KEY, CONFIRMED, NAME, NAME_LINK)
 
 
 class Route(NamedTuple):
@@ -78,8 +84,14 @@ ACTIVE = Route("active", ENTITY, CHUNK)
 PASSIVE = Route("passive", CHUNK, ENTITY)
 MENTIONED_IN = Route("mentioned_in", FACT, CHUNK, ("MENTIONED_IN",))
 CAUSAL = Route("causal", FACT, FACT, ("CAUSES", "PREVENTED"))
+MENTIONS = Route("mentions", CHUNK, KEY, ("MENTIONS",))
+IS_ABOUT = Route("is_about", CHUNK, KEY, ("IS_ABOUT",))
+CONFIRMS = Route("confirms", CHUNK, CONFIRMED, ("CONFIRMS",))
 
-ROUTES = (HAS_CHUNK, ABOUT, ACTIVE, PASSIVE, MENTIONED_IN, CAUSAL)
+FACT_ROUTES = (HAS_CHUNK, ABOUT, ACTIVE, PASSIVE, MENTIONED_IN, CAUSAL)
+"""The graph of facts, which is all that version 1 has."""
+NAME_ROUTES = (MENTIONS, IS_ABOUT, CONFIRMS)
+ROUTES = (*FACT_ROUTES, *NAME_ROUTES)
 
 
 class Edge(NamedTuple):

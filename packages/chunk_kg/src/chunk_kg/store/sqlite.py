@@ -158,7 +158,7 @@ class SqliteStore(Store):
             )
             self._connection.execute(
                 f"INSERT INTO {self._words} ({self._words}, rowid, header_path, content) "
-                f"SELECT ?, id, header_path, content FROM {CHUNK.name} "
+                f"SELECT ?, id, header_path, coalesce(lead || ' ', '') || content FROM {CHUNK.name} "
                 f"WHERE +group_id = ? AND uuid IN ({_marks(len(batch))}) ORDER BY id",
                 [command, self.group, *batch],
             )
@@ -215,6 +215,13 @@ class SqliteStore(Store):
 
     def count(self, kind: Label | Route) -> int:
         return int(self._value(f"SELECT count(*) FROM {kind.name} WHERE group_id = ?", [self.group]))
+
+    def count_arriving(self, route: Route, targets: Collection[str]) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for batch in batches(set(targets), _VALUES_PER_QUERY):
+            query = f"SELECT target, count(*) FROM {route.name} WHERE target IN ({_marks(len(batch))})"
+            counts.update(self._connection.execute(f"{query} GROUP BY target", batch))
+        return counts
 
     def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
         if not self._value("SELECT count(*) FROM sqlite_schema WHERE name = ?", [self._words]):

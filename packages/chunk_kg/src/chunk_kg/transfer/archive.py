@@ -23,7 +23,7 @@ from evigraph_common.progress import track
 from evigraph_common.saved import Format
 from evigraph_common.schemas import Probability, Schema, validate
 
-EXPORT_FORMAT = Format("chunk-kg export", 1)
+EXPORT_FORMAT = Format("chunk-kg export", 2)
 
 FactPlace = tuple[str, int, int]
 """A document's name, a chunk's order in it, and a fact's position in that."""

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from xml.sax.saxutils import escape
 
+from chunk_kg.graph.facts import entity_uuid
+from chunk_kg.graph.names import read_entities
 from chunk_kg.store import Store
-from chunk_kg.store.schema import CHUNK, DOCUMENT, ENTITY, FACT, ROUTES, TOPIC
+from chunk_kg.store.schema import CHUNK, DOCUMENT, ENTITY, FACT, FACT_ROUTES, TOPIC, Label, Node
 
 _NODE_PROPERTIES = {
     DOCUMENT: ("name", "file_type", "document_date", "metadata"),
-    CHUNK: ("content", "header_path", "source", "valid_at", "page"),
+    CHUNK: ("content", "header_path", "source", "valid_at", "page", "kind", "lead"),
     ENTITY: ("name", "summary"),
     FACT: ("content", "fact_type", "quote", "start", "end", "amount", "confidence", "valid_at", "page"),
     TOPIC: ("name", "fibo_id"),
@@ -31,15 +33,22 @@ def graphml_lines(store: Store) -> Iterator[str]:
             yield f'<key id="{element}_{name}" for="{element}" attr.name="{name}" attr.type="{kind}"/>\n'
     yield '<graph edgedefault="directed">\n'
     for label, names in _NODE_PROPERTIES.items():
-        for node in sorted(store.nodes(label, fields=["uuid", *names]), key=lambda node: node["uuid"]):
+        for node in sorted(_nodes(store, label, names), key=lambda node: node["uuid"]):
             uuid, caption = node.pop("uuid"), node.get("name") or node["content"][:_CAPTION_CHARACTERS]
             yield f'<node id="{uuid}">{_data("node", {"type": label.name, "label": caption} | node)}</node>\n'
-    edges = (edge for route in ROUTES for edge in sorted(store.edges(route), key=lambda edge: edge[:4]))
+    edges = (edge for route in FACT_ROUTES for edge in sorted(store.edges(route), key=lambda edge: edge[:4]))
     for number, edge in enumerate(edges):
         values = {"type": edge.type, "label": edge.type} | {n: getattr(edge, n) for n in _EDGE_PROPERTIES}
         ends = f'source="{edge.source}" target="{edge.target}"'
         yield f'<edge id="e{number}" {ends}>{_data("edge", values)}</edge>\n'
     yield "</graph>\n</graphml>\n"
+
+
+def _nodes(store: Store, label: Label, properties: tuple[str, ...]) -> list[Node]:
+    if label != ENTITY:
+        return store.nodes(label, fields=["uuid", *properties])
+    entities = read_entities(store, None).values()  # Only those in facts are stored as nodes.
+    return [{"uuid": entity_uuid(store, e.name), "name": e.name, "summary": e.summary} for e in entities]
 
 
 def _data(element: str, values: Mapping[str, object]) -> str:

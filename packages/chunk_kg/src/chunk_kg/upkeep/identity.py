@@ -10,7 +10,9 @@ from pydantic import BaseModel
 from chunk_kg.graph.entities import as_link, follow_name_links, put_decisions
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
-from chunk_kg.graph.names import read_entities, require_name
+from chunk_kg.graph.name_graph import NameGraph
+from chunk_kg.graph.names import match_names, read_entities, require_name
+from chunk_kg.graph.spellings import linked_keys
 from chunk_kg.records.results import Entity, Suggestion
 from chunk_kg.resolution.clusters import NameLink, NameLinkKind
 from chunk_kg.resolution.keys import name_form, name_key
@@ -36,9 +38,23 @@ class _Verdict(BaseModel):
     same: bool
 
 
-def _entity_of(store: Store, name: str) -> Entity:
-    entity = require_name(store, name)["entity"]
+def _spelling_of(store: Store, name: str) -> str:
+    """A user may also decide on a name that chunks mention and nothing confirms."""
+    if not match_names(store, [name]) and linked_keys(store, [name]):
+        return " ".join(name.split())
+    return str(require_name(store, name)["spelling"])
+
+
+def _entity_of(store: Store, spelling: str) -> Entity:
+    if not (found := match_names(store, [spelling])):
+        return Entity(name=spelling, aliases=(), facts=0, summary="")
+    entity = found[spelling]["entity"]
     return read_entities(store, [entity])[entity]
+
+
+def _link_the_same_chunks(store: Store, first: str, second: str) -> bool:
+    names = NameGraph(store)  # The graph's own would keep what it saw before this change ends.
+    return names.key_of(first) == names.key_of(second)
 
 
 def _forms(entity: Entity) -> set[str]:
@@ -62,7 +78,7 @@ def merge(graph: Graph, keep: str, other: str) -> Entity:
     store = graph.store
 
     def write() -> Entity:
-        kept, merged = require_name(store, keep)["spelling"], require_name(store, other)["spelling"]
+        kept, merged = _spelling_of(store, keep), _spelling_of(store, other)
         _, links = follow_name_links(store, [kept, merged])
         forms = _forms(_entity_of(store, kept)) | _forms(_entity_of(store, merged))
         undone = [
@@ -78,7 +94,7 @@ def merge(graph: Graph, keep: str, other: str) -> Entity:
 
 
 def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
-    """Take an alias out of an entity, with the facts that use it, now and in later ingests.
+    """Take an alias out of an entity, with the facts and chunks that use it, now and in later ingests.
 
     Args:
         graph: An open graph.
@@ -95,10 +111,9 @@ def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
     store = graph.store
 
     def write() -> list[Entity]:
-        kept, taken = require_name(store, entity), require_name(store, alias)
-        first, second = kept["spelling"], taken["spelling"]
+        first, second = _spelling_of(store, entity), _spelling_of(store, alias)
         whole = _entity_of(store, first)
-        if kept["entity"] != taken["entity"]:
+        if whole != _entity_of(store, second) and not _link_the_same_chunks(store, first, second):
             aliases = ", ".join(map(repr, whole.aliases))
             known = f"its aliases are {aliases}" if aliases else "it has none"
             raise InputError(f"{alias!r} is no alias of {whole.name!r}; {known}")
@@ -120,7 +135,7 @@ def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
 
 
 def suggest_merges(graph: Graph) -> list[Suggestion]:
-    """Find pairs of entities that may be one.
+    """Find pairs that may be one, among the entities that facts name.
 
     Args:
         graph: An open graph.
@@ -130,7 +145,7 @@ def suggest_merges(graph: Graph) -> list[Suggestion]:
     """
 
     def read() -> tuple[list[Entity], list[NameLink]]:
-        return graph.entities(), list(map(as_link, graph.store.nodes(NAME_LINK)))
+        return graph.entities(in_facts=True), list(map(as_link, graph.store.nodes(NAME_LINK)))
 
     entities, links = graph.store.read(read)
     owners = {spelling: entity.name for entity in entities for spelling in (entity.name, *entity.aliases)}

@@ -9,6 +9,7 @@ from chunk_kg.graph.facts import entity_uuid, spellings_of
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import read_group
 from chunk_kg.graph.layout import check_document, part_edges
+from chunk_kg.graph.name_index import has_names
 from chunk_kg.graph.stored import read_back
 from chunk_kg.records.documents import digest
 from chunk_kg.resolution.clusters import NameLinkKind, resolve
@@ -25,6 +26,7 @@ from chunk_kg.store.schema import (
     MENTIONED_IN,
     NAME,
     NAME_LINK,
+    NAME_ROUTES,
     PASSIVE,
     TOPIC,
     Edge,
@@ -32,6 +34,7 @@ from chunk_kg.store.schema import (
     Node,
     Route,
 )
+from chunk_kg.upkeep.name_audit import NameAudit, check_names
 from evigraph_common.progress import track
 from evigraph_common.validators.provenance import Violation
 
@@ -64,18 +67,21 @@ class _Audit:
         self._definitions: Counter[tuple[str, str]] = Counter()
         self._edges: Counter[Route] = Counter()
         self._vector_sizes: set[int] = set()
+        self._name_audit = NameAudit(store) if has_names(store) else None
 
     def violations(self) -> Iterator[Violation]:
         for node in track(self._store.nodes(DOCUMENT, fields=["uuid"]), "Verifying"):
             try:
                 yield from self._document(*read_back(self._store, node["uuid"]))
-            except (TypeError, ValueError, AttributeError) as error:
+            except (TypeError, ValueError, AttributeError, IndexError) as error:
                 yield _breach(f"document {node['uuid']}", f"has a missing or damaged property ({error})")
         for label, problem in ((CHUNK, "belongs to no document"), (FACT, "is mentioned in no chunk")):
             uuids = {node["uuid"] for node in self._store.nodes(label, fields=["uuid"])}
             for uuid in sorted(uuids - self._seen[label]):
                 yield _breach(f"{label.name} {uuid}", problem)
         yield from self._loose_edges()
+        if self._name_audit:
+            yield from self._name_audit.node_violations()
         yield from self._entities()
         yield from self._topics()
         for edge in self._store.edges(CAUSAL):
@@ -104,13 +110,17 @@ class _Audit:
             yield _breach(owner, "has a chunk or a fact with another date")
 
         expected_edges = entity_edges(store, facts, self._owners) | part_edges(document, chunks, facts)
+        if self._name_audit:
+            for chunk in chunks:
+                yield from check_names(chunk)
+            expected_edges |= self._name_audit.expected_edges(chunks, facts)
         for route, edges in expected_edges.items():
             stored = store.edges(route, uuids, at="source" if route.source == CHUNK else "target")
             self._edges[route] += len(stored)
             yield from _differences(edges, stored)
 
     def _loose_edges(self) -> Iterator[Violation]:
-        routes = (ACTIVE, PASSIVE, MENTIONED_IN, HAS_CHUNK)
+        routes = (ACTIVE, PASSIVE, MENTIONED_IN, HAS_CHUNK, *(NAME_ROUTES if self._name_audit else ()))
         loose = sum(max(self._store.count(route) - self._edges[route], 0) for route in routes)
         if count := loose + self._store.count_stray_edges():
             yield _breach(f"group {self._store.group!r}", f"has edges that no chunk backs ({count:,})")
