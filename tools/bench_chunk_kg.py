@@ -5,6 +5,7 @@ edition    one Beige Book through `chunk-kg ingest`: time, memory and facts (nee
 documents  one document against ten, with the real models (needs --data)
 sqlite     writes and queries at a tenth of --edges and at all of them
 neo4j      the same on a throw-away server
+names      the graph of names in SQLite, at a tenth of --chunks and at all of them (needs --data)
 """
 
 import tempfile
@@ -15,6 +16,7 @@ from typing import Any
 import click
 
 from chunk_kg_bench.models import measure_documents, measure_edition
+from chunk_kg_bench.names import measure_names
 from chunk_kg_bench.stores import measure_store
 from evigraph_common.cli import json_option, print_json, print_table
 from evigraph_common.progress import show_progress
@@ -25,24 +27,37 @@ _WITH_MODELS = {"edition": measure_edition, "documents": measure_documents}
 
 
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice([*_WITH_MODELS, "sqlite", "neo4j"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*_WITH_MODELS, "names", "sqlite", "neo4j"]))
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="The public data sets' folder.")
 @click.option("--edges", default=1_000_000, show_default=True)
+@click.option("--chunks", default=100_000, show_default=True)
 @click.option("--dimension", default=16, show_default=True, help="Of the generated graphs' vectors.")
 @click.option("--cpu-time", is_flag=True, help="For a busy Linux machine: time the stores by CPU use.")
 @json_option
 def main(
-    parts: tuple[str, ...], data: Path | None, edges: int, dimension: int, cpu_time: bool, as_json: bool
+    parts: tuple[str, ...],
+    data: Path | None,
+    edges: int,
+    chunks: int,
+    dimension: int,
+    cpu_time: bool,
+    as_json: bool,
 ) -> None:
     if not parts:
-        parts = (*(_WITH_MODELS if data else ()), "sqlite", *(() if missing_programs() else ("neo4j",)))
+        parts = (
+            *((*_WITH_MODELS, "names") if data else ()),
+            "sqlite",
+            *(() if missing_programs() else ("neo4j",)),
+        )
     results = {}
     for part in parts:
         with tempfile.TemporaryDirectory() as folder, show_progress():
-            if part not in _WITH_MODELS:
+            if part in ("sqlite", "neo4j"):
                 results[part] = measure_store(part, edges, dimension, Path(folder), cpu_time=cpu_time)
             elif data is None:
                 raise click.UsageError(f"{part} needs --data")
+            elif part == "names":
+                results[part] = measure_names(data / "ask/hotpotqa", chunks, Path(folder), cpu_time=cpu_time)
             else:
                 results[part] = _WITH_MODELS[part](data / _EDITION, Path(folder))
     if as_json:
