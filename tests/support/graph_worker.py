@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def start_worker(task, store, group, *, path="", die_at=0):
-    """Start `ingest` or `migrate`. The process sends itself SIGKILL at its `die_at`-th step in the store."""
+    """Start `ingest`, `migrate` or `open`. It sends itself SIGKILL at its `die_at`-th step in the store."""
     command = [sys.executable, "-m", __name__, task, store, group, str(path), str(die_at)]
     return subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE, text=True)
 
@@ -21,6 +21,7 @@ def finish(worker):
 
 def _work(task, store, group, path, die_at):
     import chunk_kg
+    from chunk_kg.graph import name_migration
     from chunk_kg.store.sqlite import SqliteStore
     from support.graph_stores import WordEncoder, ingest_files
 
@@ -42,6 +43,9 @@ def _work(task, store, group, path, die_at):
     setattr(kind, name, step)
     if task == "migrate":
         chunk_kg.migrate_v1(store, group, encoder=WordEncoder())
+    elif task == "open":
+        name_migration._CHUNKS_PER_STEP = 1
+        chunk_kg.open_graph(store, group).close()
     else:
         with chunk_kg.open_graph(store, group) as graph:
             assert not ingest_files(graph, path).failed

@@ -14,7 +14,7 @@ from chunk_kg.store.schema import CHUNK, DOCUMENT, ENTITY, PASSIVE, Edge, Label,
 from evigraph_common.errors import InputError, ServiceError
 from evigraph_common.saved import Format
 from support.graph_stores import add_news, add_texts, new_group
-from support.read_only import read_only_copy, read_only_server
+from support.read_only import read_only_copy
 
 NOW = schema.STORE_FORMAT.version
 TITLED = DOCUMENT._replace(properties=(*DOCUMENT.properties, "title"), indexed=(*DOCUMENT.indexed, "title"))
@@ -165,12 +165,4 @@ def test_a_read_only_file_answers(tmp_path, monkeypatch, caplog, folder_too):
         add_news(graph)
     install_next_release(monkeypatch)
     with read_only_copy(graph.store.location, folder_too=folder_too) as copy, open_graph(copy) as graph:
-        assert_answers_unmigrated(graph, caplog)
-
-
-def test_a_read_only_database_answers_after_neo4j_is_restarted(neo4j_server, monkeypatch, caplog):
-    with open_graph(neo4j_server.address, new_group()) as graph:
-        add_news(graph)
-    install_next_release(monkeypatch)
-    with read_only_server(neo4j_server), open_graph(neo4j_server.address, graph.group) as graph:
         assert_answers_unmigrated(graph, caplog)

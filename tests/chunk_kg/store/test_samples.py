@@ -1,13 +1,36 @@
 """Stores and exports as earlier releases wrote them. Add a sample for each new version; never change one."""
 
-import gzip
-import json
-from pathlib import Path
+import signal
+import sqlite3
+from contextlib import closing
 
-from chunk_kg import import_graph, merge, open_graph, remove, verify
-from support.graph_stores import WordEncoder, add_texts, cypher, entity_sets, triples
+import pytest
 
-SAMPLES = Path(__file__).parent.parent / "samples"
+from chunk_kg import export_graph, import_graph, merge, open_graph, remove, verify
+from chunk_kg.graph import name_migration, upgrading
+from chunk_kg.store import open_store
+from chunk_kg.store.migrations import group_version
+from chunk_kg.store.schema import CHUNK, CONFIRMED, DOCUMENT, KEY
+from evigraph_common.errors import EvigraphError
+from support.graph_samples import GROUPS, SAMPLES, neo4j_sample, sqlite_sample
+from support.graph_stores import WordEncoder, add_texts, contents, cypher, entity_sets, triples
+from support.graph_worker import finish, start_worker
+from support.read_only import read_only_copy, read_only_server
+
+
+@pytest.fixture(params=["sqlite", "neo4j"])
+def sample(request, tmp_path):
+    """Gives the address and the group of a version's sample, in each store."""
+    if request.param == "sqlite":
+        return lambda version: sqlite_sample(version, tmp_path)
+    server = request.getfixturevalue("neo4j_server")
+    return lambda version: neo4j_sample(version, server)
+
+
+def assert_names_link_chunks(graph):
+    key = graph.names.key_of("Altera")
+    chunks = graph.chunks(graph.names.chunks_mentioning([key])[key])
+    assert sorted(chunk.document for chunk in chunks) == ["courts", "deals", "undated"]
 
 
 def assert_reads_and_takes_changes(graph):
@@ -16,6 +39,7 @@ def assert_reads_and_takes_changes(graph):
     assert entity_sets(graph)["Intel"] == {"Altera"}
     assert [link.cause.quote for link in graph.causes("acquired Beats")] == ["Beats hired Ann Lowe."]
     assert len(graph.match_keywords("Oracle")) == 1
+    assert_names_link_chunks(graph)
     add_texts(graph, {"new": "ALTERA INC sued Apple."}, encoder=WordEncoder(dimension=8))
     assert ("Intel", "SUED", "Apple") in triples(graph.actions("Intel"))
     merge(graph, "Apple", "Beats")
@@ -23,32 +47,110 @@ def assert_reads_and_takes_changes(graph):
     assert verify(graph) == []
 
 
-def test_sqlite_version_1(tmp_path):
-    path = tmp_path / "sample.db"
-    path.write_bytes(gzip.decompress((SAMPLES / "sqlite-1.db.gz").read_bytes()))
-    with open_graph(path, "sample") as graph:
+def assert_equals_the_imported_export(graph):
+    with open_graph(":memory:", graph.group) as imported:
+        import_graph(imported, SAMPLES / "export-1.jsonl")
+        assert contents(graph) == contents(imported)
+
+
+@pytest.mark.parametrize("version", GROUPS)
+def test_a_store(sample, version):
+    with open_graph(*sample(version)) as graph:
         assert_reads_and_takes_changes(graph)
 
 
-def test_export_version_1(graph):
-    import_graph(graph, SAMPLES / "export-1.jsonl")
+@pytest.mark.parametrize("version", GROUPS)
+def test_an_export(graph, version):
+    import_graph(graph, SAMPLES / f"export-{version}.jsonl")
     assert_reads_and_takes_changes(graph)
 
 
-def test_neo4j_version_1(neo4j_server):
-    sample = json.loads(gzip.decompress((SAMPLES / "neo4j-1.json.gz").read_bytes()))
-    for node in sample["nodes"]:
-        if "search_vector" in node["properties"]:
-            node["properties"]["search_vector"] = bytes.fromhex(node["properties"]["search_vector"])
+def test_version_2_keeps_its_new_fields(sample, local_graph):
+    import_graph(local_graph, SAMPLES / "export-2.jsonl")
+    with open_graph(*sample(2)) as stored:
+        for graph in (stored, local_graph):
+            (chunk,) = graph.chunks([uuid for uuid, _ in graph.match_keywords("tonnage")])
+            assert (chunk.kind, chunk.lead) == ("table", "Tonnage by port")
+            assert "Tarnby" in entity_sets(graph)
+
+
+def test_a_migration_that_is_killed_goes_on(sample):
+    place = sample(1)
+    status, steps = finish(start_worker("open", *place))
+    assert status == 0
+    sample(1)
+    assert finish(start_worker("open", *place, die_at=steps * 2 // 3))[0] == -signal.SIGKILL
+    with closing(open_store(*place, create=False)) as store:
+        assert group_version(store) == 1
+        converted = store.read(lambda: [node["reader"] for node in store.nodes(DOCUMENT)])
+        assert set(converted) == {"", None}
+    with open_graph(*place) as graph:
+        assert_equals_the_imported_export(graph)
+
+
+def test_names_of_a_document_that_an_older_release_removes_meanwhile_go_too(sample, monkeypatch):
+    def convert_then_remove(store, uuids):
+        name_migration.TO_VERSION_2.convert(store, uuids)
+        store.delete_nodes(CHUNK, [c["uuid"] for c in store.nodes(CHUNK) if "Oracle" in c["content"]])
+
+    monkeypatch.setattr(
+        upgrading, "MIGRATIONS", [name_migration.TO_VERSION_2._replace(convert=convert_then_remove)]
+    )
+    with open_graph(*sample(1)) as graph:
+        assert not [violation for violation in verify(graph) if "no chunk has" in violation.problem]
+
+
+def test_a_damaged_document_does_not_stop_the_migration(tmp_path, caplog):
+    path, group = sqlite_sample(1, tmp_path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(f"UPDATE {DOCUMENT.name} SET text = NULL WHERE name = 'deals'")
+    with open_graph(path, group) as graph:
+        assert "'deals' is damaged" in caplog.text
+        assert group_version(graph.store) == 2
+        assert verify(graph)
+
+
+def assert_answers_as_version_1(graph):
+    assert group_version(graph.store) == 1
+    assert verify(graph) == []
+    assert (graph.stats().documents, entity_sets(graph)["Intel"]) == (3, {"Altera"})
+    assert {(chunk.kind, chunk.lead) for chunk in graph.chunks()} == {("text", "")}
+    assert len(graph.match_keywords("Oracle")) == 1
+    assert_names_link_chunks(graph)
+    with pytest.raises(EvigraphError, match=r"read-?only|takes no changes"):
+        remove(graph, "deals")
+
+
+def test_a_read_only_file_of_version_1_answers(tmp_path):
+    path, group = sqlite_sample(1, tmp_path)
+    with open_graph(":memory:") as warm:
+        import_graph(warm, SAMPLES / "export-1.jsonl")
+    with read_only_copy(path, folder_too=True) as copy:
+        graph = open_graph(copy, group)
+        assert_answers_as_version_1(graph)
+    with graph:
+        export_graph(graph, tmp_path / "export.jsonl")
+    with open_graph(":memory:", group) as imported:
+        import_graph(imported, tmp_path / "export.jsonl")
+        assert_equals_the_imported_export(imported)
+
+
+def test_a_read_only_database_of_version_1_answers_after_neo4j_is_restarted(neo4j_server):
+    open_graph(neo4j_server.address).close()
+    place = neo4j_sample(1, neo4j_server)
+    # The release of version 1 made none of the later indexes.
+    for label in (KEY, CONFIRMED):
+        cypher(neo4j_server, f"DROP CONSTRAINT chunk_kg_{label.name}_uuid")
+        for name in label.indexed:
+            cypher(neo4j_server, f"DROP INDEX chunk_kg_{label.name}_{name}")
+    cypher(neo4j_server, "DROP INDEX chunk_kg_words_2")
     cypher(
         neo4j_server,
-        """
-        UNWIND $nodes AS node CREATE (n:$(node.label)) SET n = node.properties
-        WITH collect(n) AS made
-        UNWIND $edges AS edge WITH edge, made[edge.source] AS source, made[edge.target] AS target
-        CREATE (source)-[r:$(edge.type)]->(target) SET r = edge.properties
-        """,
-        **sample,
+        "CREATE FULLTEXT INDEX chunk_kg_words FOR (n:EpisodicNode) "
+        "ON EACH [n.content, n.header_path, n.group_word]",
     )
-    with open_graph(neo4j_server.address, "sample") as graph:
-        assert_reads_and_takes_changes(graph)
+    cypher(neo4j_server, "CALL db.awaitIndexes()")
+    with read_only_server(neo4j_server), open_graph(*place) as graph:
+        assert_answers_as_version_1(graph)
+    with open_graph(*place) as graph:
+        assert_equals_the_imported_export(graph)

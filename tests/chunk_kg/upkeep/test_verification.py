@@ -28,6 +28,10 @@ def invent_edge(store):
     store.put_edges(schema.ACTIVE, [store.edges(schema.ACTIVE)[0]._replace(type="DEFAULTED")])
 
 
+def invent_confirmed_name(store):
+    store.put_nodes(schema.CONFIRMED, [store.nodes(schema.CONFIRMED)[0] | {"uuid": store.uuid("invented")}])
+
+
 DAMAGE = {
     "document text": (set_property(schema.DOCUMENT, text="Other."), "text that was changed"),
     "chunk content": (set_property(schema.CHUNK, content="Other."), "has a quote that is not at"),
@@ -43,6 +47,13 @@ DAMAGE = {
     "lost mention": (delete_edge(schema.MENTIONED_IN), "mentioned in no chunk"),
     "lost passive edge": (delete_edge(schema.PASSIVE), "is missing"),
     "lost topic edge": (delete_edge(schema.ABOUT), "number of chunks"),
+    "lost names": (set_property(schema.CHUNK, names=None), "missing or damaged property"),
+    "invented name": (set_property(schema.CHUNK, names='{"mentions":[["x",0,2,0,9]]}'), "its text lacks"),
+    "lost key": (delete_node(schema.KEY), "is missing"),
+    "changed key": (set_property(schema.KEY, key="other"), "not the name that its chunks have"),
+    "lost mention of a name": (delete_edge(schema.MENTIONS), "is missing"),
+    "lost subject": (delete_edge(schema.IS_ABOUT), "is missing"),
+    "invented entity": (invent_confirmed_name, "a name that no chunk has"),
     "invented edge": (invent_edge, "backed by no stored record"),
 }
 
