@@ -184,7 +184,7 @@ class NameGraph:
 
     def _count(self, route: Route, keys: Collection[str]) -> dict[str, int]:
         counts = self._counts[route]
-        unknown = set(keys) - counts.keys()
+        unknown = set(keys).difference(counts)
         self._keys.load(unknown)
         lone = {key for key in unknown if len(self._keys.same(key)) == 1 and not self._keys.is_split(key)}
         uuids = {key: key_uuid(self._store, key) for key in lone}

@@ -44,7 +44,7 @@ def read_spellings(store: Store, around: Iterable[str] | None) -> list[Node]:
     for cluster in _clusters(in_facts | others, links):
         known = sorted(owners[spelling] for spelling in cluster.spellings if spelling in owners)
         entity = known[0] if known else cluster.name
-        for spelling in cluster.spellings - owners.keys():
+        for spelling in cluster.spellings.difference(owners):
             key = others.get(spelling) or name_key(spelling)
             added.append({"spelling": spelling, "key": key, "entity": entity, "facts": 0})
     return stored + added
