@@ -1,10 +1,14 @@
 """A document as text, with the structure that its format shows."""
 
 import datetime as dt
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from evigraph_common import limits
+from evigraph_common.errors import InputError
 
 BLOCK_SEPARATOR = "\n\n"
 CELL_SEPARATOR = " | "
@@ -13,6 +17,9 @@ BOLD_HEADING_LEVEL = 7
 
 _LONGEST_HEADING = 150
 _WORDS_OF_A_SENTENCE = 9
+# Soft hyphens, zero-width spaces and word joiners: a reader sees one word where a search would see two.
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_LONE_BAR = re.compile(r"(?<!\S)\|(?!\S)")
 
 BlockKind = Literal[
     "heading", "paragraph", "list_item", "table", "code", "footnote", "reference", "contents", "running_line"
@@ -39,34 +46,54 @@ class Table(NamedTuple):
 
 
 class Block(NamedTuple):
-    """One part of a document, at `start:end` of its text."""
+    """One part of a document.
+
+    Attributes:
+        start: The offset of its first character in the document's text.
+        end: The offset after its last character.
+        heading_level: A heading's depth, from 1; 0 for any other block.
+        heading: A heading's words, without markup.
+        kind: What it is to a reader.
+        table: A table's caption, header and cells.
+    """
 
     start: int
     end: int
     heading_level: int = 0
     heading: str = ""
-    """A heading's words, without markup."""
     kind: BlockKind = "paragraph"
     table: Table | None = None
 
 
 @dataclass(frozen=True)
 class Document:
-    """`text` has LF line ends. Markdown and plain text stay as written; other formats become blocks of
-    plain text between blank lines.
+    """A file as its reader sees it.
+
+    Attributes:
+        text: Its text, with LF line ends. A table's row is one line, with ` | ` between its cells.
+        blocks: The parts of the text, in reading order.
+        file_type: The format, such as `md` or `docx`.
+        page_starts: The offset at which each page or slide begins; empty for a format without them.
+        title: The title that the file states, if any.
+        created: The date in its metadata, which is often later than the one that the text states.
     """
 
     text: str
     blocks: tuple[Block, ...]
     file_type: str
     page_starts: tuple[int, ...] = ()
-    """The offset at which each page begins; empty for a format without pages."""
     title: str | None = None
     created: dt.date | None = None
-    """From the file's metadata, which is often later than the date that the text states."""
 
     def page_at(self, offset: int) -> int | None:
-        """The page, from 1, that holds the character at `offset`."""
+        """Find a character's page.
+
+        Args:
+            offset: The character's place in `text`.
+
+        Returns:
+            The page, from 1, or None for a format without pages.
+        """
         return bisect_right(self.page_starts, offset) or None
 
 
@@ -94,13 +121,16 @@ class TablePiece(NamedTuple):
     caption: str = ""
 
 
-def lay_out(pieces: Iterable[Piece | TablePiece]) -> tuple[str, tuple[Block, ...]]:
-    """Set pieces between blank lines, leaving empty ones out.
+AnyPiece = Piece | TablePiece
+
+
+def lay_out(pieces: Iterable[AnyPiece], start: int = 0) -> tuple[str, tuple[Block, ...]]:
+    """Set pieces between blank lines, from the offset `start`, leaving empty ones out.
 
     A table's row is one line, with `CELL_SEPARATOR` between all its places. A cell that spans stands in
     its first column, in every row that it covers.
     """
-    texts, blocks, start = [], [], 0
+    texts, blocks = [], []
     for piece in pieces:
         text, block = _set_table(piece, start) if isinstance(piece, TablePiece) else _set_text(piece, start)
         if text:
@@ -119,8 +149,7 @@ def _set_text(piece: Piece, start: int) -> tuple[str, Block]:
     if piece.kind == "code":
         text = piece.text.rstrip().lstrip("\n")
     else:
-        lines = (" ".join(line.split()) for line in piece.text.split("\n"))
-        text = "\n".join(filter(None, lines))
+        text = "\n".join(filter(None, map(one_line, piece.text.split("\n"))))
     heading = text.replace("\n", " ") if piece.heading_level else ""
     return text, Block(start, start + len(text), piece.heading_level, heading, piece.kind)
 
@@ -128,20 +157,23 @@ def _set_text(piece: Piece, start: int) -> tuple[str, Block]:
 def _set_table(piece: TablePiece, start: int) -> tuple[str, Block]:
     if not any(cell.text.strip() for cell in piece.cells):
         return "", Block(start, start)
+    height = max(cell.row + cell.row_span for cell in piece.cells)
+    width = max(cell.column + cell.column_span for cell in piece.cells)
+    check_cell_count(height * width)
+    check_length(sum(len(cell.text) * cell.row_span for cell in piece.cells))
     covering = {
         (row, column): cell
         for cell in piece.cells
         for row in range(cell.row, cell.row + cell.row_span)
         for column in range(cell.column, cell.column + cell.column_span)
     }
-    height = max(row for row, _ in covering) + 1
-    width = max(column for _, column in covering) + 1
     lines, cells, line_start = [], [], start
     for row in range(height):
         texts, offset = [], line_start
         for column in range(width):
             cell = covering.get((row, column), CellPiece("", row, column))
-            words = " ".join(cell.text.split()) if column == cell.column else ""
+            # A bar of the cell's own would pass for the start of another cell.
+            words = _LONE_BAR.sub("¦", one_line(cell.text)) if column == cell.column else ""
             if (row, column) == (cell.row, cell.column):
                 cells.append(Cell(offset, offset + len(words), row, column, cell.row_span, cell.column_span))
             texts.append(words)
@@ -149,7 +181,7 @@ def _set_table(piece: TablePiece, start: int) -> tuple[str, Block]:
         lines.append(CELL_SEPARATOR.join(texts))
         line_start += len(lines[-1]) + 1
     text = "\n".join(lines)
-    table = Table(" ".join(piece.caption.split()), piece.header_rows, tuple(cells))
+    table = Table(one_line(piece.caption), piece.header_rows, tuple(cells))
     return text, Block(start, start + len(text), kind="table", table=table)
 
 
@@ -157,3 +189,20 @@ def reads_as_heading(text: str) -> bool:
     """Whether text that is set like a heading is short enough for one: contracts set whole clauses so."""
     is_sentence = text.rstrip().endswith((".", ",", ";")) and len(text.split()) >= _WORDS_OF_A_SENTENCE
     return len(text) <= _LONGEST_HEADING and not is_sentence and any(map(str.isalpha, text))
+
+
+def one_line(text: str) -> str:
+    """`text` with single spaces between its words, and without invisible characters."""
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def check_length(characters: int) -> None:
+    """Refuse a document that has too many characters."""
+    if characters > limits.DOCUMENT_CHARACTERS:
+        raise InputError(f"has more than the limit of {limits.DOCUMENT_CHARACTERS:,} characters")
+
+
+def check_cell_count(cells: int) -> None:
+    """Refuse a table that has too many places, the empty ones included."""
+    if cells > limits.DOCUMENT_CELLS:
+        raise InputError(f"has a table of more than the limit of {limits.DOCUMENT_CELLS:,} cells")

@@ -1,52 +1,100 @@
-"""Markdown and plain text, kept as written so that offsets point into the user's own file."""
+"""Plain text, kept as written so that offsets point into the user's own file."""
 
 import re
-from itertools import accumulate
+from collections.abc import Iterator
 
-from evigraph_common.documents.document import Block, Document
+from evigraph_common.documents.captions import add_captions
+from evigraph_common.documents.document import (
+    CELL_SEPARATOR,
+    Block,
+    BlockKind,
+    Document,
+    check_length,
+    lay_out,
+    reads_as_heading,
+)
+from evigraph_common.documents.grids import cells_of_rows, make_table
+from evigraph_common.documents.listings import mark_listings
+from evigraph_common.text.sentences import LIST_MARKER
 
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:[\w-]+:.*\n)(?:.+\n)*?---[ \t]*(?:\n|\Z)")
-
-
-def _normalise(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _paragraphs(text: str, start: int, end: int) -> list[Block]:
-    found = _PARAGRAPH.finditer(text, start, end)
-    return [Block(match.start(), match.start() + len(match[0].rstrip())) for match in found]
+_UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)?(.+)\n[ \t]*([=*~-])\2{2,}[ \t]*(?=\n|\Z)")
+_UNDERLINE_LEVELS = {"*": 1, "=": 1, "-": 2, "~": 3}
+_BULLET = re.compile(r"[ \t]*[-*+•◦▪‣][ \t]")
+_NOTE = re.compile(r"\[\^[^\]\s]+\]:")
+_CODE_SIGNS = re.compile(r"[{}<>=\\|_`#]|\w\(|--| {3}\S")
 
 
 def parse_text(text: str) -> Document:
-    text = _normalise(text)
-    return Document(text, tuple(_paragraphs(text, 0, len(text))), "txt")
+    """Find the paragraphs, list items, underlined headings and ` | ` tables of plain text.
+
+    Args:
+        text: The text, with any line ends.
+
+    Returns:
+        A document with the same text, but for LF line ends.
+
+    Raises:
+        InputError: The text is past the limit.
+    """
+    text = normalise(text)
+    check_length(len(text))
+    blocks: list[Block] = []
+    for start, end in paragraph_spans(text, 0, len(text)):
+        title = _UNDERLINED.match(text, start, end)
+        if title and reads_as_heading(title[1]):
+            blocks.append(Block(start, title.end(), _UNDERLINE_LEVELS[title[2]], title[1].strip(), "heading"))
+            start = title.end()
+        for body_start, body_end in paragraph_spans(text, start, end):
+            blocks += paragraph_blocks(text[body_start:body_end], body_start)
+    return add_captions(mark_listings(Document(text, tuple(blocks), "txt")))
 
 
-def parse_markdown(text: str) -> Document:
-    from markdown_it import MarkdownIt
+def normalise(text: str) -> str:
+    """`text` with LF line ends and no byte-order mark."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
-    text = _normalise(text)
-    front = _FRONT_MATTER.match(text)
-    position = front.end() if front else 0
-    blocks = _paragraphs(text, 0, position)
-    body = text[position:].replace("\xa0", " ")  # Pasted text has no-break spaces, after a # too.
-    line_starts = list(accumulate((len(line) + 1 for line in body.split("\n")), initial=position))
-    parser = MarkdownIt()
-    tokens = MarkdownIt().disable("inline").parse(body)
-    for index, token in enumerate(tokens):
-        if token.type != "heading_open" or token.level or token.map is None:
-            continue
-        start, end = line_starts[token.map[0]], line_starts[token.map[1]] - 1
-        pieces = parser.parseInline(tokens[index + 1].content)[0].children or []
-        words = "".join(
-            " " if piece.type == "softbreak" else piece.content
-            for piece in pieces
-            if piece.type != "html_inline"
-        )
-        blocks += _paragraphs(text, position, start)
-        blocks.append(Block(start, end, int(token.tag[1]), words.strip()))
-        position = end
-    blocks += _paragraphs(text, position, len(text))
-    title = next((block.heading for block in blocks if block.heading_level == 1), None)
-    return Document(text, tuple(blocks), "md", title=title)
+
+def paragraph_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The runs of lines that are not blank, without the white space around them."""
+    for match in _PARAGRAPH.finditer(text, start, end):
+        yield match.start(), match.start() + len(match[0].rstrip())
+
+
+def reads_as_prose(text: str) -> bool:
+    """Whether indented or preformatted text is sentences, and not code."""
+    lines = [line.strip() for line in text.strip().split("\n")]
+    ends_sentence = re.search(r"[a-z)][.:;!?][\"”]?(?: |$)", " ".join(lines))
+    return bool(ends_sentence) and len(text.split()) >= 5 and not any(map(_CODE_SIGNS.search, lines))
+
+
+def paragraph_blocks(paragraph: str, start: int) -> list[Block]:
+    """The table, or the lead-in and items, that a run of lines at the offset `start` holds."""
+    lines = paragraph.split("\n")
+    if len(lines) > 1 and all(CELL_SEPARATOR in line for line in lines):
+        rows = [line.split(CELL_SEPARATOR) for line in lines]
+        laid_out, table = lay_out([make_table(cells_of_rows(rows))], start)
+        if laid_out == paragraph:
+            return list(table)
+    blocks: list[Block] = []
+    previous = ""
+    for line in lines:
+        kind = _kind_opened_by(line, previous, bool(blocks) and blocks[-1].kind == "list_item")
+        end = start + len(line.rstrip())
+        if kind or not blocks:
+            blocks.append(Block(end - len(line.strip()), end, kind=kind or "paragraph"))
+        else:
+            blocks[-1] = blocks[-1]._replace(end=end)
+        start += len(line) + 1
+        previous = line.rstrip()
+    return blocks
+
+
+def _kind_opened_by(line: str, previous: str, in_list: bool) -> BlockKind | None:
+    if _NOTE.match(line):
+        return "footnote"
+    # A wrapped line may start with "3.5" or "J.", so a number needs a break or a list before it.
+    may_open = not previous or previous.endswith((".", ":", ";", "!", "?")) or (in_list and "." in line[1:3])
+    if _BULLET.match(line) or (may_open and LIST_MARKER.match(line)):
+        return "list_item"
+    return None

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evigraph_common import limits
-from evigraph_common.documents.document import Document
-from evigraph_common.documents.plain import parse_markdown, parse_text
+from evigraph_common.documents.captions import add_captions
+from evigraph_common.documents.document import Document, check_length
+from evigraph_common.documents.listings import mark_listings
+from evigraph_common.documents.markdown import parse_markdown
+from evigraph_common.documents.plain import parse_text
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, format_suffix, read_text
 
@@ -72,10 +75,12 @@ def read_document(path: StrPath) -> Document:
     Raises:
         InputError: The file cannot be read or is past a limit.
     """
-    document = _read(path)
-    if len(document.text) > limits.DOCUMENT_CHARACTERS:
-        raise InputError(f"has more than the limit of {limits.DOCUMENT_CHARACTERS:,} characters", path)
-    return document
+    try:
+        document = _read(path)
+        check_length(len(document.text))
+    except InputError as error:
+        raise InputError(error.cause, path, error.line) from error
+    return add_captions(mark_listings(document))
 
 
 def _read(path: StrPath) -> Document:

@@ -1,0 +1,250 @@
+"""A walk over an HTML tree that collects its text, block by block."""
+
+import re
+from typing import NamedTuple
+
+from turbohtml import Element, Text
+from turbohtml.cssom import ComputedStyle, computed_style
+
+from evigraph_common import limits
+from evigraph_common.documents.document import (
+    BOLD_HEADING_LEVEL,
+    AnyPiece,
+    BlockKind,
+    CellPiece,
+    Piece,
+    TablePiece,
+    one_line,
+    reads_as_heading,
+)
+from evigraph_common.documents.grids import make_table, table_or_list
+from evigraph_common.documents.html import elements, tables
+from evigraph_common.documents.numerals import format_number
+from evigraph_common.documents.plain import reads_as_prose
+from evigraph_common.documents.raised import lowered, opens_with_note_mark, raised, resolve_raised
+from evigraph_common.errors import InputError
+
+_SPACES = re.compile(r"\s+")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
+_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_MATH_SIGNS = {"mfrac": "/", "msup": "^", "msub": "_"}
+_BACK_LINKS = "¶#§↩↩︎↑^🔗"
+
+
+class Style(NamedTuple):
+    """What the elements around a text say of it."""
+
+    kind: BlockKind = "paragraph"
+    level: int = 0
+    link: str | None = None
+    bold: bool = False
+    shift: int = 0
+    keeps_lines: bool = False
+    invisible: bool = False
+    depth: int = 0
+
+    def inside(self, element: Element, css: ComputedStyle) -> "Style":
+        """The style of an element's content."""
+        if self.depth >= limits.MARKUP_DEPTH:
+            raise InputError(f"is nested deeper than the limit of {limits.MARKUP_DEPTH} elements")
+        tag = element.tag
+        is_block = tag in elements.BLOCK_TAGS
+        return Style(
+            kind=self._kind_inside(element) if is_block or tag == "nav" else self.kind,
+            level=elements.HEADINGS.get(tag, self.level),
+            link=element.attr("href") if tag == "a" else self.link,
+            bold=self.bold or tag in ("b", "strong") or css["font-weight"] in _BOLD_WEIGHTS,
+            shift=0 if is_block else self.shift or elements.vertical_shift(element, css),
+            keeps_lines=self.keeps_lines or tag == "pre" or css["white-space"].startswith("pre"),
+            invisible=elements.hides_own_text(css),
+            depth=self.depth + 1,
+        )
+
+    def _kind_inside(self, element: Element) -> BlockKind:
+        if element.tag == "pre":
+            return "code"
+        if element.tag == "li" and self.kind == "paragraph":
+            return "list_item"
+        return elements.named_kind(element) or self.kind
+
+
+class Walk:
+    """Collects pieces. With `on_site`, what belongs to the site around the page is left out."""
+
+    def __init__(self, *, on_site: bool, in_cell: bool = False) -> None:
+        self.pieces: list[AnyPiece] = []
+        self.has_own_words = False
+        """Whether any word stands outside a link."""
+        self._on_site = on_site
+        self._in_cell = in_cell
+        self._marker = ""
+        self._start_block()
+
+    def read(self, element: Element, style: Style) -> list[AnyPiece]:
+        """Walk an element's content, and return all pieces so far."""
+        self._read_children(element, style)
+        self._close_block(style)
+        return self.pieces
+
+    def read_inline(self, element: Element) -> str:
+        """An element's text with its line breaks, for content that holds no blocks."""
+        self._read_children(element, Style(keeps_lines=True))
+        earlier = [text_of([piece]) for piece in self.pieces]
+        return " ".join([*earlier, resolve_raised("".join(self._text))])
+
+    def _start_block(self) -> None:
+        self._text: list[str] = []
+        self._links: list[str] = []
+        self._only_links = True
+        self._all_bold = True
+
+    def _read_children(self, parent: Element, style: Style) -> None:
+        number = _first_number(parent)
+        sign = _MATH_SIGNS.get(parent.tag, "")  # It stands between a formula's first two parts.
+        for child in parent.children:
+            if isinstance(child, Text):
+                self._add_text(child.data, style)
+            if not isinstance(child, Element):
+                continue
+            css = computed_style(child)
+            if self._is_left_out(child, css):
+                continue
+            inner = style.inside(child, css)
+            is_block = child.tag in elements.BLOCK_TAGS or (css["display"] == "block" and not style.level)
+            if child.tag == "br":
+                self._break_line(style)
+                continue
+            if is_block:
+                self._close_block(style)
+            if child.tag == "li" and parent.tag == "ol":
+                number = _whole_number(child.attr("value"), number)
+                self._marker = format_number(number, _LIST_STYLES.get(parent.attr("type") or "", "")) + ". "
+                number += 1 if parent.attr("reversed") is None else -1
+            if child.tag == "table":
+                self._read_table(child, inner)
+            else:
+                self._read_children(child, inner)
+            if is_block:
+                self._close_block(inner)
+            if child.tag == "li":
+                self._marker = ""
+            self._text.append(sign)
+            sign = ""
+
+    def _is_left_out(self, element: Element, css: ComputedStyle) -> bool:
+        if elements.is_hidden(element, css) or (self._on_site and elements.is_site_furniture(element)):
+            return True
+        if element.tag != "a" or "#" not in (element.attr("href") or ""):
+            return False
+        words = element.text.strip()
+        if elements.is_note_reference(element):
+            return True
+        is_raised = element.closest("sup") or element.select_one("sup")
+        follows_text = bool(self._links or not self._only_links)
+        is_mark = follows_text and (is_raised or words.startswith("[")) and words.strip("[]()").isdecimal()
+        return bool(is_mark or (words and words in _BACK_LINKS))
+
+    def _add_text(self, text: str, style: Style) -> None:
+        if style.invisible:
+            return
+        if not style.keeps_lines:
+            text = _SPACES.sub(" ", text)
+        self._text.append(raised(text) if style.shift > 0 else lowered(text) if style.shift else text)
+        if any(map(str.isalnum, text)):
+            self._all_bold &= style.bold
+            if style.link is None:
+                self._only_links = False
+                self.has_own_words = True
+            else:
+                self._links.append(style.link)
+
+    def _break_line(self, style: Style) -> None:
+        if self._all_bold and not style.level and not self._in_cell and not style.keeps_lines:
+            self._close_block(style, BOLD_HEADING_LEVEL + 1)  # A bold first line heads its paragraph.
+        else:
+            self._text.append("\n")
+
+    def _close_block(self, style: Style, bold_level: int = BOLD_HEADING_LEVEL) -> None:
+        wrapped = "".join(self._text)
+        text = resolve_raised(wrapped)
+        if one_line(text):
+            kind = "footnote" if opens_with_note_mark(wrapped) else self._kind_of(text, style)
+            level = style.level
+            if not level and kind == "paragraph" and self._all_bold and reads_as_heading(text.strip()):
+                level = bold_level
+            if level:
+                self.pieces.append(Piece(text, "heading", level))
+            elif kind == "code":
+                self.pieces += _preformatted(text)
+            elif kind:
+                # Two line breaks in a row are how old pages start a paragraph.
+                self.pieces += [Piece(part, kind) for part in _BLANK_LINE.split(self._marker + text.lstrip())]
+            self._marker = ""
+        self._start_block()
+
+    def _kind_of(self, text: str, style: Style) -> BlockKind | None:
+        """None for a site's navigation: links alone, which no sentence leads into."""
+        if not self._only_links or not self._links or self._in_cell or text.rstrip().endswith("."):
+            return style.kind
+        if all(link.startswith("#") for link in self._links):
+            return "contents"
+        previous = self.pieces[-1] if self.pieces else None
+        is_led_into = isinstance(previous, Piece) and (
+            previous.kind in ("heading", "list_item") or previous.text.rstrip().endswith(":")
+        )
+        return style.kind if not self._on_site or (is_led_into and style.kind != "paragraph") else None
+
+    def _read_table(self, table: Element, style: Style) -> None:
+        captions: list[AnyPiece] = []
+        for caption in tables.children(table, "caption"):
+            captions = Walk(on_site=False, in_cell=True).read(caption, style)
+        title = text_of(captions)
+        if title:
+            self.pieces.append(Piece(title))
+        cells = tables.place_cells(table)
+        if tables.is_for_layout(table, cells):
+            for cell in cells:
+                if not (self._on_site and elements.is_site_furniture(cell.element)):
+                    self.read(cell.element, style.inside(cell.element, computed_style(cell.element)))
+            return
+        read, has_own_words = [], False
+        for element, *place in cells:
+            walk = Walk(on_site=False, in_cell=True)
+            pieces = walk.read(element, style.inside(element, computed_style(element)))
+            read.append(CellPiece(text_of(pieces), *place))
+            has_own_words |= walk.has_own_words
+        found = make_table(read, tables.marked_header_rows(cells))
+        is_menu = self._on_site and not has_own_words and all(cell.row == 0 for cell in found.cells)
+        if not is_menu:
+            self.pieces += table_or_list(found._replace(caption=title))
+
+
+def text_of(pieces: list[AnyPiece]) -> str:
+    """Pieces as one line, as a cell holds them."""
+    texts = []
+    for piece in pieces:
+        texts.append(
+            "; ".join(cell.text for cell in piece.cells) if isinstance(piece, TablePiece) else piece.text
+        )
+    return one_line(" ".join(texts))
+
+
+def _preformatted(text: str) -> list[Piece]:
+    """Old filings and mail archives set whole documents in one `pre`."""
+    parts = [part for part in _BLANK_LINE.split(text) if part.strip()]
+    prose = sum(len(part) for part in parts if reads_as_prose(part))
+    if 2 * prose < len(text):
+        return [Piece(text, "code")]
+    return [Piece(part) for part in parts]
+
+
+def _whole_number(value: str | None, default: int) -> int:
+    return int(value[:9]) if value and value.isdecimal() else default
+
+
+def _first_number(parent: Element) -> int:
+    if parent.tag != "ol":
+        return 1
+    count = 1 if parent.attr("reversed") is None else len(list(tables.children(parent, "li")))
+    return _whole_number(parent.attr("start"), count)

@@ -1,0 +1,141 @@
+"""Reference lists and contents pages, known by their form. Both name many things and state none."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from evigraph_common.documents.document import Block, BlockKind, Document
+
+_NUMBERING = r"[\W_]*(?:[\dIVX]{1,4}[.\d]{0,5}\s+)?"
+_REFERENCES_TITLE = re.compile(
+    rf"(?i){_NUMBERING}(?:(?:\w+ )?(?:references|bibliography)|(?:works|literature|references) cited"
+    r"|further reading|sources|citations|literatur(?:verzeichnis)?|références|bibliographie|referencias)[\W_]*"
+)
+_CONTENTS_TITLE = re.compile(
+    rf"(?i){_NUMBERING}(?:(?:table of )?contents|index|list of (?:tables|figures)|inhalt(?:sverzeichnis)?"
+    r"|sommaire|table des matières|índice)[\W_]*"
+)
+
+_ENTRY_NUMBER = r"(?:[-*•]\s+)?(?:\[[\w+ ]{1,12}\]\s*|\d{1,3}[.)]\s+)?"
+_SURNAME = r"(?:(?:van|von|de|der|di) )*[A-ZÀ-Þ][\w'’-]+"
+_AUTHORS = re.compile(
+    rf"{_ENTRY_NUMBER}(?:{_SURNAME}, (?:[A-Z]\.|[A-Z]\w+(?: [A-Z])?\.)|{_SURNAME} [A-Z]{{1,3}}[,.] "
+    rf"|(?:[A-Z]\.[ -]?){{1,3}}{_SURNAME}(?:[,.]| and | et al))"
+)
+_YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
+_YEAR_AS_FIELD = re.compile(r"\((?:1[6-9]|20)\d\d[a-z]?\)|[.,] (?:1[6-9]|20)\d\d[a-z]?[.;,]")
+_LOCATOR = re.compile(
+    r"(?i)\bdoi\b|arxiv|\bisbn\b|https?://|\bpp?\. ?\d|\bpages \d|\bvol\. ?\d|\d\(\d+\)|\d[:,] ?\d+[–-]\d"
+    r"|\bproceedings\b|\bjournal\b|\bpress\b|\bretrieved\b"
+)
+
+_LEADER = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxlc]{1,6})\s*$")
+_PAGE_AT_END = re.compile(r"[^\W\d].*[\s|.…](\d{1,4})[\s|]*$")
+_LINK_WITHIN = re.compile(r"\s*(?:(?:[-*+]|[\d.]+)\s+)?\[.+\]\(#[^)]*\)\s*")
+_SENTENCE_END = re.compile(r"[a-z)][.!?][\"”]?\s*$")
+
+_FEWEST_ENTRIES = 3
+_LONGEST_TITLE = 40
+_LONGEST_CONTENTS_LINE = 300
+_BRIDGED_BLOCKS = 2
+_TEXT_KINDS = ("paragraph", "list_item", "footnote")
+
+
+def mark_listings(document: Document) -> Document:
+    """Give the kinds `reference` and `contents` to the blocks of such lists. The text stays as it is."""
+    blocks = list(document.blocks)
+    body = [index for index, block in enumerate(blocks) if block.kind != "running_line"]
+    parts = [(blocks[index], document.text[blocks[index].start : blocks[index].end]) for index in body]
+    finders: dict[BlockKind, Callable[[list[tuple[Block, str]]], Iterator[int]]] = {
+        "contents": _find_contents,
+        "reference": _find_references,
+    }
+    for kind, find in finders.items():
+        for position in find(parts):
+            block = parts[position][0]
+            blocks[body[position]] = Block(block.start, block.end, kind=kind)
+    return replace(document, blocks=tuple(blocks))
+
+
+def _is_title(pattern: re.Pattern[str], block: Block, text: str) -> bool:
+    words = block.heading or text
+    return len(words) <= _LONGEST_TITLE and pattern.fullmatch(words) is not None
+
+
+def _runs(positions: list[int]) -> Iterator[list[int]]:
+    """Group positions that lie close together."""
+    run: list[int] = []
+    for position in positions:
+        if run and position - run[-1] > _BRIDGED_BLOCKS + 1:
+            yield run
+            run = []
+        run.append(position)
+    if run:
+        yield run
+
+
+def _citation_signs(text: str) -> int:
+    """How many of a citation's three parts a text has: authors first, a year set apart, and a locator."""
+    if not _YEAR.search(text):
+        return 0
+    return bool(_AUTHORS.match(text)) + bool(_YEAR_AS_FIELD.search(text)) + bool(_LOCATOR.search(text))
+
+
+def _find_references(parts: list[tuple[Block, str]]) -> Iterator[int]:
+    """Under a title such as References, most blocks must look like citations. With no title, all must."""
+    for position, (block, text) in enumerate(parts):
+        if _is_title(_REFERENCES_TITLE, block, text):
+            yield from _titled_references(parts, position + 1)
+    entries = []
+    for position, (block, text) in enumerate(parts):
+        if block.kind in _TEXT_KINDS and _AUTHORS.match(text) and _citation_signs(text) >= 2:
+            entries.append(position)
+    for run in _runs(entries):
+        if len(run) >= _FEWEST_ENTRIES:
+            yield from run
+
+
+def _titled_references(parts: list[tuple[Block, str]], start: int) -> range:
+    last, cited = start - 1, 0
+    for position in range(start, len(parts)):
+        block, text = parts[position]
+        if block.kind not in _TEXT_KINDS or text.startswith("[^") or position - last > _BRIDGED_BLOCKS + 1:
+            break
+        if _citation_signs(text) or _AUTHORS.match(text) or "://" in text or text.startswith("["):
+            last, cited = position, cited + 1
+    return range(start, last + 1) if 2 * cited > last + 1 - start else range(0)
+
+
+def _find_contents(parts: list[tuple[Block, str]]) -> Iterator[int]:
+    """Lines that end in a page number count after a title such as Contents, or with dots that lead to it."""
+    entries = [position for position, (block, text) in enumerate(parts) if _lists_pages(block, text)]
+    for run in _runs(entries):
+        lines = [line for position in run for line in parts[position][1].split("\n")]
+        before = parts[max(0, run[0] - _BRIDGED_BLOCKS - 2) : run[0]]
+        first_line = (parts[run[0]][0], lines[0])
+        is_titled = any(_is_title(_CONTENTS_TITLE, *part) for part in (*before, first_line))
+        pages = [int(match[1]) for line in lines if (match := _page_at_end(line))]
+        rises = sum(earlier <= later for earlier, later in pairwise(pages))
+        is_in_order = len(pages) >= _FEWEST_ENTRIES and rises >= 0.85 * (len(pages) - 1)
+        has_leaders = 2 * sum(_LEADER.search(line) is not None for line in lines) >= len(lines)
+        links = sum(_LINK_WITHIN.fullmatch(line) is not None for line in lines)
+        if (is_in_order and (is_titled or has_leaders)) or links >= _FEWEST_ENTRIES:
+            for position in range(run[0], run[-1] + 1):
+                block, text = parts[position]
+                is_own_section = block.kind == "heading" and not _lists_pages(block, text)
+                if position in run or not (is_own_section or block.table or _SENTENCE_END.search(text)):
+                    yield position
+
+
+def _page_at_end(line: str) -> re.Match[str] | None:
+    match = _PAGE_AT_END.search(line[-_LONGEST_CONTENTS_LINE:]) if line.rstrip(" |")[-1:].isdigit() else None
+    return None if match is None or _YEAR.fullmatch(match[1]) else match
+
+
+def _lists_pages(block: Block, text: str) -> bool:
+    if block.kind == "code" or (block.kind == "heading" and not _LEADER.search(text)):
+        return False
+    lines = text.split("\n")
+    entries = sum(bool(_page_at_end(line) or _LINK_WITHIN.fullmatch(line)) for line in lines)
+    return 2 * entries >= len(lines)
