@@ -1,3 +1,6 @@
+from .documents.document import Block as Block
+from .documents.document import Document as Document
+from .documents.formats import read_document as read_document
 from .errors import EvigraphError as EvigraphError
 from .errors import InputError as InputError
 from .errors import ServiceError as ServiceError

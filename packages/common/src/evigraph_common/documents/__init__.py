@@ -1,20 +1,6 @@
-"""Documents in: Markdown, text, HTML, PDF and Word, chosen by the file's suffix."""
+"""Documents in, as text and typed blocks. A file's suffix chooses its reader."""
 
-from evigraph_common.documents.document import Block, BlockKind, Cell, Document, Table
-from evigraph_common.documents.markdown import parse_markdown
-from evigraph_common.documents.plain import parse_text
-from evigraph_common.documents.reading import DOCUMENT_SUFFIXES, FoundFile, find_files, read_document
+import lazy_loader
 
-__all__ = [
-    "DOCUMENT_SUFFIXES",
-    "Block",
-    "BlockKind",
-    "Cell",
-    "Document",
-    "FoundFile",
-    "Table",
-    "find_files",
-    "parse_markdown",
-    "parse_text",
-    "read_document",
-]
+# The exports are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,7 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
-from evigraph_common.documents.document import AnyPiece, CellPiece, Piece, TablePiece, one_line
+from evigraph_common.documents.document import (
+    AnyPiece,
+    CellPiece,
+    Piece,
+    TablePiece,
+    check_cell_count,
+    one_line,
+)
 from evigraph_common.text.sentences import LIST_MARKER
 
 _PREFIX = re.compile(r"\(?[A-Z]{0,2}[$€£¥₹]\s?\(?|\(")
@@ -25,12 +32,15 @@ def cells_of_rows(rows: Iterable[Sequence[str]]) -> list[CellPiece]:
     return cells
 
 
-def make_table(cells: Iterable[CellPiece], marked_header_rows: int = 0) -> TablePiece:
+def make_table(
+    cells: Iterable[CellPiece], marked_header_rows: int = 0, *, only_filled_columns: bool = False
+) -> TablePiece:
     """A table without the rows and columns that only make room, and with its header found.
 
     Args:
         cells: The cells as typed, row by row. Empty ones may be left out.
         marked_header_rows: How many rows the file itself marks as the header.
+        only_filled_columns: Whether to drop empty columns from a table that has no spans or signs, too.
 
     Returns:
         The table, in which a `$` or `)` that had a cell of its own has joined its figure.
@@ -41,10 +51,12 @@ def make_table(cells: Iterable[CellPiece], marked_header_rows: int = 0) -> Table
         return TablePiece([])
     joined = _join_signs(filled)
     rows = sorted({cell.row for cell in joined})
-    if len(joined) < len(filled) or any(cell.column_span > 1 for cell in typed):
+    if only_filled_columns or len(joined) < len(filled) or any(cell.column_span > 1 for cell in typed):
         columns = _needed_columns(joined)
     else:
-        columns = list(range(max(cell.column for cell in joined) + 1))
+        width = max(cell.column for cell in joined) + 1
+        check_cell_count(width)
+        columns = list(range(width))
     placed = []
     for cell in joined:
         row, row_span = _place(rows, cell.row, cell.row_span)
@@ -55,7 +67,7 @@ def make_table(cells: Iterable[CellPiece], marked_header_rows: int = 0) -> Table
 
 def table_or_list(table: TablePiece) -> list[AnyPiece]:
     """Word processors set lists and notes as tables, with each marker in a cell beside its text."""
-    rows = _rows(table.cells)
+    rows = rows_of(table.cells)
     items: list[AnyPiece] = []
     for row in rows:
         if len(row) != 2:
@@ -69,7 +81,8 @@ def table_or_list(table: TablePiece) -> list[AnyPiece]:
     return items
 
 
-def _rows(cells: Iterable[CellPiece]) -> list[list[CellPiece]]:
+def rows_of(cells: Iterable[CellPiece]) -> list[list[CellPiece]]:
+    """Cells that come row by row, as a list for each row."""
     return [list(row) for _, row in groupby(cells, key=lambda cell: cell.row)]
 
 
@@ -85,7 +98,7 @@ def _join_signs(cells: list[CellPiece]) -> list[CellPiece]:
         if cell.column_span == 1 and not _PREFIX.fullmatch(cell.text) and any(map(str.isalpha, cell.text)):
             headed.add(cell.column)
     joined = []
-    for row in _rows(cells):
+    for row in rows_of(cells):
         joined.append(row[0])
         for left, cell in pairwise(row):
             text = joined[-1].text + cell.text
@@ -111,13 +124,14 @@ def _needed_columns(cells: list[CellPiece]) -> list[int]:
     return kept
 
 
-def _holds_figures(row: list[CellPiece]) -> bool:
+def holds_figures(row: list[CellPiece]) -> bool:
+    """Whether a row has a number other than a year, which a header seldom has."""
     return any(_FIGURE.fullmatch(cell.text) and not _YEAR.fullmatch(cell.text) for cell in row)
 
 
 def _count_header_rows(cells: list[CellPiece], marked: int) -> int:
     """The marked rows, or else a first row of labels, and then each row that goes on naming columns."""
-    rows = _rows(cell for cell in cells if cell.row <= max(marked, _MOST_HEADER_ROWS))
+    rows = rows_of(cell for cell in cells if cell.row <= max(marked, _MOST_HEADER_ROWS))
     count = marked
     if count >= len(rows):  # Some writers mark every row.
         count = min(1, len(rows) - 1)
@@ -134,15 +148,25 @@ def _opens_with_labels(rows: list[list[CellPiece]]) -> bool:
     first = rows[0]
     if first[0].column > 0:
         return True
-    if _holds_figures(first) or any(len(cell.text) > _LONGEST_HEADER_CELL for cell in first):
+    if holds_figures(first) or any(len(cell.text) > _LONGEST_HEADER_CELL for cell in first):
         return False
     # Two columns of words are as often a form, with a name and a value in each row.
-    return any(len(row) > 2 or _holds_figures(row) for row in rows)
+    return any(len(row) > 2 or holds_figures(row) for row in rows)
 
 
 def _continues_header(above: list[CellPiece], row: list[CellPiece]) -> bool:
-    if _holds_figures(row) or (len(row) == 1 and row[0].column == 0):
+    if holds_figures(row) or (len(row) == 1 and row[0].column == 0):
         return False
     names_years = len(row) > 2 and all(_YEAR.fullmatch(cell.text) for cell in row[1:])
     has_fewer_names = len(above) == 1 or any(cell.column_span > 1 for cell in above)
     return row[0].column > 0 or has_fewer_names or (names_years and above[0].column > 0)
+
+
+def text_of(pieces: list[AnyPiece]) -> str:
+    """Pieces as one line, as a cell holds them."""
+    texts = []
+    for piece in pieces:
+        texts.append(
+            "; ".join(cell.text for cell in piece.cells) if isinstance(piece, TablePiece) else piece.text
+        )
+    return one_line(" ".join(texts))

@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
 
 from evigraph_common.documents.captions import add_captions
 from evigraph_common.documents.document import AnyPiece, Block, BlockKind, Document, check_length, lay_out
@@ -15,10 +17,14 @@ from evigraph_common.documents.grids import cells_of_rows, make_table
 from evigraph_common.documents.html import fragment_pieces, inline_text
 from evigraph_common.documents.html.elements import KNOWN_TAGS
 from evigraph_common.documents.listings import mark_listings
-from evigraph_common.documents.plain import normalise, paragraph_blocks, paragraph_spans, reads_as_prose
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from evigraph_common.documents.plain import (
+    normalise,
+    paragraph_blocks,
+    paragraph_spans,
+    read_source,
+    reads_as_prose,
+)
+from evigraph_common.files import StrPath
 
 _FRONT_MATTER = re.compile(
     r"---[ \t]*\n\n*(?:#.*\n)*[\w\"' -]+:.*\n(?:(?:[\w\"' -]+:.*|[ \t#-].*|[\]}]|)\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
@@ -51,6 +57,11 @@ class _Part(NamedTuple):
     heading: str = ""
 
 
+def read_markdown(path: StrPath) -> Document:
+    """Read a Markdown file."""
+    return _parse(read_source(path))
+
+
 def parse_markdown(text: str) -> Document:
     """Find the blocks of a Markdown text.
 
@@ -63,7 +74,10 @@ def parse_markdown(text: str) -> Document:
     Raises:
         InputError: The text is past a limit.
     """
-    source = normalise(text)
+    return add_captions(mark_listings(_parse(normalise(text))))
+
+
+def _parse(source: str) -> Document:
     if ";base64," in source:
         source = _EMBEDDED_PICTURE.sub("", source)
     check_length(len(source))
@@ -79,13 +93,11 @@ def parse_markdown(text: str) -> Document:
         blocks += found
         length += len(read)
     title = next((block.heading for block in blocks if block.heading_level == 1), None)
-    return add_captions(mark_listings(Document("".join(texts), tuple(blocks), "md", title=title)))
+    return Document("".join(texts), tuple(blocks), "md", title=title)
 
 
 @cache
-def _parser(*, inline: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
+def _parser(*, inline: bool) -> MarkdownIt:
     parser = MarkdownIt().enable(["table", "strikethrough"])
     return parser if inline else parser.disable("inline")
 

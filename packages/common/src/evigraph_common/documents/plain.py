@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from evigraph_common import limits
 from evigraph_common.documents.captions import add_captions
 from evigraph_common.documents.document import (
     CELL_SEPARATOR,
@@ -15,14 +16,35 @@ from evigraph_common.documents.document import (
 )
 from evigraph_common.documents.grids import cells_of_rows, make_table
 from evigraph_common.documents.listings import mark_listings
+from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath, read_text
 from evigraph_common.text.sentences import LIST_MARKER
 
+_SHARE_OF_STRAY_NULS = 0.1
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)?(.+)\n[ \t]*([=*~-])\2{2,}[ \t]*(?=\n|\Z)")
 _UNDERLINE_LEVELS = {"*": 1, "=": 1, "-": 2, "~": 3}
 _BULLET = re.compile(r"[ \t]*[-*+•◦▪‣][ \t]")
 _NOTE = re.compile(r"\[\^[^\]\s]+\]:")
 _CODE_SIGNS = re.compile(r"[{}<>=\\|_`#]|\w\(|--| {3}\S")
+
+
+def read_plain(path: StrPath) -> Document:
+    """Read a text file."""
+    return _parse(read_source(path))
+
+
+def read_source(path: StrPath) -> str:
+    """A UTF-8 file's text."""
+    text = read_text(path, limits.MARKUP_BYTES)
+    check_no_nuls(text)
+    return text
+
+
+def check_no_nuls(text: str) -> None:
+    """Refuse UTF-16 without its mark, which passes for UTF-8 with a NUL beside each letter."""
+    if text.count("\0") > len(text) * _SHARE_OF_STRAY_NULS:
+        raise InputError("is not UTF-8 text, for it is full of NULs; save it again with the UTF-8 encoding")
 
 
 def parse_text(text: str) -> Document:
@@ -37,7 +59,10 @@ def parse_text(text: str) -> Document:
     Raises:
         InputError: The text is past the limit.
     """
-    text = normalise(text)
+    return add_captions(mark_listings(_parse(normalise(text))))
+
+
+def _parse(text: str) -> Document:
     check_length(len(text))
     blocks: list[Block] = []
     for start, end in paragraph_spans(text, 0, len(text)):
@@ -47,7 +72,7 @@ def parse_text(text: str) -> Document:
             start = title.end()
         for body_start, body_end in paragraph_spans(text, start, end):
             blocks += paragraph_blocks(text[body_start:body_end], body_start)
-    return add_captions(mark_listings(Document(text, tuple(blocks), "txt")))
+    return Document(text, tuple(blocks), "txt")
 
 
 def normalise(text: str) -> str:

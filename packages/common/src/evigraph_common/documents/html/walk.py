@@ -13,11 +13,10 @@ from evigraph_common.documents.document import (
     BlockKind,
     CellPiece,
     Piece,
-    TablePiece,
     one_line,
     reads_as_heading,
 )
-from evigraph_common.documents.grids import make_table, table_or_list
+from evigraph_common.documents.grids import make_table, table_or_list, text_of
 from evigraph_common.documents.html import elements, tables
 from evigraph_common.documents.numerals import format_number
 from evigraph_common.documents.plain import reads_as_prose
@@ -218,16 +217,6 @@ class Walk:
         is_menu = self._on_site and not has_own_words and all(cell.row == 0 for cell in found.cells)
         if not is_menu:
             self.pieces += table_or_list(found._replace(caption=title))
-
-
-def text_of(pieces: list[AnyPiece]) -> str:
-    """Pieces as one line, as a cell holds them."""
-    texts = []
-    for piece in pieces:
-        texts.append(
-            "; ".join(cell.text for cell in piece.cells) if isinstance(piece, TablePiece) else piece.text
-        )
-    return one_line(" ".join(texts))
 
 
 def _preformatted(text: str) -> list[Piece]:

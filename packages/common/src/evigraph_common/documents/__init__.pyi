@@ -1,0 +1,13 @@
+from .document import Block as Block
+from .document import BlockKind as BlockKind
+from .document import Cell as Cell
+from .document import Document as Document
+from .document import Table as Table
+from .folders import FoundFile as FoundFile
+from .folders import find_documents as find_documents
+from .folders import find_files as find_files
+from .formats import DOCUMENT_SUFFIXES as DOCUMENT_SUFFIXES
+from .formats import read_document as read_document
+from .formats import reader_version as reader_version
+from .markdown import parse_markdown as parse_markdown
+from .plain import parse_text as parse_text

@@ -1,0 +1,142 @@
+"""Finding the documents in folders."""
+
+import logging
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from evigraph_common import limits
+from evigraph_common.documents.document import CELL_SEPARATOR
+from evigraph_common.documents.formats import DOCUMENT_SUFFIXES, read_document
+from evigraph_common.errors import InputError, preview
+from evigraph_common.files import StrPath, format_suffix, read_bytes
+from evigraph_common.text.names import column_key
+
+logger = logging.getLogger(__name__)
+
+_SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+# The columns of Evigraph's own tables: checklists, labels, questions, metadata and results.
+_OWN_COLUMNS = {
+    "postid",
+    "criterionid",
+    "text",
+    "question",
+    "document",
+    "docid",
+    "documentdate",
+    "file",
+    "filename",
+    "path",
+}
+_HEADER_ROWS = 20
+
+
+class FoundFile(NamedTuple):
+    """A file to read, and the name that it is known by."""
+
+    path: Path
+    name: str
+    """The path from the folder given, that folder's name included; for a file given alone, its name."""
+
+
+def find_files(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES) -> list[FoundFile]:
+    """List the files given, and those with one of `suffixes` anywhere in the folders given, each once.
+
+    Other files in a folder are named in a warning; hidden ones and Office's lock files are not documents.
+
+    Args:
+        paths: Files and folders.
+        suffixes: The formats to take from a folder.
+
+    Returns:
+        The files, in the order given, and by name within a folder.
+
+    Raises:
+        InputError: A path does not exist.
+    """
+    found: dict[Path, FoundFile] = {}
+    passed_over = []
+    for given in map(Path, paths):
+        if not given.exists():
+            raise InputError("No such file or directory", given)
+        if not given.is_dir():
+            found.setdefault(given.resolve(), FoundFile(given, given.name))
+            continue
+        for path in _visible_files(given):
+            name = Path(given.resolve().name, path.relative_to(given)).as_posix()
+            if format_suffix(path) in suffixes:
+                found.setdefault(path.resolve(), FoundFile(path, name))
+            else:
+                passed_over.append(name)
+    if passed_over:
+        logger.warning("Not read, because the format is not supported: %s", preview(passed_over, 20))
+    return list(found.values())
+
+
+def find_documents(
+    paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES
+) -> list[FoundFile]:
+    """As `find_files`, but without the spreadsheets that lie beside a folder's documents and are none.
+
+    A spreadsheet that is named in `paths` is always a document. One that is found in a folder is passed over,
+    with a warning, if it is a table about the documents, a large data set, or unreadable.
+
+    Args:
+        paths: Files and folders.
+        suffixes: The formats to take from a folder.
+
+    Returns:
+        The documents.
+
+    Raises:
+        InputError: A path does not exist.
+    """
+    paths = list(paths)
+    files = find_files(paths, suffixes)
+    named = {Path(path).resolve() for path in paths}
+    names = {name for file in files for name in (file.path.name, file.path.name.partition(".")[0])}
+    documents = []
+    for file in files:
+        is_found_sheet = format_suffix(file.path) in _SHEET_SUFFIXES and file.path.resolve() not in named
+        if is_found_sheet and (cause := _why_no_document(file.path, names)):
+            logger.warning("Not read: %s %s", file.name, cause)
+        else:
+            documents.append(file)
+    return documents
+
+
+def _why_no_document(path: Path, file_names: set[str]) -> str | None:
+    hint = "; name it to read it as a document"
+    try:
+        read_bytes(path, limits.FOLDER_SHEET_BYTES)
+    except InputError as error:
+        return error.cause.partition(";")[0] + hint
+    try:
+        sheet = read_document(path)
+    except InputError as error:
+        return error.cause
+    rows = [line.split(CELL_SEPARATOR) for line in sheet.text.split("\n") if line]
+    for index, row in enumerate(rows[:_HEADER_ROWS]):
+        columns = [column_key(cell) for cell in row]
+        if "name" in columns:
+            at = columns.index("name")
+            listed = {Path(cell).name for below in rows[index + 1 :] for cell in below[at : at + 1]}
+            if not listed.isdisjoint(file_names):
+                return f"is a table about the documents{hint}"
+        if not _OWN_COLUMNS.isdisjoint(columns):
+            return f"is a checklist, or a table about the documents{hint}"
+    return None
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    def warn(error: OSError) -> None:
+        logger.warning("Not read: %s: %s", error.filename, error.strerror)
+
+    files = []
+    for parent, folders, names in os.walk(folder, onerror=warn):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
+            logger.warning("Not read: %s is a link to a folder; name it to include it", link)
+        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(files)

@@ -1,0 +1,115 @@
+"""E-mail messages: the subject as a heading, who wrote to whom and when, and the body."""
+
+import email.policy
+import logging
+import re
+from collections.abc import Iterator
+from email.message import EmailMessage
+
+from evigraph_common import limits
+from evigraph_common.documents.document import AnyPiece, Document, Piece, lay_out
+from evigraph_common.documents.html import page_pieces, parse_page
+from evigraph_common.documents.plain import normalise, parse_text
+from evigraph_common.errors import InputError, preview
+from evigraph_common.files import StrPath, read_bytes
+
+logger = logging.getLogger(__name__)
+
+_FIELDS = ("From", "To", "Cc", "Date")
+_QUOTE_MARKS = re.compile(r"(?m)^(?:> ?)+")
+# What mail programs mean by these labels.
+_CHARSETS = {
+    "us-ascii": "utf-8",
+    "iso-8859-1": "windows-1252",
+    "gb2312": "gb18030",
+    "ks_c_5601-1987": "cp949",
+}
+
+
+def read_mail(path: StrPath) -> Document:
+    """Read one message, and any that it forwards. Its other attachments are named in a warning."""
+    content = read_bytes(path, limits.MARKUP_BYTES).removeprefix(b"\xef\xbb\xbf")
+    message = email.message_from_bytes(content, policy=email.policy.default)
+    if not any(field in message for field in (*_FIELDS, "Subject")):
+        raise InputError("is not an e-mail message, for it has no sender, date or subject")
+    attachments: list[str] = []
+    text, blocks = lay_out(_message_pieces(message, attachments))
+    if attachments:
+        logger.warning("%s: the attachment %s is not read; save it to include it", path, preview(attachments))
+    sent = getattr(message["Date"], "datetime", None)
+    title = _field(message, "Subject") or None
+    return Document(text, blocks, "eml", title=title, created=sent.date() if sent else None)
+
+
+def _field(message: EmailMessage, name: str) -> str:
+    try:
+        text = str(message.get(name, ""))
+    except (ValueError, IndexError, AttributeError) as error:  # The parser's ways to fail on a bad address.
+        raise InputError(f"has a {name} line that cannot be read") from error
+    if "\ufffd" in text:
+        raise InputError(f"has a {name} line that is not in the encoding it declares")
+    return text
+
+
+def _message_pieces(message: EmailMessage, attachments: list[str]) -> Iterator[AnyPiece]:
+    yield Piece(_field(message, "Subject"), "heading", 1)
+    yield Piece("\n".join(f"{name}: {_field(message, name)}" for name in _FIELDS if name in message))
+    yield from _body_pieces(message, attachments)
+
+
+def _body_pieces(part: EmailMessage, attachments: list[str]) -> Iterator[AnyPiece]:
+    kind = part.get_content_type()
+    if kind in ("multipart/encrypted", "application/pkcs7-mime"):
+        raise InputError("is encrypted or sealed; save it from a mail program that can open it")
+    inner = (
+        [child for child in part.get_payload() if isinstance(child, EmailMessage)]
+        if part.is_multipart()
+        else []
+    )
+    if kind == "message/rfc822":
+        for forwarded in inner:
+            yield from _message_pieces(forwarded, attachments)
+    elif kind == "multipart/alternative":
+        # The last form is the richest: only HTML shows a table's cells.
+        forms = [form for form in inner if form.is_multipart() or _is_text(form)]
+        for form in reversed(forms):
+            if pieces := list(_body_pieces(form, attachments)):
+                yield from pieces
+                break
+    elif inner:
+        for child in inner:
+            yield from _body_pieces(child, attachments)
+    elif _is_text(part) and not part.is_attachment():
+        yield from _text_pieces(part)
+    elif part.is_attachment() or part.get_content_maintype() != "image":
+        attachments.append(part.get_filename() or kind)
+
+
+def _is_text(part: EmailMessage) -> bool:
+    return part.get_content_type() in ("text/plain", "text/html")
+
+
+def _text_pieces(part: EmailMessage) -> list[AnyPiece]:
+    content = part.get_payload(decode=True)
+    assert isinstance(content, bytes)
+    label = part.get_content_charset()
+    charset = _CHARSETS.get(label or "us-ascii", str(label))
+    try:
+        if part.get_content_subtype() == "html":
+            page = parse_page(content.decode(charset).encode(), "utf-8") if label else parse_page(content)
+            return page_pieces(page, on_site=False)
+        text = normalise(content.decode(charset))
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"has a body that cannot be decoded as {label or 'UTF-8'}") from error
+    text = _QUOTE_MARKS.sub("", text)
+    if str(part.get_param("format")).lower() == "flowed":  # A space at a line's end joins it to the next.
+        text = re.sub(r"(?<!^--) \n(?=.)", "" if part.get_param("delsp") == "yes" else " ", text, flags=re.M)
+    body = parse_text(text)
+    pieces: list[AnyPiece] = []
+    for block in body.blocks:
+        pieces.append(
+            Piece(
+                body.text[block.start : block.end], "list_item" if block.kind == "list_item" else "paragraph"
+            )
+        )
+    return pieces
