@@ -65,7 +65,7 @@ def read_document(path: StrPath) -> Document:
     """Read a file as its reader sees it, in the format that its suffix names.
 
     Args:
-        path: A Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, e-mail or EPUB file, plain or gzipped.
+        path: Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, e-mail or EPUB file, gzipped or not.
 
     Returns:
         Its `text`, and the `blocks` that say what each part of the text is.

@@ -65,7 +65,23 @@ def make_table(
     return TablePiece(placed, _count_header_rows(placed, bisect_left(rows, marked_header_rows)))
 
 
-def table_or_list(table: TablePiece) -> list[AnyPiece]:
+def table_pieces(cells: list[CellPiece], marked_header_rows: int, caption: str = "") -> list[AnyPiece]:
+    """As `make_table`, but title rows come out as lines above the table, and a list comes out as a list."""
+    rows = rows_of(cell for cell in cells if cell.text.strip())
+    width = max((row[-1].column + 1 for row in rows), default=0)
+    titles = []
+    for first, *others in rows[:-1]:
+        if others or first.column > 0 or first.column_span < max(width, 2):
+            break
+        titles.append(first)
+    body = [cell for cell in cells if not titles or cell.row > titles[-1].row]
+    table = make_table(body, marked_header_rows)
+    if caption or len(titles) > 1:
+        table = table._replace(caption=" ".join([caption, *(title.text for title in titles)]))
+    return [*(Piece(title.text) for title in titles), *_table_or_list(table)]
+
+
+def _table_or_list(table: TablePiece) -> list[AnyPiece]:
     """Word processors set lists and notes as tables, with each marker in a cell beside its text."""
     rows = rows_of(table.cells)
     items: list[AnyPiece] = []
@@ -132,13 +148,14 @@ def holds_figures(row: list[CellPiece]) -> bool:
 def _count_header_rows(cells: list[CellPiece], marked: int) -> int:
     """The marked rows, or else a first row of labels, and then each row that goes on naming columns."""
     rows = rows_of(cell for cell in cells if cell.row <= max(marked, _MOST_HEADER_ROWS))
+    has_figures = holds_figures(cells)
     count = marked
     if count >= len(rows):  # Some writers mark every row.
         count = min(1, len(rows) - 1)
     if not count and len(rows) > 1 and _opens_with_labels(rows):
         count = 1
     while 0 < count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _continues_header(
-        *rows[count - 1 : count + 1]
+        rows[count - 1], rows[count], has_figures
     ):
         count += 1
     return count
@@ -154,12 +171,14 @@ def _opens_with_labels(rows: list[list[CellPiece]]) -> bool:
     return any(len(row) > 2 or holds_figures(row) for row in rows)
 
 
-def _continues_header(above: list[CellPiece], row: list[CellPiece]) -> bool:
+def _continues_header(above: list[CellPiece], row: list[CellPiece], has_figures: bool) -> bool:
     if holds_figures(row) or (len(row) == 1 and row[0].column == 0):
         return False
     names_years = len(row) > 2 and all(_YEAR.fullmatch(cell.text) for cell in row[1:])
     has_fewer_names = len(above) == 1 or any(cell.column_span > 1 for cell in above)
-    return row[0].column > 0 or has_fewer_names or (names_years and above[0].column > 0)
+    if has_fewer_names:
+        return row[0].column > 0 or has_figures
+    return above[0].column > 0 and (row[0].column > 0 or names_years)
 
 
 def text_of(pieces: list[AnyPiece]) -> str:

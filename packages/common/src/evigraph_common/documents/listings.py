@@ -10,7 +10,8 @@ from evigraph_common.documents.document import Block, BlockKind, Document
 _NUMBERING = r"[\W_]*(?:[\dIVX]{1,4}[.\d]{0,5}\s+)?"
 _REFERENCES_TITLE = re.compile(
     rf"(?i){_NUMBERING}(?:(?:\w+ )?(?:references|bibliography)|(?:works|literature|references) cited"
-    r"|further reading|sources|citations|literatur(?:verzeichnis)?|références|bibliographie|referencias)[\W_]*"
+    r"|further reading|sources|citations"
+    r"|literatur(?:verzeichnis)?|références|bibliographie|referencias)[\W_]*"
 )
 _CONTENTS_TITLE = re.compile(
     rf"(?i){_NUMBERING}(?:(?:table of )?contents|index|list of (?:tables|figures)|inhalt(?:sverzeichnis)?"

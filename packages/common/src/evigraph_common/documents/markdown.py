@@ -27,7 +27,8 @@ from evigraph_common.documents.plain import (
 from evigraph_common.files import StrPath
 
 _FRONT_MATTER = re.compile(
-    r"---[ \t]*\n\n*(?:#.*\n)*[\w\"' -]+:.*\n(?:(?:[\w\"' -]+:.*|[ \t#-].*|[\]}]|)\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+    r"---[ \t]*\n\n*(?:#.*\n)*[\w\"' -]+:.*\n"
+    r"(?:(?:[\w\"' -]+:.*|[ \t#-].*|[\]}]|)\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
     r"|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+[ \t]*(?:\n|\Z)"
 )
 _DATA = (

@@ -25,6 +25,7 @@ _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)?(.+)\n[ \t]*([=*~-])\2{2,}[ \t]*(?=\n|\Z)")
 _UNDERLINE_LEVELS = {"*": 1, "=": 1, "-": 2, "~": 3}
 _BULLET = re.compile(r"[ \t]*[-*+•◦▪‣][ \t]")
+_DECIMAL = re.compile(r"\s*\d+\.\d")
 _NOTE = re.compile(r"\[\^[^\]\s]+\]:")
 _CODE_SIGNS = re.compile(r"[{}<>=\\|_`#]|\w\(|--| {3}\S")
 
@@ -119,7 +120,9 @@ def _kind_opened_by(line: str, previous: str, in_list: bool) -> BlockKind | None
     if _NOTE.match(line):
         return "footnote"
     # A wrapped line may start with "3.5" or "J.", so a number needs a break or a list before it.
-    may_open = not previous or previous.endswith((".", ":", ";", "!", "?")) or (in_list and "." in line[1:3])
+    may_open = (
+        not previous or previous.endswith((".", ":", ";", "!", "?")) or (in_list and not _DECIMAL.match(line))
+    )
     if _BULLET.match(line) or (may_open and LIST_MARKER.match(line)):
         return "list_item"
     return None

@@ -19,10 +19,10 @@ _NOT_TEXT = {
     "svg", "template", "title", "video",
 }  # fmt: skip
 KNOWN_TAGS = BLOCK_TAGS | {
-    "a", "abbr", "b", "big", "body", "br", "cite", "code", "col", "colgroup", "del", "em", "font", "html", "i",
-    "iframe", "img", "ins", "kbd", "mark", "math", "nav", "picture", "q", "s", "samp", "script", "small",
-    "source", "span", "strike", "strong", "style", "sub", "sup", "svg", "tbody", "tfoot", "thead", "tt", "u",
-    "var", "video", "wbr",
+    "a", "abbr", "b", "big", "body", "br", "cite", "code", "col", "colgroup", "del", "em", "font", "html",
+    "i", "iframe", "img", "ins", "kbd", "mark", "math", "nav", "picture", "q", "s", "samp", "script",
+    "small", "source", "span", "strike", "strong", "style", "sub", "sup", "svg", "tbody", "tfoot", "thead",
+    "tt", "u", "var", "video", "wbr",
 }  # fmt: skip
 """The tags that count as HTML inside Markdown."""
 

@@ -16,7 +16,7 @@ from evigraph_common.documents.document import (
     one_line,
     reads_as_heading,
 )
-from evigraph_common.documents.grids import make_table, table_or_list, text_of
+from evigraph_common.documents.grids import table_pieces, text_of
 from evigraph_common.documents.html import elements, tables
 from evigraph_common.documents.numerals import format_number
 from evigraph_common.documents.plain import reads_as_prose
@@ -27,7 +27,7 @@ _SPACES = re.compile(r"\s+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-_MATH_SIGNS = {"mfrac": "/", "msup": "^", "msub": "_"}
+_MATH_SIGNS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "munderover": "_^"}
 _BACK_LINKS = "¶#§↩↩︎↑^🔗"
 
 
@@ -100,7 +100,7 @@ class Walk:
 
     def _read_children(self, parent: Element, style: Style) -> None:
         number = _first_number(parent)
-        sign = _MATH_SIGNS.get(parent.tag, "")  # It stands between a formula's first two parts.
+        signs = iter(_MATH_SIGNS.get(parent.tag, ""))  # They stand between a formula's parts.
         for child in parent.children:
             if isinstance(child, Text):
                 self._add_text(child.data, style)
@@ -128,8 +128,7 @@ class Walk:
                 self._close_block(inner)
             if child.tag == "li":
                 self._marker = ""
-            self._text.append(sign)
-            sign = ""
+            self._text.append(next(signs, " " if child.tag in _MATH_SIGNS else ""))
 
     def _is_left_out(self, element: Element, css: ComputedStyle) -> bool:
         if elements.is_hidden(element, css) or (self._on_site and elements.is_site_furniture(element)):
@@ -184,13 +183,17 @@ class Walk:
 
     def _kind_of(self, text: str, style: Style) -> BlockKind | None:
         """None for a site's navigation: links alone, which no sentence leads into."""
-        if not self._only_links or not self._links or self._in_cell or text.rstrip().endswith("."):
+        if text.rstrip().endswith("."):  # A wrapper of the whole page may be named after its contents list.
+            return "paragraph" if style.kind == "contents" and not self._only_links else style.kind
+        if not self._only_links or not self._links or self._in_cell:
             return style.kind
         if all(link.startswith("#") for link in self._links):
             return "contents"
         previous = self.pieces[-1] if self.pieces else None
         is_led_into = isinstance(previous, Piece) and (
-            previous.kind in ("heading", "list_item") or previous.text.rstrip().endswith(":")
+            previous.kind == "list_item"
+            or 0 < previous.heading_level < BOLD_HEADING_LEVEL
+            or previous.text.rstrip().endswith(":")
         )
         return style.kind if not self._on_site or (is_led_into and style.kind != "paragraph") else None
 
@@ -213,10 +216,9 @@ class Walk:
             pieces = walk.read(element, style.inside(element, computed_style(element)))
             read.append(CellPiece(text_of(pieces), *place))
             has_own_words |= walk.has_own_words
-        found = make_table(read, tables.marked_header_rows(cells))
-        is_menu = self._on_site and not has_own_words and all(cell.row == 0 for cell in found.cells)
+        is_menu = self._on_site and not has_own_words and len({cell.row for cell in read if cell.text}) == 1
         if not is_menu:
-            self.pieces += table_or_list(found._replace(caption=title))
+            self.pieces += table_pieces(read, tables.marked_header_rows(cells), title)
 
 
 def _preformatted(text: str) -> list[Piece]:

@@ -1,4 +1,4 @@
-"""Excel workbooks as documents: the sheets, rows and columns that are shown, with numbers in their formats."""
+"""Excel workbooks as documents: the cells that are shown, with numbers in their formats."""
 
 import logging
 import re

@@ -7,7 +7,9 @@ from itertools import accumulate
 from evigraph_common.documents.archive import Archive, Xml, attribute, number
 from evigraph_common.documents.document import AnyPiece, CellPiece, Document, Piece, lay_out
 from evigraph_common.documents.grids import make_table
+from evigraph_common.documents.numerals import format_number
 from evigraph_common.documents.office.drawings import graphic_pieces
+from evigraph_common.documents.office.equations import formula_text
 from evigraph_common.documents.office.package import Part, main_part, office_document
 from evigraph_common.documents.raised import lowered, opens_with_note_mark, raised, resolve_raised
 from evigraph_common.errors import InputError
@@ -16,7 +18,13 @@ from evigraph_common.files import StrPath
 _TRUE = ("1", "true")
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
-_SHAPES = "sp | grpSp | graphicFrame | *[local-name() = 'AlternateContent']/*[1]/*"
+_SHAPES = "sp | grpSp | graphicFrame | AlternateContent/Choice/*"
+_NUMBER_STYLES = {
+    "alphaLc": "lowerLetter",
+    "alphaUc": "upperLetter",
+    "romanLc": "lowerRoman",
+    "romanUc": "upperRoman",
+}
 _SAME_LINE = 228_600  # A quarter of an inch, in Office's units.
 
 Places = dict[str, tuple[int, int]]
@@ -68,7 +76,7 @@ def _places(layout: Xml) -> Places:
 
 
 def _in_reading_order(group: Xml, places: Places) -> Iterator[Xml]:
-    """The title, then each column of shapes from its top, where shapes stand side by side in columns."""
+    """The title first, and then the other shapes from the top."""
 
     def corner(shape: Xml) -> tuple[int, int]:
         return _corner(shape) or places.get(attribute(_placeholder(shape), "idx"), (0, 0))
@@ -82,15 +90,14 @@ def _in_reading_order(group: Xml, places: Places) -> Iterator[Xml]:
         if not lines or corner(shape)[0] - corner(lines[-1][0])[0] > _SAME_LINE:
             lines.append([])
         lines[-1].append(shape)
-    # Lines with as many shapes as the one above go on its columns: a name over a figure, twice.
     bands: list[list[list[Xml]]] = []
     for line in lines:
         if not bands or len(line) != len(bands[-1][0]):
             bands.append([])
         bands[-1].append(sorted(line, key=lambda shape: corner(shape)[1]))
     for band in bands:
-        is_label_and_value = len(band) > 2
-        for run in band if is_label_and_value else zip(*band, strict=True):
+        # Two even lines are columns, each a name over its text. More lines are the rows of a grid.
+        for run in band if len(band) > 2 else zip(*band, strict=True):
             for shape in run:
                 yield from _in_reading_order(shape, places) if shape.tag == "grpSp" else [shape]
 
@@ -113,8 +120,12 @@ def _slide_pieces(slide: Part, places: Places, footers: set[str]) -> Iterator[An
 
 
 def _shape_pieces(shape: Xml, slide: Part) -> Iterator[AnyPiece]:
+    counts: dict[int, int] = {}
     for paragraph in shape.iterfind("txBody/p"):
         text = _text(paragraph)
+        if not text.strip():
+            continue
+        text = _next_label(paragraph, counts) + text
         has_bullet = _role(shape) == "body" or paragraph.xpath("pPr/buChar | pPr/buAutoNum")
         is_item = has_bullet and paragraph.find("pPr/buNone") is None
         if opens_with_note_mark(text):
@@ -133,15 +144,33 @@ def _shape_pieces(shape: Xml, slide: Part) -> Iterator[AnyPiece]:
         yield from graphic_pieces(graphic, slide)
 
 
+def _next_label(paragraph: Xml, counts: dict[int, int]) -> str:
+    """A paragraph's automatic number, counted in `counts` by its depth. A scheme's name spells its form."""
+    depth, numbering = number(paragraph.find("pPr"), "lvl"), paragraph.find("pPr/buAutoNum")
+    count = counts.get(depth, number(numbering, "startAt", 1) - 1) + 1
+    for deeper in [level for level in counts if level >= depth]:
+        del counts[deeper]
+    if numbering is None:
+        return ""
+    counts[depth] = count
+    scheme = attribute(numbering, "type")
+    label = format_number(count, _NUMBER_STYLES.get(scheme[:7], ""))
+    if scheme.endswith("ParenBoth"):
+        return f"({label}) "
+    return f"{label}) " if scheme.endswith("ParenR") else f"{label}. "
+
+
 def _body_text(shape: Xml) -> str:
     return "\n".join(resolve_raised(_text(paragraph)) for paragraph in shape.iterfind("txBody/p"))
 
 
 def _text(paragraph: Xml) -> str:
     texts = []
-    for run in paragraph.iter("r", "fld", "br"):
+    for run in paragraph.xpath("r | fld | br | .//oMath"):
         style = run.find("rPr")
-        if attribute(style, "strike", "noStrike") == "noStrike":
+        if run.tag == "oMath":
+            texts.append(formula_text(run))
+        elif attribute(style, "strike", "noStrike") == "noStrike":
             words = "\n" if run.tag == "br" else run.findtext("t", "")
             shift = attribute(style, "baseline", "0").rstrip("%")
             texts.append(

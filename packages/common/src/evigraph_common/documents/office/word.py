@@ -15,7 +15,7 @@ from evigraph_common.documents.document import (
     one_line,
     reads_as_heading,
 )
-from evigraph_common.documents.grids import make_table, rows_of, table_or_list, text_of
+from evigraph_common.documents.grids import rows_of, table_pieces, text_of
 from evigraph_common.documents.office.drawings import graphic_pieces
 from evigraph_common.documents.office.package import Part, main_part, office_document
 from evigraph_common.documents.office.word_runs import NOT_SHOWN, Runs
@@ -74,7 +74,7 @@ class _Reader:
                     yield Piece(text_of(self._pieces(note, part)), "footnote")
 
     def running_lines(self, tag: str) -> Iterator[Piece]:
-        """Each distinct line of the headers or footers that are in use. A letter's date may stand only here."""
+        """Each distinct line of the headers or footers in use. A letter's date may stand only here."""
         settings = self._main.related("settings")
         has_even = settings is not None and is_on(settings.root.find("evenAndOddHeaders"))
         lines: dict[str, None] = {}
@@ -161,7 +161,7 @@ class _Reader:
         if _is_for_layout([cell for cell in cells if cell.text]):
             return contents
         is_header = [is_on(line.find("trPr/tblHeader")) for line in lines]
-        return table_or_list(make_table(cells, [*is_header, False].index(False)))
+        return table_pieces(cells, [*is_header, False].index(False))
 
 
 def _is_for_layout(filled: list[CellPiece]) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from evigraph_common.documents.archive import Xml, attribute
+from evigraph_common.documents.office.equations import formula_text
 from evigraph_common.documents.office.word_styles import Styles, is_on, style_of, value
 from evigraph_common.documents.raised import lowered, raised
 
@@ -18,14 +19,6 @@ _SYMBOL_FONTS = {
         "αβχδεφγηιϕκλμνοπθρστυϖωξψζΔΦΓΛΠΘΣΩΨ≤∞→≥×•÷≠≈®©™",
     ),
     "Wingdings": str.maketrans("o\xa8x\xfd\xfe\xfb\xfc\xe0\xa7", "☐☐☒☒☑✗✓→▪"),
-}
-_FORMULAS = {
-    "f": "{num}/{den}",
-    "sSup": "{e}^{sup}",
-    "sSub": "{e}_{sub}",
-    "sSubSup": "{e}_{sub}^{sup}",
-    "rad": "{deg}√{e}",
-    "func": "{fName} {e}",
 }
 
 
@@ -50,7 +43,7 @@ class Runs:
             if element.tag == "r":
                 self._read_run(element, style)
             elif element.tag == "oMath":
-                self.texts.append(_formula(element))
+                self.texts.append(formula_text(element))
             elif element.tag not in NOT_SHOWN:
                 self._read(element, style)
 
@@ -114,36 +107,3 @@ def _symbol(element: Xml) -> str:
     character = chr(code & 0xFF)
     known = _SYMBOL_FONTS.get(font, {})
     return character.translate(known) if font == "Symbol" or ord(character) in known else "□"
-
-
-def _formula(element: Xml) -> str:
-    """An equation on one line, so that the digits of a fraction or a power stay apart."""
-    if element.tag == "t":
-        return element.text or ""
-    if element.tag in NOT_SHOWN:
-        return ""
-    if element.tag in _FORMULAS:
-        parts = dict.fromkeys(("num", "den", "e", "sub", "sup", "deg", "fName"), "")
-        parts.update({part.tag: _bracketed(_formula(part)) for part in element})
-        return _FORMULAS[element.tag].format_map(parts)
-    if element.tag == "d":
-        opening = attribute(element.find("dPr/begChr"), "val", "(")
-        closing = attribute(element.find("dPr/endChr"), "val", ")")
-        return opening + ", ".join(map(_formula, element.iterfind("e"))) + closing
-    if element.tag == "nary":
-        sign = attribute(element.find("naryPr/chr"), "val", "∫")
-        lower, upper, term = ("".join(map(_formula, element.iterfind(tag))) for tag in ("sub", "sup", "e"))
-        return f"{sign}_{_bracketed(lower)}^{_bracketed(upper)} {term}" if lower else f"{sign} {term}"
-    text = ""
-    for part in element:
-        words = _formula(part)
-        is_apart = element.tag in ("m", "mr", "eqArr") or (text[-1:].isdigit() and part.tag == "f")
-        text += f" {words}" if is_apart and text else words
-    return text
-
-
-def _bracketed(text: str) -> str:
-    is_one_term = text.replace(".", "").isalnum() or (
-        text.startswith("(") and text.find(")") == len(text) - 1
-    )
-    return text if is_one_term or not text else f"({text})"
