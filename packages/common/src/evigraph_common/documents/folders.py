@@ -95,7 +95,7 @@ def find_documents(
     paths = list(paths)
     files = find_files(paths, suffixes)
     named = {Path(path).resolve() for path in paths}
-    names = {name for file in files for name in (file.path.name, file.path.name.partition(".")[0])}
+    names = {name for file in files for name in (file.path.name, file.path.stem)}
     documents = []
     for file in files:
         is_found_sheet = format_suffix(file.path) in _SHEET_SUFFIXES and file.path.resolve() not in named

@@ -9,7 +9,8 @@ import numpy as np
 from evidence_gnn.data.arrays import PAD
 from evidence_gnn.data.dataset import Posts, criterion_key
 from evidence_gnn.data.table import Table
-from evigraph_common.documents import FoundFile, find_files, read_document
+from evigraph_common import documents
+from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, read_document
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
@@ -18,8 +19,8 @@ from evigraph_common.text.sentences import split_sentences
 
 def find_documents(paths: Iterable[StrPath]) -> list[FoundFile]:
     paths = list(paths)
-    if not (files := find_files(paths)):
-        raise InputError("holds no Markdown, text, HTML, PDF or Word file", ", ".join(map(str, paths)))
+    if not (files := documents.find_documents(paths)):
+        raise InputError(f"holds no document ({', '.join(DOCUMENT_SUFFIXES)})", ", ".join(map(str, paths)))
     return files
 
 

@@ -10,7 +10,7 @@ from chunk_kg.intake.sources.datelines import find_date
 from chunk_kg.intake.sources.json_lines import count_documents, read_json_lines
 from chunk_kg.intake.sources.metadata import MetadataTable
 from chunk_kg.records.documents import DocumentRecord
-from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, find_files, read_document
+from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, find_documents, read_document
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 
@@ -33,7 +33,7 @@ def is_json_lines(file: FoundFile) -> bool:
 
 def find_sources(paths: Iterable[StrPath]) -> list[FoundFile]:
     paths = list(paths)
-    if not (files := find_files(paths, _SUFFIXES)):
+    if not (files := find_documents(paths, _SUFFIXES)):
         raise InputError(f"holds no document ({', '.join(_SUFFIXES)})", ", ".join(map(str, paths)))
     return files
 
