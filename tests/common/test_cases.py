@@ -1,4 +1,4 @@
-"""Each folder of `cases/` holds a kind of file that readers get wrong, and `expect.json` its right reading."""
+"""Each folder of `cases/` holds a file that readers get wrong; `expect.json` has its right reading."""
 
 import json
 from pathlib import Path

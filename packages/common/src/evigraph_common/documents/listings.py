@@ -22,13 +22,14 @@ _ENTRY_NUMBER = r"(?:[-*•]\s+)?(?:\[[\w+ ]{1,12}\]\s*|\d{1,3}[.)]\s+)?"
 _SURNAME = r"(?:(?:van|von|de|der|di) )*[A-ZÀ-Þ][\w'’-]+"
 _AUTHORS = re.compile(
     rf"{_ENTRY_NUMBER}(?:{_SURNAME}, (?:[A-Z]\.|[A-Z]\w+(?: [A-Z])?\.)|{_SURNAME} [A-Z]{{1,3}}[,.] "
-    rf"|(?:[A-Z]\.[ -]?){{1,3}}{_SURNAME}(?:[,.]| and | et al))"
+    rf"|(?:[A-Z]\.[ -]?){{1,3}}{_SURNAME}(?:[,.] [^a-z]| and | et al))"
 )
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
 _YEAR_AS_FIELD = re.compile(r"\((?:1[6-9]|20)\d\d[a-z]?\)|[.,] (?:1[6-9]|20)\d\d[a-z]?[.;,]")
+_MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?(?: \d\d?)?,")
 _LOCATOR = re.compile(
-    r"(?i)\bdoi\b|arxiv|\bisbn\b|https?://|\bpp?\. ?\d|\bpages \d|\bvol\. ?\d|\d\(\d+\)|\d[:,] ?\d+[–-]\d"
-    r"|\bproceedings\b|\bjournal\b|\bpress\b|\bretrieved\b"
+    r"(?i:\bdoi\b|arxiv|\bisbn\b|https?://|\bpp?\. ?\d|\bpages \d|\bvol\. ?\d)|\d\(\d+\)|\d[:,] ?\d+[–-]\d"
+    r"|\b(?:Proceedings|Journal|Press|Retrieved)\b"
 )
 
 _LEADER = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxlc]{1,6})\s*$")
@@ -80,7 +81,8 @@ def _citation_signs(text: str) -> int:
     """How many of a citation's three parts a text has: authors first, a year set apart, and a locator."""
     if not _YEAR.search(text):
         return 0
-    return bool(_AUTHORS.match(text)) + bool(_YEAR_AS_FIELD.search(text)) + bool(_LOCATOR.search(text))
+    has_year_apart = _YEAR_AS_FIELD.search(_MONTH.sub("", text)) is not None
+    return bool(_AUTHORS.match(text)) + has_year_apart + bool(_LOCATOR.search(text))
 
 
 def _find_references(parts: list[tuple[Block, str]]) -> Iterator[int]:

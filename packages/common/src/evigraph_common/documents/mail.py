@@ -79,6 +79,8 @@ def _body_pieces(part: EmailMessage, attachments: list[str]) -> Iterator[AnyPiec
     elif inner:
         for child in inner:
             yield from _body_pieces(child, attachments)
+    elif part.get_content_maintype() == "multipart":
+        raise InputError("is damaged: the parts that it announces are not there")
     elif _is_text(part) and not part.is_attachment():
         yield from _text_pieces(part)
     elif part.is_attachment() or part.get_content_maintype() != "image":

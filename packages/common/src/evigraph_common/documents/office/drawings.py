@@ -28,9 +28,10 @@ def _chart(root: Xml) -> list[AnyPiece]:
     for column, series in enumerate(root.iter("ser"), 1):
         cells.append(CellPiece(_words(series.find("tx")), 0, column))
         categories = _points(series.xpath("cat | xVal"))
-        for index, value in _points(series.xpath("val | yVal")).items():
+        values = _points(series.xpath("val | yVal"))
+        for index in sorted(categories | values):
             row = rows.setdefault((index, categories.get(index, "")), len(rows) + 1)
-            cells.append(CellPiece(value, row, column))
+            cells.append(CellPiece(values.get(index, ""), row, column))
     cells += [CellPiece(category, row, 0) for (_, category), row in rows.items()]
     cells.sort(key=lambda cell: (cell.row, cell.column))
     return [Piece(title), make_table(cells, marked_header_rows=1)._replace(caption=title)]

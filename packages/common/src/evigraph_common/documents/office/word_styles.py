@@ -155,6 +155,8 @@ def _label(counts: dict[int, int], levels: dict[int, Xml], depth: int) -> str:
         if other not in counts or other not in levels:
             return ""
         style = value(levels[other].find(".//numFmt"))
-        return "" if style == "none" else format_number(counts[other], "" if only_digits else style)
+        if only_digits and not style.startswith("decimal"):
+            style = "decimal"
+        return "" if style == "none" else format_number(counts[other], style)
 
     return re.sub(r"%(\d)", shown, value(levels[depth].find("lvlText")))
