@@ -17,7 +17,7 @@ from evigraph_common.text.sentences import LIST_MARKER
 
 _PREFIX = re.compile(r"\(?[A-Z]{0,2}[$€£¥₹]\s?\(?|\(")
 _SUFFIX = re.compile(r"\)\s?%?|%\s?\)?")
-_FIGURE = re.compile(r"[-+−–(\s]*(?:[A-Z]{0,2}[$€£¥₹])?[-−(\s]*\.?\d[\d.,\s]*[)%\s]*|[-–—]+")
+_FIGURE = re.compile(r"[-+−–(\s]*+(?:[A-Z]{0,2}[$€£¥₹])?[-−(\s]*+\.?\d[\d.,\s]*+[)%\s]*|[-–—]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NOTE_MARKER = re.compile(r"\(\d{1,2}\)|\[\d{1,3}\]|[*†‡]{1,3}")
 _MOST_HEADER_ROWS = 4

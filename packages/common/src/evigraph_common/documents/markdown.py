@@ -28,7 +28,7 @@ from evigraph_common.files import StrPath
 
 _FRONT_MATTER = re.compile(
     r"---[ \t]*\n\n*(?:#.*\n)*[\w\"' -]+:.*\n"
-    r"(?:(?:[\w\"' -]+:.*|[ \t#-].*|[\]}]|)\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+    r"(?>(?:[\w\"' -]+:.*|[ \t#-].*|[\]}]|)\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
     r"|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+[ \t]*(?:\n|\Z)"
 )
 _DATA = (
@@ -39,11 +39,14 @@ _EMBEDDED_PICTURE = re.compile(
     re.MULTILINE,
 )
 _BARE_PICTURES = re.compile(r"(?:!\[\](?:\[[^\]]*\]|\([^)]*\))\s*)+")
-_CODE_OR_TAG = re.compile(r"(?s)(`+).+?\1|\\<|<!--.*?-->|</?([A-Za-z][A-Za-z0-9]*)(?:\s[^<>]*)?/?>|[<&]")
+_CODE_OR_TAG = re.compile(
+    r"(?s)(`+).+?\1|\\<|<!--(?:(?!<!--).)*?-->|</?([A-Za-z][A-Za-z0-9]*)(?:\s[^<>]*)?/?>|[<&]"
+)
 _ENTITY = re.compile(r"&#?\w+;")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _INLINE_MARKUP = re.compile(r"[*_`\[<&\\~]")
 _TABLE_TAG = re.compile(r"(?i)<(/?)table\b")
+_MOST_NESTED_TABLES = 20
 _LEAVES = ("heading_open", "paragraph_open", "table_open", "html_block", "fence", "code_block")
 
 
@@ -135,7 +138,7 @@ def _end_of_tables(source: str, part: _Part) -> int:
         return part.end
     depth = 0
     for tag in _TABLE_TAG.finditer(source, part.start):
-        if depth <= 0 and tag.start() >= part.end:
+        if (depth <= 0 and tag.start() >= part.end) or depth > _MOST_NESTED_TABLES:
             break
         depth += -1 if tag[1] else 1
         if depth <= 0 and tag.end() > part.end:
