@@ -48,3 +48,11 @@ def test_statements_and_figures_are_no_listing(paragraphs):
 )
 def test_contents_pages_are_marked(lines):
     assert kinds_of(*lines, "It rose.") == ["paragraph", *["contents"] * 4, "paragraph"]
+
+
+def test_a_contents_title_heads_no_later_section():
+    assert kinds_of("# Contents", "Deals 1\nDues 4\nNotes 9", "## Deals") == [
+        "contents",
+        "contents",
+        "heading",
+    ]

@@ -105,3 +105,21 @@ def test_a_file_past_the_limit_is_not_parsed(tmp_path, monkeypatch):
     (tmp_path / "a.md").write_text("word " * 3)
     with pytest.raises(InputError, match=r"a\.md: has more than the limit of 10 characters"):
         read_document(tmp_path / "a.md")
+
+
+def test_a_typescript_has_its_articles_and_its_page_furniture():
+    page = ["Prices", "It holds. " * 60 + "It shall be", "Source: Velmar, 1999", "paid in May."]
+    lines = [
+        "ARTICLE IV  Payment of Fees",
+        *page,
+        "2",
+        *page,
+        "- 3 -",
+        *page,
+        "Article 5 does not apply.",
+        "40",
+    ]
+    assert [pair for pair in kinds(parse_text("\n\n".join(lines))) if pair[0] != "paragraph"] == [
+        ("heading", lines[0]),
+        *(("running_line", line) for line in (page[2], "2", page[2], "- 3 -", page[2])),
+    ]

@@ -76,3 +76,4 @@ def test_a_sheet_beside_the_documents_is_one_only_if_named(tmp_path, caplog, nam
     assert [file.path.name for file in find_documents([tmp_path])] == ["a.md", "staff.csv"]
     assert f"{name} {cause}" in caplog.text
     assert len(find_documents([tmp_path, tmp_path / name])) == 3
+    assert len(find_documents([tmp_path], exclude=[tmp_path / "staff.csv"])) == 1

@@ -75,7 +75,7 @@ def find_files(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SU
 
 
 def find_documents(
-    paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES
+    paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES, exclude: Collection[StrPath] = ()
 ) -> list[FoundFile]:
     """As `find_files`, but without the spreadsheets that lie beside a folder's documents and are none.
 
@@ -85,6 +85,7 @@ def find_documents(
     Args:
         paths: Files and folders.
         suffixes: The formats to take from a folder.
+        exclude: Files that the user gave for another purpose. They are passed over with no warning.
 
     Returns:
         The documents.
@@ -93,7 +94,8 @@ def find_documents(
         InputError: A path does not exist.
     """
     paths = list(paths)
-    files = find_files(paths, suffixes)
+    excluded = {Path(path).resolve() for path in exclude}
+    files = [file for file in find_files(paths, suffixes) if file.path.resolve() not in excluded]
     named = {Path(path).resolve() for path in paths}
     names = {name for file in files for name in (file.path.name, file.path.stem)}
     documents = []

@@ -57,6 +57,14 @@ def mark_listings(document: Document) -> Document:
         for position in find(parts):
             block = parts[position][0]
             blocks[body[position]] = Block(block.start, block.end, kind=kind)
+    for position, (block, text) in enumerate(parts[:-1]):
+        # As a heading, the title of a contents list would stand over the sections after the list.
+        if (
+            block.heading
+            and blocks[body[position + 1]].kind in ("contents", "heading")
+            and _is_title(_CONTENTS_TITLE, block, text)
+        ):
+            blocks[body[position]] = Block(block.start, block.end, kind="contents")
     return replace(document, blocks=tuple(blocks))
 
 

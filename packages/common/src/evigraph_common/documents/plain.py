@@ -16,6 +16,7 @@ from evigraph_common.documents.document import (
 )
 from evigraph_common.documents.grids import cells_of_rows, make_table
 from evigraph_common.documents.listings import mark_listings
+from evigraph_common.documents.typescript import mark_typescript
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, read_text
 from evigraph_common.text.sentences import LIST_MARKER
@@ -73,7 +74,7 @@ def _parse(text: str) -> Document:
             start = title.end()
         for body_start, body_end in paragraph_spans(text, start, end):
             blocks += paragraph_blocks(text[body_start:body_end], body_start)
-    return Document(text, tuple(blocks), "txt")
+    return Document(text, tuple(mark_typescript(text, blocks)), "txt")
 
 
 def normalise(text: str) -> str:

@@ -80,4 +80,4 @@ def is_for_layout(table: Element, cells: list[PlacedCell]) -> bool:
     longest = max(len(" ".join(cell.element.text.split())) for cell in filled)
     if longest > (_LONGEST_CELL_OF_A_LONE_ROW if is_lone_row else _LONGEST_CELL):
         return not (is_lone_row and len(filled) == 2 and len(filled[0].element.text.strip()) <= 6)
-    return table.select_one("table, h1, h2, h3, pre") is not None
+    return table.select_one("table, h1, h2, h3, pre" if is_lone_row else "table, h1, h2, h3") is not None

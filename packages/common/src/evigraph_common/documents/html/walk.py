@@ -63,7 +63,7 @@ class Style(NamedTuple):
     def _kind_inside(self, element: Element) -> BlockKind:
         if element.tag == "pre":
             return "code"
-        if element.tag == "li" and self.kind == "paragraph":
+        if element.tag in ("li", "dd") and self.kind == "paragraph":
             return "list_item"
         return elements.named_kind(element) or self.kind
 
@@ -120,6 +120,8 @@ class Walk:
                 number = _whole_number(child.attr("value"), number)
                 self._marker = format_number(number, _LIST_STYLES.get(parent.attr("type") or "", "")) + ". "
                 number += 1 if parent.attr("reversed") is None else -1
+            elif child.tag == "li" and inner.kind == "list_item" and css["list-style-type"] != "none":
+                self._marker = "◦ " if parent.closest("li") else "• "
             if child.tag == "table":
                 self._read_table(child, inner)
             else:

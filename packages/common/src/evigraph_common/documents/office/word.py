@@ -19,7 +19,7 @@ from evigraph_common.documents.grids import rows_of, table_pieces, text_of
 from evigraph_common.documents.office.drawings import graphic_pieces
 from evigraph_common.documents.office.package import Part, main_part, office_document
 from evigraph_common.documents.office.word_runs import NOT_SHOWN, Runs
-from evigraph_common.documents.office.word_styles import Numbering, Styles, is_on, style_of, value
+from evigraph_common.documents.office.word_styles import BULLETS, Numbering, Styles, is_on, style_of, value
 from evigraph_common.documents.raised import opens_with_note_mark, resolve_raised
 from evigraph_common.files import StrPath
 
@@ -126,7 +126,7 @@ class _Reader:
         level = self._styles.heading_level(paragraph) or (BOLD_HEADING_LEVEL if is_bold_line else 0)
         text = f"{label} {text}" if label else text
         named = self._styles.kind(paragraph)
-        if level and is_short and not named and label != "":
+        if level and is_short and not named and label not in BULLETS:
             return Piece(text, "heading", level)
         kind: BlockKind = "paragraph" if label is None else "list_item"
         return Piece(text, named or ("footnote" if opens_with_note_mark(wrapped) else kind))

@@ -8,6 +8,8 @@ from evigraph_common.documents.document import BlockKind
 from evigraph_common.documents.numerals import format_number
 from evigraph_common.documents.office.package import Part
 
+BULLETS = ("•", "◦")
+
 _BODY_TEXT_OUTLINE = 9
 _LIST_LEVELS = 9
 _HEADING = re.compile(r"heading (\d)|title")
@@ -106,7 +108,7 @@ class Numbering:
                 self._definitions[attribute(entry, "abstractNumId")] = by_style.get(linked or "?", entry)
 
     def next_label(self, paragraph: Xml) -> str | None:
-        """Count a paragraph, and give its number: "" for a bullet, and None outside a list."""
+        """Count a paragraph, and give its number or bullet, or None outside a list."""
         list_id = value(self._styles.paragraph_setting(paragraph, "numPr/numId"))
         entry = self._lists.get(list_id)
         definition = None if entry is None else self._definitions.get(value(entry.find("abstractNumId")))
@@ -147,7 +149,7 @@ def _count(counts: dict[int, int], levels: dict[int, Xml], depth: int) -> None:
 
 def _label(counts: dict[int, int], levels: dict[int, Xml], depth: int) -> str:
     if value(levels[depth].find("numFmt")) == "bullet":
-        return ""
+        return BULLETS[depth > 0]
     only_digits = is_on(levels[depth].find("isLgl"))
 
     def shown(place: re.Match[str]) -> str:
