@@ -30,6 +30,10 @@ def test_citations_need_a_title_or_each_other():
         ],
         ["J. Smith, who joined in 2019, spoke to the press."] * 3,
         ["Contents", "Bolts 40", "Nuts 12", "Washers 8"],
+        [
+            "Contents",
+            *(f"The buyer shall pay for all of the goods. It does so in May. {page}" for page in "123"),
+        ],
         ["Staff", "Oslo 4", "Bergen 12", "Tromsø 80"],
         ["Rent ........ 400", "Fuel ........ 90", "Tolls ........ 12"],
     ],
@@ -42,6 +46,7 @@ def test_statements_and_figures_are_no_listing(paragraphs):
     "lines",
     [
         ["Contents", "Deals 1", "Part II", "Dues 4", "Notes 9"],
+        ["Part I Page", "Deals 1", "Dues 4", "Fees 4", "Notes 9"],
         ["Velmar", "Deals . . . . . 1", "Dues . . . . . 4", "Notes . . . . . 4", "Index . . . . . 9"],
         ["Velmar", "- [Deals](#deals)", "- [Dues](#dues)", "- [Notes](#notes)", "- [Index](#index)"],
     ],

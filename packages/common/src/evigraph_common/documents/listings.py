@@ -24,6 +24,7 @@ _AUTHORS = re.compile(
     rf"{_ENTRY_NUMBER}(?:{_SURNAME}, (?:[A-Z]\.|[A-Z]\w+(?: [A-Z])?\.)|{_SURNAME} [A-Z]{{1,3}}[,.] "
     rf"|(?:[A-Z]\.[ -]?){{1,3}}{_SURNAME}(?:[,.] [^a-z]| and | et al))"
 )
+_KEY_IN_MARGIN = re.compile(r"(?m)^\[[\w+ ]{1,12}\] \| ")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
 _YEAR_AS_FIELD = re.compile(r"\((?:1[6-9]|20)\d\d[a-z]?\)|[.,] (?:1[6-9]|20)\d\d[a-z]?[.;,]")
 _MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?(?: \d\d?)?,")
@@ -35,10 +36,13 @@ _LOCATOR = re.compile(
 _LEADER = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxlc]{1,6})\s*$")
 _PAGE_AT_END = re.compile(r"[^\W\d].*[\s|.…](\d{1,4})[\s|]*$")
 _LINK_WITHIN = re.compile(r"\s*(?:(?:[-*+]|[\d.]+)\s+)?\[.+\]\(#[^)]*\)\s*")
+_PROSE = re.compile(r"(?: [a-z]+,?){6}[.;] \w")
+_NAMES_PAGES = re.compile(r"(?i)(?:\bpage(?: no\.?)?|table of contents)[\s|]*$|^index to ")
 _SENTENCE_END = re.compile(r"[a-z)][.!?][\"”]?\s*$")
 
 _FEWEST_ENTRIES = 3
 _LONGEST_TITLE = 40
+_LONGEST_LABEL = 150
 _LONGEST_CONTENTS_LINE = 300
 _BRIDGED_BLOCKS = 2
 _TEXT_KINDS = ("paragraph", "list_item", "footnote")
@@ -111,7 +115,10 @@ def _titled_references(parts: list[tuple[Block, str]], start: int) -> range:
     last, cited = start - 1, 0
     for position in range(start, len(parts)):
         block, text = parts[position]
-        if block.kind not in _TEXT_KINDS or text.startswith("[^") or position - last > _BRIDGED_BLOCKS + 1:
+        # A list with its keys in the margin looks like a table on a printed page.
+        is_keyed_table = block.table is not None and _KEY_IN_MARGIN.search(text) is not None
+        is_entry = (block.kind in _TEXT_KINDS or is_keyed_table) and not text.startswith("[^")
+        if not is_entry or position - last > _BRIDGED_BLOCKS + 1:
             break
         if _citation_signs(text) or _AUTHORS.match(text) or "://" in text or text.startswith("["):
             last, cited = position, cited + 1
@@ -124,8 +131,8 @@ def _find_contents(parts: list[tuple[Block, str]]) -> Iterator[int]:
     for run in _runs(entries):
         lines = [line for position in run for line in parts[position][1].split("\n")]
         before = parts[max(0, run[0] - _BRIDGED_BLOCKS - 2) : run[0]]
-        first_line = (parts[run[0]][0], lines[0])
-        is_titled = any(_is_title(_CONTENTS_TITLE, *part) for part in (*before, first_line))
+        labels = [*(block.heading or text for block, text in before), *lines[:2]]
+        is_titled = any(map(_announces_contents, labels))
         pages = [int(match[1]) for line in lines if (match := _page_at_end(line))]
         rises = sum(earlier <= later for earlier, later in pairwise(pages))
         is_in_order = len(pages) >= _FEWEST_ENTRIES and rises >= 0.85 * (len(pages) - 1)
@@ -134,19 +141,27 @@ def _find_contents(parts: list[tuple[Block, str]]) -> Iterator[int]:
         if (is_in_order and (is_titled or has_leaders)) or links >= _FEWEST_ENTRIES:
             for position in range(run[0], run[-1] + 1):
                 block, text = parts[position]
-                is_own_section = block.kind == "heading" and not _lists_pages(block, text)
-                if position in run or not (is_own_section or block.table or _SENTENCE_END.search(text)):
+                is_label = len(text) <= _LONGEST_LABEL and not _SENTENCE_END.search(text)
+                if _lists_pages(block, text) or (is_label and not block.table):
                     yield position
 
 
+def _announces_contents(label: str) -> bool:
+    return len(label) <= _LONGEST_LABEL and bool(
+        _CONTENTS_TITLE.fullmatch(label) or _NAMES_PAGES.search(label)
+    )
+
+
 def _page_at_end(line: str) -> re.Match[str] | None:
-    match = _PAGE_AT_END.search(line[-_LONGEST_CONTENTS_LINE:]) if line.rstrip(" |")[-1:].isdigit() else None
+    """Some converters give each page as one line, which ends in its number too."""
+    if not line.rstrip(" |")[-1:].isdigit() or len(line) > _LONGEST_CONTENTS_LINE or _PROSE.search(line):
+        return None
+    match = _PAGE_AT_END.search(line)
     return None if match is None or _YEAR.fullmatch(match[1]) else match
 
 
 def _lists_pages(block: Block, text: str) -> bool:
     if block.kind == "code" or (block.kind == "heading" and not _LEADER.search(text)):
         return False
-    lines = text.split("\n")
-    entries = sum(bool(_page_at_end(line) or _LINK_WITHIN.fullmatch(line)) for line in lines)
-    return 2 * entries >= len(lines)
+    entries = [line for line in text.split("\n") if _page_at_end(line) or _LINK_WITHIN.fullmatch(line)]
+    return 2 * sum(map(len, entries)) >= len(text)
