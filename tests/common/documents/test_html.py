@@ -115,3 +115,7 @@ def test_a_declared_encoding_is_followed(read, encoding):
 def test_a_page_that_cannot_be_read_is_refused(read, content, cause):
     with pytest.raises(InputError, match=rf"a\.html: .*{cause}"):
         read(content)
+
+
+def test_a_page_that_waits_for_its_script_is_not_emptied(read):
+    assert read("<style>html {visibility: hidden} #app {display: none}</style><p id=app>Yes").text == "Yes"

@@ -123,3 +123,11 @@ def test_a_typescript_has_its_articles_and_its_page_furniture():
         ("heading", lines[0]),
         *(("running_line", line) for line in (page[2], "2", page[2], "- 3 -", page[2])),
     ]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_its_mark_is_refused_in_any_script(tmp_path, name, encoding):
+    (tmp_path / name).write_bytes("Компания купила завод".encode(encoding))
+    with pytest.raises(InputError, match="is not UTF-8 text"):
+        read_document(tmp_path / name)

@@ -21,7 +21,7 @@ from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, read_text
 from evigraph_common.text.sentences import LIST_MARKER
 
-_SHARE_OF_STRAY_NULS = 0.1
+_SHARE_OF_STRAY_CONTROLS = 0.1
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)?(.+)\n[ \t]*([=*~-])\2{2,}[ \t]*(?=\n|\Z)")
 _UNDERLINE_LEVELS = {"*": 1, "=": 1, "-": 2, "~": 3}
@@ -39,14 +39,17 @@ def read_plain(path: StrPath) -> Document:
 def read_source(path: StrPath) -> str:
     """A UTF-8 file's text."""
     text = read_text(path, limits.MARKUP_BYTES)
-    check_no_nuls(text)
+    check_is_text(text)
     return text
 
 
-def check_no_nuls(text: str) -> None:
-    """Refuse UTF-16 without its mark, which passes for UTF-8 with a NUL beside each letter."""
-    if text.count("\0") > len(text) * _SHARE_OF_STRAY_NULS:
-        raise InputError("is not UTF-8 text, for it is full of NULs; save it again with the UTF-8 encoding")
+def check_is_text(text: str) -> None:
+    """Refuse UTF-16 without its mark, which passes for UTF-8 with a control code beside each letter."""
+    controls = sum(text.count(chr(code)) for code in range(8))
+    if controls > len(text) * _SHARE_OF_STRAY_CONTROLS:
+        raise InputError(
+            "is not UTF-8 text, but UTF-16 or binary data; save it again with the UTF-8 encoding"
+        )
 
 
 def parse_text(text: str) -> Document:

@@ -14,7 +14,7 @@ from evigraph_common.documents.document import (
     lay_out,
 )
 from evigraph_common.documents.grids import holds_figures, make_table, rows_of
-from evigraph_common.documents.plain import check_no_nuls
+from evigraph_common.documents.plain import check_is_text
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.tables.delimited import delimited_rows, find_separator, read_delimited_text
 
@@ -24,7 +24,7 @@ Rows = list[list[CellPiece]]
 def read_delimited(path: StrPath) -> Document:
     """Read a CSV or TSV file."""
     text = read_delimited_text(path, limits.MARKUP_BYTES)
-    check_no_nuls(text)
+    check_is_text(text)
     check_length(len(text))
     suffix = format_suffix(path)
     separator = find_separator(text, "\t,;|" if suffix == ".tsv" else ";\t,|", _evenness)

@@ -55,6 +55,12 @@ def page_pieces(page: turbohtml.Document, *, on_site: bool) -> list[AnyPiece]:
     if root is None:
         raise InputError("holds frames and no text of its own; name the pages in its frames")
     check_length(len(one_line(root.text)))
+    pieces = Walk(on_site=on_site).read(root, Style())
+    if pieces or not page.select_one("style"):
+        return pieces
+    # A page that shows nothing is waiting for a script to reveal it.
+    for sheet in page.select("style"):
+        sheet.decompose()
     return Walk(on_site=on_site).read(root, Style())
 
 
@@ -66,7 +72,7 @@ def fragment_pieces(html: str) -> list[AnyPiece]:
 def inline_text(html: str) -> str:
     """The text of one paragraph of HTML, with its lines as they are."""
     body = turbohtml.parse(f"<body>{html}", positions=False).select("body")[0]
-    return Walk(on_site=False, in_cell=True).read_inline(body).rstrip()
+    return Walk(on_site=False, in_cell=True).read_inline(body).replace("\u00ad", "").rstrip()
 
 
 def _published(page: turbohtml.Document) -> dt.date | None:
