@@ -140,11 +140,6 @@ def lay_out(pieces: Iterable[AnyPiece], start: int = 0) -> tuple[str, tuple[Bloc
     return BLOCK_SEPARATOR.join(texts), tuple(blocks)
 
 
-def join_blocks(pieces: Iterable[tuple[str, int]]) -> tuple[str, tuple[Block, ...]]:
-    """`lay_out` for `(text, heading level)` pairs."""
-    return lay_out(Piece(text, "heading" if level else "paragraph", level) for text, level in pieces)
-
-
 def _set_text(piece: Piece, start: int) -> tuple[str, Block]:
     if piece.kind == "code":
         text = piece.text.rstrip().lstrip("\n")
