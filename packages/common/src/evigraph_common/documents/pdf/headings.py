@@ -1,0 +1,120 @@
+"""Which paragraphs are headings, and at which level, judged by their type and their numbers."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evigraph_common.documents.document import reads_as_heading
+from evigraph_common.documents.pdf.line_ends import ends_sentence
+from evigraph_common.documents.pdf.page import Style
+from evigraph_common.documents.pdf.paragraphs import BULLET, HEADING_SCALE, Paragraph
+from evigraph_common.documents.pdf.tables import PrintedTable
+
+CAPTION = re.compile(r"(?i)(table|fig\.?|figure|chart|listing) (\d+|[IVX]+\b|[A-Z]\.?\d)")
+
+_DIVISIONS = (
+    re.compile(r"(?i)part ([ivx]+|\d+)\b"),
+    re.compile(r"(?i)(item|chapter|article|appendix|annex) ([ivx]+|\d+[a-z]?|[a-z])\b"),
+)
+_NUMBER = re.compile(r"(?:(?i:section|note) )?(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.))\.? ")
+_LONGEST_PLAIN_HEADING = 12
+_FEWEST_RUN_IN = 3
+
+
+class _Rank(NamedTuple):
+    """Sorts a heading before those that may stand under it."""
+
+    is_run_in: bool
+    smallness: float
+    division: int
+    is_flush: bool
+    number_depth: int
+    is_light: bool
+    has_lower_case: bool
+    is_italic: bool
+
+
+def mark_headings(parts: Sequence[Paragraph | PrintedTable], body: Style) -> list[Paragraph | PrintedTable]:
+    """The parts, with headings marked and given levels. One that opens a paragraph is cut from it."""
+    leads = [_run_in_length(part, body) if isinstance(part, Paragraph) else 0 for part in parts]
+    has_run_in_headings = sum(map(bool, leads)) >= _FEWEST_RUN_IN
+    marked: list[Paragraph | PrintedTable] = []
+    open_ranks: list[_Rank] = []
+    for part, lead, following in zip(parts, leads, [*parts[1:], None], strict=False):
+        heading = None
+        if isinstance(part, Paragraph) and _is_heading(part, following, body):
+            heading = part
+        elif isinstance(part, Paragraph) and lead and has_run_in_headings:
+            opening, part.lines[0] = part.lines[0].cut([lead])
+            heading = Paragraph([opening])
+            marked.append(heading)
+        if heading:
+            rank = _rank(heading, is_run_in=heading is not part)
+            open_ranks = [*(above for above in open_ranks if above < rank), rank]
+            heading.kind, heading.heading_level = "heading", len(open_ranks)
+        marked.append(part)
+    return marked
+
+
+def _text(paragraph: Paragraph) -> str:
+    return " ".join(line.text for line in paragraph.lines)
+
+
+def _is_heading(paragraph: Paragraph, following: Paragraph | PrintedTable | None, body: Style) -> bool:
+    if paragraph.kind not in ("paragraph", "list_item") or paragraph.is_sideways or len(paragraph.lines) > 4:
+        return False
+    text, first = _text(paragraph), paragraph.lines[0]
+    is_aside = text.startswith("(") and text.endswith(")")
+    if is_aside or not reads_as_heading(text) or BULLET.match(text) or CAPTION.match(text):
+        return False
+    if sum(map(str.isalpha, text)) < max(2, len(text) / 3) or len(first.phrases) > 3:
+        return False
+    if first.size >= body.size * HEADING_SCALE:
+        return True
+    if first.size < 0.88 * body.size or text[0].islower():
+        return False
+    if all(line.style.bold for line in paragraph.lines) and not body.bold:
+        return True
+    # Weaker signs count only on a short line that text follows.
+    is_label = len(paragraph.lines) == 1 and len(first.words) <= _LONGEST_PLAIN_HEADING
+    if not is_label or ends_sentence(text) or text.endswith(",") or not _is_prose(following):
+        return False
+    is_capitals = text.isupper() and sum(map(str.isalpha, text)) >= 4
+    return (first.style.italic and not body.italic) or is_capitals or first.size > body.size + 0.5
+
+
+def _is_prose(part: Paragraph | PrintedTable | None) -> bool:
+    if not isinstance(part, Paragraph):
+        return False
+    text = _text(part)
+    return not text[0].islower() and len(text.split()) >= 8
+
+
+def _run_in_length(paragraph: Paragraph, body: Style) -> int:
+    """How many bold words open a paragraph as its heading, before its first sentence."""
+    words = paragraph.lines[0].words
+    if paragraph.kind != "paragraph" or body.bold or paragraph.size < body.size - 0.5:
+        return 0
+    count = next((index for index, word in enumerate(words) if not word.style.bold), 0)
+    if not 0 < count <= _LONGEST_PLAIN_HEADING or not _is_prose(paragraph):
+        return 0
+    lead = " ".join(word.text for word in words[:count])
+    opens_sentence = words[count].text[0].isupper() or words[count].text[0].isdigit()
+    is_title = reads_as_heading(lead) and lead[0].isalnum() and not lead.endswith((":", ","))
+    return count if opens_sentence and is_title and not CAPTION.match(lead) else 0
+
+
+def _rank(heading: Paragraph, is_run_in: bool) -> _Rank:
+    text, style = _text(heading), heading.lines[0].style
+    divisions = [index for index, pattern in enumerate(_DIVISIONS) if pattern.match(text)]
+    number = _NUMBER.match(text)
+    return _Rank(
+        is_run_in=is_run_in,
+        smallness=-style.size,
+        division=min(divisions, default=len(_DIVISIONS)),
+        is_flush=not (divisions or heading.is_centred),
+        number_depth=0 if divisions else number[1].count(".") if number else 9,
+        is_light=not style.bold,
+        has_lower_case=not (divisions or number or text.isupper()),
+        is_italic=style.italic,
+    )

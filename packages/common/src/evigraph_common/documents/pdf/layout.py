@@ -1,0 +1,56 @@
+"""From the words of all pages to paragraphs and tables in reading order."""
+
+from collections.abc import Sequence
+
+from evigraph_common.documents.pdf.columns import split_columns
+from evigraph_common.documents.pdf.flow import Part, join_columns
+from evigraph_common.documents.pdf.headings import mark_headings
+from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials, mend_words
+from evigraph_common.documents.pdf.page import Sheet
+from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder, Typography, note_labels
+from evigraph_common.documents.pdf.running import find_running_lines
+from evigraph_common.documents.pdf.tables import PrintedTable, find_tables
+
+
+def find_parts(sheets: Sequence[Sheet]) -> list[Part]:
+    """The document's headings, paragraphs and tables, without page numbers and repeats of running lines."""
+    pages = []
+    for sheet in sheets:
+        lift_initials(sheet.words)
+        pages.append((sheet, find_rows(sheet.words, sheet.page)))
+    typography = Typography([rows for _, rows in pages])
+    running = find_running_lines([page for page in pages if page[0].is_main], typography.body.size)
+
+    columns: list[list[Part]] = []
+    last_table = None
+    for sheet, rows in pages:
+        kept = [Paragraph([mend_words(row)], "running_line") for row in rows if id(row) in running.first_copies]
+        body = [row for row in rows if id(row) not in running.lines]
+        found = _read_sheet(sheet, body, typography, last_table)
+        if found and sheet.is_main:
+            last = found[-1][-1] if found[-1] else None
+            last_table = last if isinstance(last, PrintedTable) else None if last else last_table
+        heads = [line for line in kept if body and line.lines[0].baseline < body[0].baseline]
+        columns += [[*heads], *found, [*kept[len(heads) :]]]
+    return mark_headings(join_columns(columns, typography.body), typography.body)
+
+
+def _read_sheet(
+    sheet: Sheet, rows: list[Line], typography: Typography, last_table: PrintedTable | None
+) -> list[list[Part]]:
+    """The parts of each column. Rows at the top that go on from `last_table` are added to it."""
+    regions = [[mend_words(row) for row in region] for region in split_columns(rows)]
+    notes = note_labels(line for region in regions for line in region)
+    columns = []
+    for lines in regions:
+        left, right = min(line.left for line in lines), max(line.right for line in lines)
+        finder = ParagraphFinder(typography, left, right, notes)
+        column: list[Part] = []
+        found = find_tables(lines, sheet, typography, last_table if sheet.is_main and not columns else None)
+        for item in found:
+            column += [item] if isinstance(item, PrintedTable) else finder.find(item)
+        for part in column:
+            if isinstance(part, Paragraph):
+                part.is_sideways = not sheet.is_main
+        columns.append(column)
+    return columns

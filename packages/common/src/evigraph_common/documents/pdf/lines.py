@@ -1,0 +1,173 @@
+"""From words to printed lines, with raised marks kept apart from the words and figures before them."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right, insort
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from operator import attrgetter
+
+from evigraph_common.documents.pdf.page import Style, Word
+
+# Distances are in ems: multiples of the type's size.
+_SAME_BASELINE = 0.35
+_HIGHEST_SCRIPT = 0.7
+_LOWEST_MARK = 0.15
+_NARROWEST_SPACE = 0.12
+PHRASE_GAP = 0.75
+
+_MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
+_TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,$])10|(?<![^\W\d])(?:[kcm]?m|ft|[b-zA-Z]))$")
+_EXPONENT = re.compile(r"[-−–+]?\d{1,3}")
+_SUPERSCRIPTS = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
+
+
+@dataclass
+class Line:
+    """Words on one baseline, from left to right: a whole printed line, or a part of one."""
+
+    words: Sequence[Word]
+    page: int
+    baseline: float
+    size: float
+
+    @property
+    def left(self) -> float:
+        return self.words[0].left
+
+    @property
+    def right(self) -> float:
+        return self.words[-1].right
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @cached_property
+    def text(self) -> str:
+        words = self.words
+        text = " ".join([word.text for word in words])
+        if not text.isascii() and any(unicodedata.bidirectional(word.text[0]) in ("R", "AL") for word in words):
+            return " ".join(word.text for word in sorted(words, key=attrgetter("order")))
+        return text
+
+    @cached_property
+    def style(self) -> Style:
+        """A trait counts if nearly all of the line has it."""
+        styles = {word.style for word in self.words}
+        if len(styles) == 1:
+            return styles.pop()
+        lettered = [word for word in self.words if not word.is_mark and any(map(str.isalpha, word.text))]
+        styles = {word.style for word in lettered or self.words}
+        return Style(
+            self.size,
+            all(style.bold or style.fixed_pitch for style in styles) and any(style.bold for style in styles),
+            all(style.italic for style in styles),
+            all(style.fixed_pitch for style in styles),
+        )
+
+    @cached_property
+    def phrases(self) -> list["Line"]:
+        """The line, cut at every gap that is wider than a space."""
+        widest = PHRASE_GAP * self.size
+        gaps = (after.left - before.right for before, after in pairwise(self.words))
+        return self.cut([index for index, gap in enumerate(gaps, 1) if gap > widest])
+
+    def cut(self, indices: Sequence[int]) -> list["Line"]:
+        """The parts of the line, with a new one starting at each of these words."""
+        edges = [0, *indices, len(self.words)]
+        return [self.with_words(self.words[start:end]) for start, end in pairwise(edges)]
+
+    def with_words(self, words: Sequence[Word]) -> "Line":
+        return Line(words, self.page, self.baseline, self.size)
+
+
+def find_rows(words: Iterable[Word], page: int) -> list[Line]:
+    """Words by baseline, from the top down, with small raised and lowered ones in the row that they belong to."""
+    runs = defaultdict(list)
+    for word in words:
+        runs[round(word.baseline), word.style.size].append(word)
+    rows: dict[float, list[Word]] = {}
+    baselines: list[float] = []
+    # Large and long runs come first, so that a row's first word has the row's own size and baseline.
+    for run in sorted(runs.values(), key=lambda run: (-run[0].style.size, -len(run))):
+        baseline, reach = run[0].baseline, 2 * run[0].style.size
+        near = baselines[bisect_left(baselines, baseline - reach) : bisect_right(baselines, baseline + reach)]
+        hosts = [host for host in near if _belongs(run, rows[host][0])]
+        if hosts:
+            rows[min(hosts, key=lambda host: abs(host - baseline))] += run
+        else:
+            rows[baseline] = run
+            insort(baselines, baseline)
+    return [_row(rows[baseline], page) for baseline in baselines]
+
+
+def _belongs(run: list[Word], host: Word) -> bool:
+    rise, size = host.baseline - run[0].baseline, run[0].style.size
+    if abs(rise) <= _SAME_BASELINE * size:
+        return True
+    is_script = size < 0.9 * host.style.size and all(len(word.text) <= 9 for word in run)
+    host_size = min(host.style.size, 2 * size)
+    return is_script and -_SAME_BASELINE * host_size <= rise <= _HIGHEST_SCRIPT * host_size
+
+
+def _row(words: list[Word], page: int) -> Line:
+    main = words[0]
+    if main.style.size != words[-1].style.size:
+        letters: Counter[float] = Counter()
+        for word in words:
+            letters[word.style.size] += len(word.text)
+        # A large symbol does not set the size of its line, and nor does a long mark.
+        size = next(size for size in letters if letters[size] >= letters.total() / 8 or len(letters) > 8)
+        main = next(word for word in words if word.style.size == size)
+    return Line(sorted(words, key=attrgetter("left")), page, main.baseline, main.style.size)
+
+
+def mend_words(row: Line) -> Line:
+    """Join the pieces of words that change their type midway, and write marks as `[1]`, apart from them."""
+    words: list[Word] = []
+    highest = row.baseline - _LOWEST_MARK * row.size
+    for word in row.words:
+        if word.baseline < highest and word.style.size < 0.9 * row.size:
+            word = _raised(word, words[-1] if words else None)
+        if words and word.attached and _touches(words[-1], word, row.size):
+            before = words[-1]
+            longer = before if len(before.text) >= len(word.text) or before.is_mark else word
+            words[-1] = replace(before, text=before.text + word.text, right=word.right, style=longer.style)
+        else:
+            words.append(word)
+    return row.with_words(words)
+
+
+def _raised(word: Word, before: Word | None) -> Word:
+    if before is None:
+        return replace(word, is_mark=bool(_MARK.fullmatch(word.text)))
+    gap = word.left - before.right
+    is_close = gap < 2 * _NARROWEST_SPACE * before.style.size
+    if is_close and _EXPONENT.fullmatch(word.text) and _TAKES_EXPONENT.search(before.text):
+        return replace(word, text=word.text.translate(_SUPERSCRIPTS), attached=True)
+    if _MARK.fullmatch(word.text):
+        label = word.text.strip("()[],").replace(")(", ",").replace("),(", ",")
+        return replace(word, text=f"[{label}]", attached=False, is_mark=True)
+    # "1st" and "Name™" are one word, but nothing else that is raised may lengthen a figure.
+    return replace(word, attached=is_close and not word.text[0].isdigit())
+
+
+def _touches(before: Word, word: Word, size: float) -> bool:
+    if before.is_mark and word.text[0].isalnum():
+        return False
+    return word.left - before.right < 3 * _NARROWEST_SPACE * size
+
+
+def lift_initials(words: Sequence[Word]) -> None:
+    """Put each large initial letter on the first of the lines that it stands beside."""
+    for initial, rest in pairwise(words):
+        size = rest.style.size
+        if initial.style.size < 2 * size or len(initial.text) > 1 or not initial.text.isupper():
+            continue
+        if abs(rest.left - initial.right) < size and 0 < initial.baseline - rest.baseline < initial.style.size:
+            initial.baseline, initial.style, initial.right = rest.baseline, rest.style, rest.left
+            rest.attached = initial.text not in "AI" or rest.order - initial.order != 2

@@ -1,0 +1,9 @@
+"""Tables, ruled or not, from the places of their words.
+
+`cells` cuts a line at its gaps, `finding` picks the runs of lines that are tables, and `grid` gives each cell
+its place, with `header` and `rows` for the two parts of a table.
+"""
+
+from evigraph_common.documents.pdf.tables.finding import PrintedTable, find_tables
+
+__all__ = ["PrintedTable", "find_tables"]

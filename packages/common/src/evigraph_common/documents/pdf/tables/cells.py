@@ -1,0 +1,121 @@
+"""A printed line as the cells of a table, with each figure joined to its currency sign, bracket and `%`."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from evigraph_common.documents.pdf.lines import PHRASE_GAP, Line
+from evigraph_common.documents.pdf.page import Rule, Sheet, Word
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
+_NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?\.?\d[\d,.]*[%x]?[)\]]?%?"
+_FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*+)(?: ?(?:\[[^\]]+\]|\*+))*")
+_YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?(?:\[[^\]]+\]|\*+))*")
+_OPENS_FIGURE = re.compile(rf"\(?{_CURRENCY}\(?|\(")
+_CLOSES_FIGURE = re.compile(r"\)?%\)?|\)")
+_LEADER = re.compile(r"[.·…]{4,}|[_=]{4,}|-{5,}")
+_FIGURE_GAP = 0.45
+
+
+@dataclass
+class CellLine:
+    """One printed line of a table."""
+
+    line: Line
+    cells: list[Line]
+    rules_above: Sequence[Rule] = ()
+    """Those between it and the line before."""
+
+
+def is_figure(cell: Line) -> bool:
+    return bool(_FIGURE.fullmatch(cell.text))
+
+
+def is_year(cell: Line) -> bool:
+    return bool(_YEARS.fullmatch(cell.text))
+
+
+def is_amount(cell: Line) -> bool:
+    return is_figure(cell) and not is_year(cell)
+
+
+def cut_lines(lines: Sequence[Line], sheet: Sheet) -> list[CellLine]:
+    """Each line's cells. A line of prose is one cell."""
+    cut = []
+    rules = sheet.horizontal_rules
+    for above, line in pairwise([None, *lines]):
+        top = above.baseline if above else line.baseline - 2 * line.size
+        bottom = line.baseline - line.size / 2
+        between = rules[bisect_left(rules, (top,)) : bisect_left(rules, (bottom,))]
+        borders = [rule.place for rule in sheet.vertical_rules if rule.start < bottom < rule.end]
+        cut.append(CellLine(line, _cells(line, borders), between))
+    return cut
+
+
+def _cells(line: Line, borders: list[float]) -> list[Line]:
+    gaps = [after.left - before.right for before, after in pairwise(line.words)]
+    has_leader = "...." in line.text or ". . . ." in line.text
+    if not (borders or has_leader) and max(gaps, default=0) < _FIGURE_GAP * line.size:
+        return [line]
+    words = _with_whole_figures(_without_leaders(line.words) if has_leader else line.words)
+    if not words:
+        return [line]
+    gaps = [after.left - before.right for before, after in pairwise(words)]
+    # A justified line stretches all its spaces alike.
+    usual = sorted(gaps)[len(gaps) // 3] if len(gaps) >= 4 else 0
+    is_stretched = usual < 2 * line.size and sum(word.text.islower() for word in words) >= 2
+    widest_space = max(PHRASE_GAP * line.size, 1.5 * usual if is_stretched else 0)
+    if line.style.fixed_pitch:
+        widest_space = max(widest_space, 0.9 * line.size)
+    cuts = []
+    for index, (before, after) in enumerate(pairwise(words), 1):
+        gap = gaps[index - 1]
+        if after.is_mark and gap < 2 * line.size:
+            continue
+        is_ruled = any(before.right - 0.5 <= border <= after.left + 0.5 for border in borders)
+        if gap > widest_space or is_ruled or _are_two_figures(before, after, gap / line.size):
+            cuts.append(index)
+    return line.with_words(words).cut(cuts)
+
+
+def _are_two_figures(before: Word, after: Word, gap: float) -> bool:
+    """Tight tables leave little more than a space between figures."""
+    is_wide = gap > _FIGURE_GAP and not before.style.fixed_pitch
+    if not (is_wide or after.text.startswith("$")) or before.text.endswith((",", ".")):
+        return False
+    return bool(_FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(after.text))
+
+
+def _without_leaders(words: Sequence[Word]) -> list[Word]:
+    """The dots that lead the eye from a label to its figure are a gap."""
+    kept = []
+    for index, word in enumerate(words):
+        neighbours = [other.text for other in words[max(index - 1, 0) : index + 2]]
+        if word.text == "." and neighbours.count(".") > 1:
+            continue
+        width = (word.right - word.left) / len(word.text)
+        start = 0
+        for leader in [*_LEADER.finditer(word.text), None]:
+            end = leader.start() if leader else len(word.text)
+            if start < end:
+                left = word.left if start == 0 else word.right - 2 * width * (end - start)
+                right = word.left + width * end if leader else word.right
+                kept.append(replace(word, text=word.text[start:end], left=max(left, word.left), right=right))
+            start = leader.end() if leader else end
+    return kept
+
+
+def _with_whole_figures(words: Sequence[Word]) -> list[Word]:
+    """Statements set `$` at a column's left edge, and `)` and `%` beyond its right edge."""
+    joined: list[Word] = []
+    for word in words:
+        before = joined[-1] if joined else None
+        opens = before and _OPENS_FIGURE.fullmatch(before.text) and not word.text.startswith("$")
+        closes = before and _CLOSES_FIGURE.fullmatch(word.text) and word.left - before.right < 2 * word.style.size
+        if before and (opens or closes) and _FIGURE.fullmatch(before.text + word.text):
+            joined[-1] = replace(before, text=before.text + word.text, right=word.right)
+        else:
+            joined.append(word)
+    return joined

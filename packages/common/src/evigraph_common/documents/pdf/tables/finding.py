@@ -1,0 +1,229 @@
+"""Which runs of lines are tables: those whose gaps stand one above another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from evigraph_common.documents.pdf.line_ends import ends_sentence
+from evigraph_common.documents.pdf.lines import Line
+from evigraph_common.documents.pdf.page import Sheet
+from evigraph_common.documents.pdf.paragraphs import BULLET, Typography
+from evigraph_common.documents.pdf.tables.cells import CellLine, cut_lines, is_amount, is_figure, is_year
+from evigraph_common.documents.pdf.tables.columns import find_columns
+from evigraph_common.documents.pdf.tables.grid import Grid, build_grid
+from evigraph_common.documents.pdf.tables.header import count_header_lines
+
+# Distances are in ems.
+_WIDEST_ROW_GAP = 4.5
+_WIDEST_HEADER_GAP = 2.2
+_MOST_LABEL_LINES = 5
+_MARKER = re.compile(
+    r"[-–—*+o☐☒†‡§]{1,3}|[(\[]?(\d{1,3}(\.\d{1,3})*|[A-Za-z](\.\d+)*|[ivxIVX]{2,5})[.)\]]?"
+    r"|(?i:item|section|article|note|part|chapter) [\dIVX.]+[A-Z]?[.:]?"
+)
+
+
+@dataclass
+class PrintedTable:
+    rows: list[CellLine]
+    """Its printed lines, on one page or several."""
+
+    @property
+    def page(self) -> int:
+        return self.rows[0].line.page
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for cell in self.grid.cells for line in cell.lines]
+
+    @cached_property
+    def grid(self) -> Grid:
+        """To be asked for once no more rows are added."""
+        return build_grid(self.rows)
+
+
+def find_tables(
+    lines: Sequence[Line], sheet: Sheet, typography: Typography, unfinished: PrintedTable | None
+) -> Iterator[PrintedTable | Sequence[Line]]:
+    """A column's tables, and the runs of lines between them.
+
+    Lines at the top that go on from `unfinished`, with no header of their own, are added to that table.
+    """
+    rows = cut_lines(lines, sheet)
+    done = _continue_table(unfinished, rows) if unfinished else 0
+    index = done
+    while index < len(rows):
+        if not _could_open(rows[index], typography):
+            index += 1
+            continue
+        start, end = _extend_up(rows, index, done), _extend_down(rows, index)
+        if _is_table(rows[start:end], typography):
+            yield lines[done:start]
+            yield PrintedTable(rows[start:end])
+            done = index = end
+        else:
+            index += 1
+    yield lines[done:]
+
+
+def _continue_table(table: PrintedTable, rows: list[CellLine]) -> int:
+    """Add the first rows of a page to the table that ended the page before, and count them."""
+    recent = table.rows[-40:]
+    joined = recent + rows
+    first = next(index for index, row in enumerate(recent) if len(row.cells) > 1 or index == len(recent) - 1)
+    added = joined[len(recent) : _extend_down(joined, first, sure=len(recent))]
+    divided = [row for row in added if len(row.cells) > 1]
+    if not divided or added[0].line.size != recent[-1].line.size:
+        return 0
+    opening = [row.line.text for row in table.rows[:4]]
+    if divided[0].line.text in opening or (added[0].line.style.bold and not is_amount(added[0].cells[-1])):
+        return 0
+    body = recent[count_header_lines(recent) :] if len(recent) == len(table.rows) else recent
+    width = len(find_columns(body))
+    if len(find_columns(body + added)) != width or 2 * len(find_columns(added)) <= width:
+        return 0
+    table.rows += added
+    return len(added)
+
+
+def _could_open(row: CellLine, typography: Typography) -> bool:
+    """Whether a line has cells, and is neither code nor a numbered item or heading."""
+    cells = row.cells
+    if len(cells) < 2 or typography.is_code(row.line):
+        return False
+    is_item = BULLET.fullmatch(cells[0].text) or _MARKER.fullmatch(cells[0].text)
+    return not (is_item and len(cells) == 2 and not is_figure(cells[1]))
+
+
+def _drop(above: CellLine, below: CellLine) -> float:
+    if above.line.page != below.line.page:
+        return 0
+    return (below.line.baseline - above.line.baseline) / max(above.line.size, below.line.size)
+
+
+def _gaps(row: CellLine) -> list[tuple[float, float]]:
+    return [(before.right, after.left) for before, after in pairwise(row.cells)]
+
+
+def _lines_up(row: CellLine, other: CellLine) -> bool:
+    """Whether two lines have a gap in the same place, or one lies wholly beside a gap of the other."""
+    gaps = [(float("-inf"), row.cells[0].left), *_gaps(row), (row.cells[-1].right, float("inf"))]
+    least = 0.3 * row.line.size
+    return any(min(end, right) - max(start, left) > least for start, end in gaps for left, right in _gaps(other))
+
+
+def _extend_down(rows: list[CellLine], first: int, sure: int = 0) -> int:
+    """The end of the table whose first line with several cells is `first`. Lines before `sure` are in it."""
+    divided = [rows[first]]
+    amounts = [cell for cell in rows[first].cells[1:] if is_amount(cell)]
+    has_body = bool(amounts) and not rows[first].line.style.bold
+    end = first + 1
+    for index in range(first + 1, len(rows)):
+        row = rows[index]
+        if index >= sure:
+            if _drop(rows[index - 1], row) > _WIDEST_ROW_GAP or index - end > _MOST_LABEL_LINES:
+                break
+            if not _fits(row, divided[-6:]) or (has_body and _opens_header(row, rows[index - 1], amounts)):
+                break
+        if len(row.cells) > 1:
+            divided.append(row)
+            found = [cell for cell in row.cells[1:] if is_amount(cell)]
+            amounts = found if len(found) >= len(amounts) else amounts
+            has_body = has_body or bool(found)
+            end = index + 1
+        elif index < sure or (end == index and _ends_row(row, rows[index - 1], divided[-1])):
+            end = index + 1
+    return end
+
+
+def _fits(row: CellLine, divided: list[CellLine]) -> bool:
+    if row.line.size > 1.2 * max(other.line.size for other in divided):
+        return False
+    if len(row.cells) == 1:
+        cell = row.cells[0]
+        in_first_column = cell.left < max(other.cells[0].right for other in divided)
+        # A label may be longer than those above it, but does not run over the last column.
+        reach = max(other.cells[min(2, len(other.cells) - 1)].left for other in divided)
+        is_sentence = cell.text.endswith(".") and len(cell.words) > 8
+        limit = max(other.cells[1].left for other in divided) if is_sentence else reach
+        return not in_first_column or cell.right < limit or any(_is_under(cell, other) for other in divided)
+    first, second = row.cells[:2]
+    is_note = len(row.cells) == 2 and _MARKER.fullmatch(first.text) and not is_figure(second)
+    if is_note or BULLET.fullmatch(first.text):
+        return any(abs(cell.left - second.left) < 1 for other in divided for cell in other.cells[1:])
+    return any(_lines_up(row, other) for other in divided)
+
+
+def _is_under(cell: Line, row: CellLine) -> bool:
+    """Whether a cell starts where one of a row's later cells does."""
+    return any(abs(cell.left - other.left) < 1 for other in row.cells[1:])
+
+
+def _opens_header(row: CellLine, above: CellLine, amounts: list[Line]) -> bool:
+    """Whether words or years stand over the columns of figures again, as the header of another table."""
+    over = [cell for cell in row.cells if any(cell.left < a.right and a.left < cell.right for a in amounts)]
+    is_set_apart = _drop(above, row) > 1.6
+    if len(row.cells) == 1:
+        is_inside = bool(amounts) and row.line.left > amounts[0].left
+        return is_inside and is_set_apart and not is_amount(row.cells[0])
+    if not over or any(map(is_amount, row.cells[1:])) or is_amount(over[0]):
+        return False
+    return is_set_apart or (len(over) > 1 and all(map(is_year, over)))
+
+
+def _ends_row(row: CellLine, above: CellLine, last: CellLine) -> bool:
+    """Whether a line with one cell belongs to the last row, should the table end with it."""
+    cell = row.cells[0]
+    if cell.left > last.cells[0].right or _is_under(cell, last):
+        return _drop(above, row) < (2.6 if _is_under(cell, last) or is_figure(cell) else 1.5)
+    is_ruled_off = any(rule.start < cell.right and rule.end > last.cells[1].left for rule in row.rules_above)
+    if _drop(above, row) > 1.45 or is_ruled_off or row.line.size != last.line.size:
+        return False
+    is_inside = cell.right < last.cells[1].left and not cell.words[0].is_mark
+    return is_inside and (cell.text[0].islower() or cell.left > last.cells[0].left + 1 or _drop(above, row) < 0.8)
+
+
+def _extend_up(rows: list[CellLine], first: int, floor: int) -> int:
+    """The start of a table: headers with one cell may stand above its first line with several."""
+    labels = min(rows[first : first + 6], key=lambda row: row.cells[0].left if len(row.cells) > 1 else 1e9)
+    start = first
+    while start > floor and _drop(rows[start - 1], rows[start]) < _WIDEST_HEADER_GAP:
+        row, below = rows[start - 1], rows[start]
+        line = row.line
+        if len(row.cells) > 1 or line.size > below.line.size + 1 or line.text.endswith((".", ":")):
+            break
+        second = rows[first].cells[rows[first].cells[0].left < labels.cells[0].right]
+        is_over_values = line.left > labels.cells[0].right and line.right > second.left
+        is_title = line.left < second.left - 4 * line.size and len(line.words) > 2
+        is_stub = _drop(row, below) < 0.8 and line.right < second.left
+        if not is_stub and (is_title or not is_over_values):
+            break
+        start -= 1
+    return start
+
+
+def _is_table(rows: list[CellLine], typography: Typography) -> bool:
+    divided = [row for row in rows if len(row.cells) > 1]
+    if len(divided) == 1:
+        # One figure under its header.
+        return rows[0] is not divided[0] and is_amount(divided[0].cells[-1]) and len(rows) == 2
+    if sum(_could_open(row, typography) for row in divided) < 2 and len(divided[0].cells) > 2:
+        return False
+    if any(is_figure(cell) for row in divided for cell in row.cells[1:]):
+        return True
+    # Wide spaces in prose may stand above each other by chance, but the words after them do not line up.
+    aligned = sum(_shares_edge(above, below) for above, below in pairwise(divided))
+    is_prose = all(ends_sentence(row.cells[0].text) and len(row.cells[0].words) > 3 for row in divided)
+    return aligned >= (len(divided) - 1) / 2 and not is_prose
+
+
+def _shares_edge(row: CellLine, other: CellLine) -> bool:
+    for cell in row.cells[1:]:
+        for below in other.cells[1:]:
+            is_far = cell.left - row.cells[0].right > 2 * cell.size and below.left < cell.right
+            edges = abs(cell.left - below.left), abs(cell.centre - below.centre)
+            if min(edges) < 1 or (is_far and cell.left < below.right):
+                return True
+    return False

@@ -1,0 +1,130 @@
+"""The rows of a table's body: which printed lines are the wrapped cells of one row."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from evigraph_common.documents.pdf.lines import Line
+from evigraph_common.documents.pdf.tables.cells import CellLine, is_figure
+from evigraph_common.documents.pdf.tables.columns import Column, place_cells
+
+Row = dict[range, list[Line]]
+"""The lines of each cell, by the columns that it covers."""
+
+# Distances between baselines are in ems.
+_OVERLAPPING = 0.85
+_WIDEST_WRAP = 1.6
+_JOINING_WORDS = frozenset({"and", "or", "of", "to", "for", "in", "on", "from", "by", "the", "with", "at", "&"})
+
+
+class _Placed(NamedTuple):
+    cells: dict[range, Line]
+    drop: float
+    """From the line above."""
+    is_ruled_off: bool
+
+    @property
+    def label(self) -> Line | None:
+        return next((cell for span, cell in self.cells.items() if span.start == 0), None)
+
+    @property
+    def values(self) -> list[Line]:
+        return [cell for span, cell in self.cells.items() if span.start > 0]
+
+
+def is_ruled_off(row: CellLine, columns: Sequence[Column]) -> bool:
+    """Whether a rule above a line crosses most of the table, as the underline of a link or a total does not."""
+    left, right = columns[0].left, columns[-1].right
+    rules = [rule for rule in row.rules_above if rule.end > left and rule.start < right]
+    covered = sum(min(rule.end, right) - max(rule.start, left) for rule in rules)
+    return covered > 0.8 * (right - left) and any(rule.start < columns[0].centre for rule in rules)
+
+
+def group_rows(lines: Sequence[CellLine], columns: Sequence[Column]) -> list[Row]:
+    placed = []
+    for above, row in pairwise([*lines[:1], *lines]):
+        drop = (row.line.baseline - above.line.baseline) / row.line.size
+        is_overleaf = row.line.page != above.line.page
+        placed.append(_Placed(place_cells(row, columns), 1.2 if is_overleaf else drop, is_ruled_off(row, columns)))
+    judge = _WrapJudge(placed, columns)
+    rows: list[Row] = []
+    for line, following in pairwise([*placed, None]):
+        if line is None:
+            break
+        if not (rows and _can_take(rows[-1], line) and judge.is_wrapped(rows[-1], line, following)):
+            rows.append({})
+        for span, cell in line.cells.items():
+            same = next((other for other in rows[-1] if other.start == span.start), span)
+            rows[-1].setdefault(same, []).append(cell)
+    return rows
+
+
+def _can_take(row: Row, line: _Placed) -> bool:
+    """A row has one figure a column, and its cells do not overlap."""
+    for span, cell in line.cells.items():
+        for other, lines in row.items():
+            if other.start == span.start:
+                if is_figure(lines[0]) and (is_figure(cell) or span.start == 0):
+                    return False
+            elif other.start < span.stop and span.start < other.stop:
+                return False
+    return True
+
+
+class _WrapJudge:
+    def __init__(self, lines: Sequence[_Placed], columns: Sequence[Column]) -> None:
+        self._columns = columns
+        # Lines that surely open a row show how this table parts its rows.
+        most = max((len(line.cells) for line in lines), default=0)
+        opening = [line for line in lines[1:] if len(line.cells) == most and _opens_row(line)]
+        self._row_drop = median(line.drop for line in opening) if opening else 0.0
+        self._is_ruled = bool(opening) and sum(line.is_ruled_off for line in opening) > 0.7 * len(opening)
+
+    def is_wrapped(self, row: Row, line: _Placed, following: _Placed | None) -> bool:
+        if line.is_ruled_off:
+            return False
+        if line.drop < _OVERLAPPING:
+            return True
+        label = line.label
+        above = next((lines[-1] for span, lines in row.items() if span.start == 0), None)
+        has_values = any(span.start > 0 for span in row)
+        if label is None:
+            if any(map(is_figure, line.values)):
+                return not has_values and line.drop < _WIDEST_WRAP and not (above and above.text.endswith(":"))
+            return line.drop < _WIDEST_WRAP or all(span in row for span in line.cells)
+        if above is None or line.drop > _WIDEST_WRAP or above.text.endswith(":"):
+            return False
+        if following and following.drop < _OVERLAPPING and not following.label and has_values:
+            # The first line of a label whose figures stand halfway down it.
+            return False
+        is_tight = line.drop < 0.87 * self._row_drop
+        if not has_values:
+            return above.style.bold == label.style.bold and self._label_goes_on(above, label, is_tight)
+        if any(map(is_figure, line.values)):
+            return False
+        if self._is_ruled or is_tight:
+            return True
+        first = next(lines[0] for span, lines in row.items() if span.start == 0)
+        is_lower = label.text[0].islower() and not first.text[0].islower()
+        return is_lower or (not line.values and _is_unfinished(above))
+
+    def _label_goes_on(self, above: Line, label: Line, is_tight: bool) -> bool:
+        """Whether a line without figures is the start of a long label, and no title of a section."""
+        if (label.text[0].islower() and not above.text[0].islower()) or _is_unfinished(above):
+            return True
+        word = label.words[0]
+        had_room = above.right + word.right - word.left + label.size < self._columns[0].right
+        is_long = len(above.words) >= 3 and not had_room
+        return (is_long and (is_tight or label.left > above.left + 1)) or (is_tight and self._is_ruled)
+
+
+def _opens_row(line: _Placed) -> bool:
+    label = line.label
+    return label is not None and not label.text[0].islower() and line.drop >= _OVERLAPPING
+
+
+def _is_unfinished(label: Line) -> bool:
+    text = label.text
+    is_open = text.count("(") > text.count(")")
+    return is_open or text.endswith((",", "-", "/")) or label.words[-1].text in _JOINING_WORDS
