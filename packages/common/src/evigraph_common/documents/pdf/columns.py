@@ -157,6 +157,6 @@ def _paragraph_starts(side: dict[int, Line]) -> set[int]:
     for (_, above), (index, line) in pairwise(side.items()):
         had_room = above.right + line.words[0].right - line.left + 2 * line.size < margin
         after_gap = line.baseline - above.baseline > _PARAGRAPH_GAP * line.size
-        if not line.text[0].islower() and (after_gap or had_room or ends_sentence(above.text)):
+        if not line.starts_in_lower_case and (after_gap or had_room or ends_sentence(above.text)):
             starts.add(index)
     return starts

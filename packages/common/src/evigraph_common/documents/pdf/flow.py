@@ -69,13 +69,14 @@ def _goes_on(head: Paragraph, tail: Paragraph, between: list[Part], body: Style)
         return False
     if "code" in (head.kind, tail.kind):
         return head.kind == tail.kind and all(_is_note(part, body) for part in between)
-    if ends_sentence(above.text) or below.page > above.page + 1 or BULLET.match(below.text):
+    is_abbreviation = above.text.endswith(".") and head.is_full and below.starts_in_lower_case
+    if (ends_sentence(above.text) and not is_abbreviation) or below.page > above.page + 1 or BULLET.match(below.text):
         return False
     if tail.kind != "paragraph" and (not head.is_full or above.text.endswith((" and", " or"))):
         return False
     if tail.kind == "footnote" or (tail.kind == "list_item" and head.kind == "list_item"):
         return False
-    if below.text[0].islower() and (head.is_full or not between):
+    if below.starts_in_lower_case and (head.is_full or not between):
         return True
     is_alike = above.words[-1].style.bold == below.words[0].style.bold and not tail.is_centred
     return head.is_full and is_alike and all(_is_note(part, body) for part in between)

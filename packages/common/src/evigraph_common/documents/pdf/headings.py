@@ -19,6 +19,7 @@ _DIVISIONS = (
 _NUMBER = re.compile(r"(?:(?i:section|note) )?(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.))\.? ")
 _LONGEST_PLAIN_HEADING = 12
 _FEWEST_RUN_IN = 3
+_UNNUMBERED = 9
 
 
 class _Rank(NamedTuple):
@@ -32,6 +33,7 @@ class _Rank(NamedTuple):
     is_light: bool
     has_lower_case: bool
     is_italic: bool
+    has_text: bool = True
 
 
 def mark_headings(parts: Sequence[Paragraph | PrintedTable], body: Style) -> list[Paragraph | PrintedTable]:
@@ -39,21 +41,34 @@ def mark_headings(parts: Sequence[Paragraph | PrintedTable], body: Style) -> lis
     leads = [_run_in_length(part, body) if isinstance(part, Paragraph) else 0 for part in parts]
     has_run_in_headings = sum(map(bool, leads)) >= _FEWEST_RUN_IN
     marked: list[Paragraph | PrintedTable] = []
-    open_ranks: list[_Rank] = []
+    found: dict[int, tuple[Paragraph, _Rank]] = {}
     for part, lead, following in zip(parts, leads, [*parts[1:], None], strict=False):
-        heading = None
         if isinstance(part, Paragraph) and _is_heading(part, following, body):
-            heading = part
+            found[len(marked)] = part, _rank(part, is_run_in=False)
         elif isinstance(part, Paragraph) and lead and has_run_in_headings:
             opening, part.lines[0] = part.lines[0].cut([lead])
             heading = Paragraph([opening])
+            found[len(marked)] = heading, _rank(heading, is_run_in=True)
             marked.append(heading)
-        if heading:
-            rank = _rank(heading, is_run_in=heading is not part)
-            open_ranks = [*(above for above in open_ranks if above < rank), rank]
-            heading.kind, heading.heading_level = "heading", len(open_ranks)
         marked.append(part)
+    _set_levels(found)
     return marked
+
+
+def _set_levels(found: dict[int, tuple[Paragraph, _Rank]]) -> None:
+    """Give levels to headings, which are keyed by their place among all parts."""
+    numbered = {(heading.lines[0].style, _text(heading).isupper()) for heading, rank in found.values() if rank.number_depth == 0 and rank.division == len(_DIVISIONS)}
+    open_ranks: list[_Rank] = []
+    for index, (heading, rank) in found.items():
+        if rank.number_depth == _UNNUMBERED:
+            if _text(heading).isupper() and (heading.lines[0].style, True) in numbered:
+                # "REFERENCES" stands beside "7 RESULTS".
+                rank = rank._replace(number_depth=0)
+            elif index + 1 in found and found[index + 1][1] == rank:
+                # A heading with no text of its own is over the next, though both are set alike.
+                rank = rank._replace(has_text=False)
+        open_ranks = [*(above for above in open_ranks if above < rank), rank]
+        heading.kind, heading.heading_level = "heading", len(open_ranks)
 
 
 def _text(paragraph: Paragraph) -> str:
@@ -71,7 +86,7 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | PrintedTable | None
         return False
     if first.size >= body.size * HEADING_SCALE:
         return True
-    if first.size < 0.88 * body.size or text[0].islower():
+    if first.size < 0.88 * body.size or first.starts_in_lower_case:
         return False
     if all(line.style.bold for line in paragraph.lines) and not body.bold:
         return True
@@ -86,8 +101,7 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | PrintedTable | None
 def _is_prose(part: Paragraph | PrintedTable | None) -> bool:
     if not isinstance(part, Paragraph):
         return False
-    text = _text(part)
-    return not text[0].islower() and len(text.split()) >= 8
+    return not part.lines[0].starts_in_lower_case and sum(len(line.words) for line in part.lines) >= 8
 
 
 def _run_in_length(paragraph: Paragraph, body: Style) -> int:
@@ -113,7 +127,7 @@ def _rank(heading: Paragraph, is_run_in: bool) -> _Rank:
         smallness=-style.size,
         division=min(divisions, default=len(_DIVISIONS)),
         is_flush=not (divisions or heading.is_centred),
-        number_depth=0 if divisions else number[1].count(".") if number else 9,
+        number_depth=0 if divisions else number[1].count(".") if number else _UNNUMBERED,
         is_light=not style.bold,
         has_lower_case=not (divisions or number or text.isupper()),
         is_italic=style.italic,

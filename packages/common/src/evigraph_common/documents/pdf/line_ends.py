@@ -1,14 +1,16 @@
 """Joining the lines of a paragraph or cell: with a space, with none, or by taking a hyphen away."""
 
+import gzip
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 _ENDS_SENTENCE = re.compile(r"""[.:;!?。！？]["'”’)\]」]*(?: \[[^\]]{1,9}\])?$""")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LETTERS = re.compile(r"[^\W\d_]*")
-_OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/_=?]$")
+_BROKEN_ADDRESS = re.compile(r"(?:https?://|www\.)\S*(?:[_=?] |[/.] (?:\d|\S*[/._-]\w))|https?: /")
 _HYPHENS = ("-", "\u2010")
 _SOFT_HYPHEN = "\u00ad"
 _PREFIXES = frozenset({"non", "anti", "multi", "semi", "quasi"})
@@ -30,13 +32,14 @@ class LineJoiner:
     """
 
     def __init__(self, lines: Sequence[str]) -> None:
-        whole, breaks = [], []
+        whole: set[str] = set()
+        breaks = []
         for above, line in pairwise(["", *lines]):
             words = line.split(" ")
             if above.endswith(_HYPHENS):
                 breaks.append(_halves(above, line))
-            whole += words[above.endswith(_HYPHENS) : len(words) - line.endswith(_HYPHENS)]
-        self._words = set(_WORD.findall(" ".join(set(whole)).lower()))
+            whole.update(words[above.endswith(_HYPHENS) : len(words) - line.endswith(_HYPHENS)])
+        self._words = set(_WORD.findall(" ".join(whole).lower()))
         self._parts = {part for word in self._words for part in word.split("-")}
         added = sum(head + tail in self._parts for head, tail in breaks if head and tail)
         own = sum(f"{head}-{tail}" in self._words for head, tail in breaks)
@@ -59,7 +62,8 @@ class LineJoiner:
             return line[:-1] if self._is_added(line, following) else line
         if line.endswith("—") and is_attached:
             return line
-        return line if _OPEN_ADDRESS.search(line.rpartition(" ")[2]) else line + " "
+        joint = f"{line.rpartition(' ')[2]} {following.partition(' ')[0]}"
+        return line if _BROKEN_ADDRESS.search(joint) else line + " "
 
     def _is_added(self, line: str, following: str) -> bool:
         head, tail = _halves(line, following)
@@ -70,12 +74,12 @@ class LineJoiner:
             return True
         if not self._adds_hyphens or len(head) == 1:
             return False
-        if _in_lexicon(head + tail):
+        if head + tail in _lexicon():
             return True
         return not ((head in _PREFIXES or self._is_word(head)) and self._is_word(tail))
 
     def _is_word(self, letters: str) -> bool:
-        return letters in self._parts or _in_lexicon(letters)
+        return letters in self._parts or letters in _lexicon()
 
 
 def _halves(line: str, following: str) -> tuple[str, str]:
@@ -84,7 +88,10 @@ def _halves(line: str, following: str) -> tuple[str, str]:
     return head[0][::-1].lower() if head else "", tail[0].lower() if tail else ""
 
 
-def _in_lexicon(word: str) -> bool:
-    from lemminflect import getAllLemmas
+@cache
+def _lexicon() -> frozenset[str]:
+    """English words in all their forms. LemmInflect's own look-up takes as long to load as 50 pages to read."""
+    from lemminflect import config
 
-    return bool(getAllLemmas(word))
+    with gzip.open(config.lemma_lu_fn, "rt", encoding="utf-8") as table:
+        return frozenset(re.findall(r"(?m)^[a-z]+(?=,)", table.read()))

@@ -13,8 +13,8 @@ from operator import attrgetter
 from evigraph_common.documents.pdf.page import Style, Word
 
 # Distances are in ems: multiples of the type's size.
-_SAME_BASELINE = 0.35
-_HIGHEST_SCRIPT = 0.7
+_SAME_BASELINE = 0.42
+_HIGHEST_SCRIPT = 0.75
 _LOWEST_MARK = 0.15
 _NARROWEST_SPACE = 0.12
 PHRASE_GAP = 0.75
@@ -46,6 +46,12 @@ class Line:
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
+    @property
+    def starts_in_lower_case(self) -> bool:
+        """As the middle of a sentence does, and a name such as "iPhone" does not."""
+        first = self.words[0].text
+        return first[0].islower() and not first[1:2].isupper()
+
     @cached_property
     def text(self) -> str:
         words = self.words
@@ -57,9 +63,9 @@ class Line:
     @cached_property
     def style(self) -> Style:
         """A trait counts if nearly all of the line has it."""
-        styles = {word.style for word in self.words}
-        if len(styles) == 1:
-            return styles.pop()
+        first = self.words[0].style
+        if all(word.style == first for word in self.words):
+            return first
         lettered = [word for word in self.words if not word.is_mark and any(map(str.isalpha, word.text))]
         styles = {word.style for word in lettered or self.words}
         return Style(
@@ -73,8 +79,11 @@ class Line:
     def phrases(self) -> list["Line"]:
         """The line, cut at every gap that is wider than a space."""
         widest = PHRASE_GAP * self.size
-        gaps = (after.left - before.right for before, after in pairwise(self.words))
-        return self.cut([index for index, gap in enumerate(gaps, 1) if gap > widest])
+        return self.cut([index for index, gap in enumerate(self.gaps, 1) if gap > widest])
+
+    @cached_property
+    def gaps(self) -> list[float]:
+        return [after.left - before.right for before, after in pairwise(self.words)]
 
     def cut(self, indices: Sequence[int]) -> list["Line"]:
         """The parts of the line, with a new one starting at each of these words."""
@@ -117,29 +126,42 @@ def _belongs(run: list[Word], host: Word) -> bool:
 def _row(words: list[Word], page: int) -> Line:
     main = words[0]
     if main.style.size != words[-1].style.size:
+        # A large symbol does not set the size of its line, and nor does a long mark.
         letters: Counter[float] = Counter()
         for word in words:
-            letters[word.style.size] += len(word.text)
-        # A large symbol does not set the size of its line, and nor does a long mark.
-        size = next(size for size in letters if letters[size] >= letters.total() / 8 or len(letters) > 8)
+            if not _is_raised(word, main.baseline, main.style.size) or not _MARK.fullmatch(word.text):
+                letters[word.style.size] += len(word.text)
+        size = letters.most_common(1)[0][0]
         main = next(word for word in words if word.style.size == size)
     return Line(sorted(words, key=attrgetter("left")), page, main.baseline, main.style.size)
 
 
 def mend_words(row: Line) -> Line:
     """Join the pieces of words that change their type midway, and write marks as `[1]`, apart from them."""
+    if not any(word.attached or word.style.size < row.size for word in row.words):
+        return row
     words: list[Word] = []
-    highest = row.baseline - _LOWEST_MARK * row.size
     for word in row.words:
-        if word.baseline < highest and word.style.size < 0.9 * row.size:
-            word = _raised(word, words[-1] if words else None)
-        if words and word.attached and _touches(words[-1], word, row.size):
-            before = words[-1]
+        before = words[-1] if words else None
+        if word.style.size < row.size:
+            baseline = max(row.baseline, before.baseline) if before else row.baseline
+            if _is_raised(word, baseline, row.size) or _is_small_mark(word, row.size):
+                word = _raised(word, before)
+        if before and (word.attached or before.is_mark) and _touches(before, word, row.size):
             longer = before if len(before.text) >= len(word.text) or before.is_mark else word
             words[-1] = replace(before, text=before.text + word.text, right=word.right, style=longer.style)
         else:
             words.append(word)
     return row.with_words(words)
+
+
+def _is_raised(word: Word, baseline: float, size: float) -> bool:
+    return word.style.size < 0.9 * size and word.baseline < baseline - _LOWEST_MARK * size
+
+
+def _is_small_mark(word: Word, size: float) -> bool:
+    """In a table, `(2)` in small type may have a cell of its own, and so not be raised."""
+    return word.style.size < 0.75 * size and bool(re.fullmatch(r"(\(\d\))+", word.text))
 
 
 def _raised(word: Word, before: Word | None) -> Word:
@@ -149,7 +171,8 @@ def _raised(word: Word, before: Word | None) -> Word:
     is_close = gap < 2 * _NARROWEST_SPACE * before.style.size
     if is_close and _EXPONENT.fullmatch(word.text) and _TAKES_EXPONENT.search(before.text):
         return replace(word, text=word.text.translate(_SUPERSCRIPTS), attached=True)
-    if _MARK.fullmatch(word.text):
+    # A bare number that stands apart is a cell in smaller type.
+    if _MARK.fullmatch(word.text) and (gap < before.style.size / 2 or not word.text.isdigit()):
         label = word.text.strip("()[],").replace(")(", ",").replace("),(", ",")
         return replace(word, text=f"[{label}]", attached=False, is_mark=True)
     # "1st" and "Name™" are one word, but nothing else that is raised may lengthen a figure.
@@ -157,7 +180,7 @@ def _raised(word: Word, before: Word | None) -> Word:
 
 
 def _touches(before: Word, word: Word, size: float) -> bool:
-    if before.is_mark and word.text[0].isalnum():
+    if before.is_mark and (word.is_mark or word.text[0] not in ".,:;)”’"):
         return False
     return word.left - before.right < 3 * _NARROWEST_SPACE * size
 

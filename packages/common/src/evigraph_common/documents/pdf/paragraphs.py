@@ -16,6 +16,8 @@ HEADING_SCALE = 1.12
 # Symbol fonts put their bullets in Unicode's private area.
 BULLET = re.compile("[•◦▪‣·●○■□◆◇♦➢➤►▶✓・\ue000-\uf8ff]")
 
+_CITED = re.compile(r"\[\d{1,3}\] [A-Z]")
+_SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(\.\d+)+ ")
 _PARAGRAPH_GAP = 1.25
 _WIDEST_LINE_SPACING = 2.5
 _INDENT = 0.7
@@ -70,7 +72,7 @@ class Typography:
 
 
 def opens_item(line: Line) -> bool:
-    return bool(BULLET.match(line.text) or LIST_MARKER.match(line.text))
+    return bool(BULLET.match(line.text) or LIST_MARKER.match(line.text) or _CITED.match(line.text))
 
 
 def note_labels(lines: Iterable[Line]) -> set[str]:
@@ -136,7 +138,7 @@ class ParagraphFinder:
         if paragraph.kind == "code":
             return is_code and line.baseline - above.baseline < 3 * line.size
         finished = ends_sentence(above.text)
-        goes_on = line.text[0].islower() and not finished
+        goes_on = line.starts_in_lower_case and not finished
         had_room = self._had_room(above, line, margin)
         if not is_close:
             # Lines are set wider here than is usual in the document.
@@ -161,7 +163,7 @@ class ParagraphFinder:
             # Bold words may also lead into a paragraph, or end it.
             return not had_room and above.words[-1].style.bold == line.words[0].style.bold
         if above.size >= self._typography.body.size * HEADING_SCALE and not finished:
-            return True
+            return not _SECTION_NUMBER.match(line.text)
         if above.style.italic and not line.style.italic and had_room:
             return False
         shift = (line.left - above.left) / line.size

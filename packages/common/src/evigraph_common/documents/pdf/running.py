@@ -43,7 +43,7 @@ def find_running_lines(pages: Sequence[tuple[Sheet, list[Line]]], body_size: flo
             alike[key].append(candidate)
     numbered = {id(found.line) for copies in alike.values() if _recurs(copies, len(pages)) for found in copies}
     for candidate in candidates:
-        if candidate.in_margin and _PAGE_NUMBER.fullmatch(candidate.line.text):
+        if candidate.in_margin and _is_page_number(candidate):
             numbered.add(id(candidate.line))
 
     alike.clear()
@@ -81,6 +81,14 @@ def _numbering_keys(candidate: _Candidate) -> Iterator[Hashable]:
         stands_alone = number[0] in (line.phrases[0].text, line.phrases[-1].text)
         if stands_alone and candidate.stands_apart and len(line.phrases) <= 3:
             yield candidate.edge, offset, round(candidate.depth / 2), line.size
+
+
+def _is_page_number(candidate: _Candidate) -> bool:
+    """Front matter is too short for its Roman numbers to recur."""
+    phrases = candidate.line.phrases
+    if len(phrases) == 2 and candidate.stands_apart:
+        return any(re.fullmatch("[ivx]{1,5}", phrase.text) for phrase in phrases)
+    return bool(_PAGE_NUMBER.fullmatch(candidate.line.text))
 
 
 def _recurs(copies: list[_Candidate], page_count: int) -> bool:

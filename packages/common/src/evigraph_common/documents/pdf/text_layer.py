@@ -6,7 +6,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import repeat
 from statistics import median
 from typing import Any
 
@@ -63,14 +62,22 @@ def _correct_sizes(words: list[Word]) -> None:
                 word.style = word.style._replace(size=max(round(2 * letter_width), 1))
 
 
+def _characters(layer: Any) -> str:
+    """One character an index, which the quick call gives only for a page of ordinary ones."""
+    count = layer.count_chars()
+    text: str = layer.get_text_range(errors="replace")
+    if len(text) == count and max(text, default="") < "\uffff" and "\ufffd" not in text:
+        return text.replace("\ufffe", "\x02")
+    codes = (raw.FPDFText_GetUnicode(layer.raw, index) for index in range(count))
+    return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+
+
 class _WordReader:
     """Asks PDFium about each word's first and last letter only: the calls are most of the reader's time."""
 
     def __init__(self, layer: Any) -> None:
         self._layer = layer.raw
-        codes = map(raw.FPDFText_GetUnicode, repeat(layer.raw), range(layer.count_chars()))
-        # One character an index, which `get_text_range` does not promise.
-        self._characters = "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
+        self._characters = _characters(layer)
         self._box = raw.FS_RECTF()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._settings: dict[bytes, tuple[Style, int]] = {}
@@ -79,34 +86,37 @@ class _WordReader:
     def read(self) -> dict[int, list[Word]]:
         """The page's words, by the angle at which they run."""
         by_angle = defaultdict(list)
+        previous = b""
         for token in _TOKEN.finditer(self._characters):
-            for first, last, text_object in self._runs(token.start(), token.end() - 1):
-                text = self._characters[first : last + 1]
+            start, last = token.start(), token.end() - 1
+            text_object = self._object_at(last)
+            # A token that ends in the same text object as the one before lies wholly in it.
+            is_whole = text_object == previous or self._object_at(start) == text_object
+            previous = text_object
+            for first, end, drawn_by in [(start, last, text_object)] if is_whole else self._runs(start, last):
+                text = self._characters[first : end + 1]
                 if not (text.isascii() and text.isprintable()):
                     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                     text = text.translate(_REPLACEMENTS)
                 if text:
-                    style, angle = self._setting(text_object, first)
-                    left, right, baseline = self._place(first, last, angle)
-                    word = Word(text, left, right, baseline, style, first, attached=first > token.start())
-                    by_angle[angle].append(word)
+                    style, angle = self._settings.get(drawn_by) or self._setting(drawn_by, first)
+                    left, right, baseline = self._place(first, end, angle)
+                    by_angle[angle].append(Word(text, left, right, baseline, style, first, first > start))
         return by_angle
 
     def _object_at(self, index: int) -> bytes:
         """The address of the text object that draws a character."""
         return bytes(raw.FPDFText_GetTextObject(self._layer, index))
 
-    def _runs(self, first: int, last: int) -> Iterator[tuple[int, int, bytes]]:
-        """Cut a token where its size or baseline changes, or where it jumps: PDFium leaves those unmarked."""
-        current = self._object_at(first)
-        if first < last and self._object_at(last) != current:
-            start = first
-            for index in range(start + 1, last + 1):
-                following = self._object_at(index)
-                if following != current and self._is_cut(index, current, following):
-                    yield first, index - 1, current
-                    first = index
-                current = following
+    def _runs(self, start: int, last: int) -> Iterator[tuple[int, int, bytes]]:
+        """Cut a token where its type or baseline changes, or where it jumps: PDFium leaves those unmarked."""
+        first, current = start, self._object_at(start)
+        for index in range(start + 1, last + 1):
+            following = self._object_at(index)
+            if following != current and self._is_cut(index, current, following):
+                yield first, index - 1, current
+                first = index
+            current = following
         yield first, last, current
 
     def _is_cut(self, index: int, before: bytes, after: bytes) -> bool:
@@ -133,7 +143,7 @@ class _WordReader:
         if right < left and first < last:
             # A script that runs from right to left.
             return self._place(last, first, angle)
-        return left, max(left, right), baseline
+        return left, right if right > left else left, baseline
 
     def _setting(self, text_object: bytes, index: int) -> tuple[Style, int]:
         """A text object's style and angle. Many writers scale a 1-point font with the text matrix."""

@@ -10,7 +10,7 @@ from evigraph_common.documents.pdf.lines import PHRASE_GAP, Line
 from evigraph_common.documents.pdf.page import Rule, Sheet, Word
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
-_NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?\.?\d[\d,.]*[%x]?[)\]]?%?"
+_NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?\.?\d(?:[\d,.]*\d)?[%x]?[)\]]?%?"
 _FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*+)(?: ?(?:\[[^\]]+\]|\*+))*")
 _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?(?:\[[^\]]+\]|\*+))*")
 _OPENS_FIGURE = re.compile(rf"\(?{_CURRENCY}\(?|\(")
@@ -55,9 +55,8 @@ def cut_lines(lines: Sequence[Line], sheet: Sheet) -> list[CellLine]:
 
 
 def _cells(line: Line, borders: list[float]) -> list[Line]:
-    gaps = [after.left - before.right for before, after in pairwise(line.words)]
     has_leader = "...." in line.text or ". . . ." in line.text
-    if not (borders or has_leader) and max(gaps, default=0) < _FIGURE_GAP * line.size:
+    if not (borders or has_leader) and max(line.gaps, default=0) < _FIGURE_GAP * line.size:
         return [line]
     words = _with_whole_figures(_without_leaders(line.words) if has_leader else line.words)
     if not words:
@@ -74,7 +73,7 @@ def _cells(line: Line, borders: list[float]) -> list[Line]:
         gap = gaps[index - 1]
         if after.is_mark and gap < 2 * line.size:
             continue
-        is_ruled = any(before.right - 0.5 <= border <= after.left + 0.5 for border in borders)
+        is_ruled = borders and any(before.right - 0.5 <= border <= after.left + 0.5 for border in borders)
         if gap > widest_space or is_ruled or _are_two_figures(before, after, gap / line.size):
             cuts.append(index)
     return line.with_words(words).cut(cuts)
@@ -110,9 +109,11 @@ def _without_leaders(words: Sequence[Word]) -> list[Word]:
 def _with_whole_figures(words: Sequence[Word]) -> list[Word]:
     """Statements set `$` at a column's left edge, and `)` and `%` beyond its right edge."""
     joined: list[Word] = []
-    for word in words:
+    for word, after in zip(words, [*words[1:], None], strict=False):
         before = joined[-1] if joined else None
-        opens = before and _OPENS_FIGURE.fullmatch(before.text) and not word.text.startswith("$")
+        opens = before and _OPENS_FIGURE.fullmatch(before.text)
+        if opens and after and after.text.islower():
+            opens = after.left - word.right > _FIGURE_GAP * word.style.size
         closes = before and _CLOSES_FIGURE.fullmatch(word.text) and word.left - before.right < 2 * word.style.size
         if before and (opens or closes) and _FIGURE.fullmatch(before.text + word.text):
             joined[-1] = replace(before, text=before.text + word.text, right=word.right)

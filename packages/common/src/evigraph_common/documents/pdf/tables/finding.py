@@ -58,7 +58,8 @@ def find_tables(
         if not _could_open(rows[index], typography):
             index += 1
             continue
-        start, end = _extend_up(rows, index, done), _extend_down(rows, index)
+        end = _extend_down(rows, index)
+        start = _extend_up(rows, index, end, done)
         if _is_table(rows[start:end], typography):
             yield lines[done:start]
             yield PrintedTable(rows[start:end])
@@ -75,10 +76,10 @@ def _continue_table(table: PrintedTable, rows: list[CellLine]) -> int:
     first = next(index for index, row in enumerate(recent) if len(row.cells) > 1 or index == len(recent) - 1)
     added = joined[len(recent) : _extend_down(joined, first, sure=len(recent))]
     divided = [row for row in added if len(row.cells) > 1]
-    if not divided or added[0].line.size != recent[-1].line.size:
+    if not divided or abs(added[0].line.size - recent[-1].line.size) > 1.5:
         return 0
     opening = [row.line.text for row in table.rows[:4]]
-    if divided[0].line.text in opening or (added[0].line.style.bold and not is_amount(added[0].cells[-1])):
+    if divided[0].line.text in opening or (divided[0].line.style.bold and not is_amount(divided[0].cells[-1])):
         return 0
     body = recent[count_header_lines(recent) :] if len(recent) == len(table.rows) else recent
     width = len(find_columns(body))
@@ -123,7 +124,8 @@ def _extend_down(rows: list[CellLine], first: int, sure: int = 0) -> int:
     for index in range(first + 1, len(rows)):
         row = rows[index]
         if index >= sure:
-            if _drop(rows[index - 1], row) > _WIDEST_ROW_GAP or index - end > _MOST_LABEL_LINES:
+            widest_gap = _WIDEST_ROW_GAP * (1.6 if _is_like(row, divided[-1]) else 1)
+            if _drop(rows[index - 1], row) > widest_gap or index - end > _MOST_LABEL_LINES:
                 break
             if not _fits(row, divided[-6:]) or (has_body and _opens_header(row, rows[index - 1], amounts)):
                 break
@@ -136,6 +138,13 @@ def _extend_down(rows: list[CellLine], first: int, sure: int = 0) -> int:
         elif index < sure or (end == index and _ends_row(row, rows[index - 1], divided[-1])):
             end = index + 1
     return end
+
+
+def _is_like(row: CellLine, other: CellLine) -> bool:
+    if len(row.cells) != len(other.cells) or row.line.style != other.line.style:
+        return False
+    pairs = zip(row.cells, other.cells, strict=True)
+    return all(min(abs(one.left - two.left), abs(one.right - two.right)) < 1 for one, two in pairs)
 
 
 def _fits(row: CellLine, divided: list[CellLine]) -> bool:
@@ -166,11 +175,12 @@ def _opens_header(row: CellLine, above: CellLine, amounts: list[Line]) -> bool:
     over = [cell for cell in row.cells if any(cell.left < a.right and a.left < cell.right for a in amounts)]
     is_set_apart = _drop(above, row) > 1.6
     if len(row.cells) == 1:
-        is_inside = bool(amounts) and row.line.left > amounts[0].left
+        is_inside = bool(amounts) and row.line.right > amounts[0].left and row.line.left > above.line.left + 1
         return is_inside and is_set_apart and not is_amount(row.cells[0])
     if not over or any(map(is_amount, row.cells[1:])) or is_amount(over[0]):
         return False
-    return is_set_apart or (len(over) > 1 and all(map(is_year, over)))
+    has_names = any(is_year(cell) or re.search(r"[^\W\d]{3}", cell.text) for cell in over)
+    return (is_set_apart and has_names) or (len(over) > 1 and all(map(is_year, over)))
 
 
 def _ends_row(row: CellLine, above: CellLine, last: CellLine) -> bool:
@@ -182,25 +192,33 @@ def _ends_row(row: CellLine, above: CellLine, last: CellLine) -> bool:
     if _drop(above, row) > 1.45 or is_ruled_off or row.line.size != last.line.size:
         return False
     is_inside = cell.right < last.cells[1].left and not cell.words[0].is_mark
-    return is_inside and (cell.text[0].islower() or cell.left > last.cells[0].left + 1 or _drop(above, row) < 0.8)
+    is_indented = cell.left > last.cells[0].left + 1
+    is_long = len(last.cells[0].words) > 4 and not ends_sentence(cell.text) and cell.style == last.cells[0].style
+    return is_inside and (cell.starts_in_lower_case or is_indented or is_long or _drop(above, row) < 0.8)
 
 
-def _extend_up(rows: list[CellLine], first: int, floor: int) -> int:
+def _extend_up(rows: list[CellLine], first: int, end: int, floor: int) -> int:
     """The start of a table: headers with one cell may stand above its first line with several."""
-    labels = min(rows[first : first + 6], key=lambda row: row.cells[0].left if len(row.cells) > 1 else 1e9)
+    divided = [row for row in rows[first:end] if len(row.cells) > 1][:8]
+    label_edge = min(row.cells[0].right for row in divided)
+    values_edge = min(cell.left for row in divided for cell in row.cells if cell.left > label_edge or cell is row.cells[1])
+    has_header = not any(map(is_amount, rows[first].cells[1:]))
     start = first
-    while start > floor and _drop(rows[start - 1], rows[start]) < _WIDEST_HEADER_GAP:
-        row, below = rows[start - 1], rows[start]
-        line = row.line
-        if len(row.cells) > 1 or line.size > below.line.size + 1 or line.text.endswith((".", ":")):
+    for index in range(first - 1, floor - 1, -1):
+        line, drop = rows[index].line, _drop(rows[index], rows[index + 1])
+        if len(rows[index].cells) > 1 or drop > _WIDEST_HEADER_GAP or line.size > rows[first].line.size + 1:
             break
-        second = rows[first].cells[rows[first].cells[0].left < labels.cells[0].right]
-        is_over_values = line.left > labels.cells[0].right and line.right > second.left
-        is_title = line.left < second.left - 4 * line.size and len(line.words) > 2
-        is_stub = _drop(row, below) < 0.8 and line.right < second.left
-        if not is_stub and (is_title or not is_over_values):
+        if line.right < values_edge:
+            # The title of the first section, which counts only if a header stands above it.
+            if drop < 0.8:
+                start = index
+            elif has_header or start < first or first - index > 2:
+                break
+            continue
+        is_title = line.left < values_edge - 4 * line.size and len(line.words) > 3
+        if is_title or line.left < label_edge or line.text.endswith((".", ":")):
             break
-        start -= 1
+        start = index
     return start
 
 

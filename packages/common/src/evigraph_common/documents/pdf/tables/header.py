@@ -24,11 +24,11 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
     label_edge = min(row.cells[0].right for row in rows if len(row.cells) > 1 or row is rows[-1])
     label_edge = max(label_edge, min(row.line.left for row in rows) + 3 * rows[0].line.size)
     has_figures = any(is_figure(cell) for row in rows[1:] for cell in row.cells[1:])
-    count, named = 0, None
+    count, named = 0, False
     for index, row in enumerate(rows[: min(_MOST_LINES, len(rows) - 1)]):
         has_label = row.cells[0].left < label_edge
         values = row.cells[has_label:]
-        if not values:
+        if not values or (len(row.cells) == 1 and count and row.line.text.endswith(":")):
             if named:
                 break
             continue
@@ -37,11 +37,13 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
             break
         if has_label and not any(character.isalnum() for cell in values for character in cell.text):
             break
-        if (named or (has_label and count)) and not _goes_on(rows[count - 1], row, values, named is not None):
+        # A row of figures has a label, so words without one still name the columns.
+        is_sure = has_figures and not has_label and len(values) > 1
+        if (named or (has_label and count)) and not (is_sure or _goes_on(rows[count - 1], row, values, named)):
             break
         count = index + 1
         if has_label and len(values) * 2 >= max(len(other.cells) for other in rows) - 1:
-            named = row
+            named = True
     return count if count and (has_figures or _is_marked(rows, count)) else 0
 
 
@@ -52,7 +54,7 @@ def _goes_on(above: CellLine, row: CellLine, values: list[Line], is_named: bool)
     is_ruled_off = any(rule.start <= row.line.left + 1 < rule.end for rule in row.rules_above)
     if above.cells[-1].style.bold != values[-1].style.bold:
         return False
-    is_short = all(len(cell.words) <= 5 for cell in values)
+    is_short = all(len(cell.words) <= 8 for cell in values)
     if not is_named:
         return is_short
     if is_ruled_off or row.line.baseline - above.line.baseline > 1.6 * row.line.size:
@@ -136,7 +138,7 @@ class _Spans:
         width = len(named) // len(spans)
         names = [self._below[column].lines[-1].words[0].text for column in named]
         groups = [range(named[start], named[start + width - 1] + 1) for start in range(0, len(named), width)]
-        is_repeated = names[width:] == names[:-width]
+        is_repeated = names[width:] == names[:-width] and len({self._placed[span].text for span in spans}) > 1
         if is_repeated and all(span.start in group for span, group in zip(spans, groups, strict=True)):
             return dict(zip(spans, groups, strict=True))
         return {}

@@ -1,7 +1,7 @@
 """The rows of a table's body: which printed lines are the wrapped cells of one row."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -49,10 +49,8 @@ def group_rows(lines: Sequence[CellLine], columns: Sequence[Column]) -> list[Row
         placed.append(_Placed(place_cells(row, columns), 1.2 if is_overleaf else drop, is_ruled_off(row, columns)))
     judge = _WrapJudge(placed, columns)
     rows: list[Row] = []
-    for line, following in pairwise([*placed, None]):
-        if line is None:
-            break
-        if not (rows and _can_take(rows[-1], line) and judge.is_wrapped(rows[-1], line, following)):
+    for index, line in enumerate(placed):
+        if not (rows and _can_take(rows[-1], line) and judge.is_wrapped(rows[-1], index)):
             rows.append({})
         for span, cell in line.cells.items():
             same = next((other for other in rows[-1] if other.start == span.start), span)
@@ -74,14 +72,19 @@ def _can_take(row: Row, line: _Placed) -> bool:
 
 class _WrapJudge:
     def __init__(self, lines: Sequence[_Placed], columns: Sequence[Column]) -> None:
+        self._lines = lines
         self._columns = columns
+        wraps = [line.drop for line in lines if line.drop >= _OVERLAPPING and _is_mid_sentence(line)]
+        self._widest_wrap = 1.2 * median(wraps) if len(wraps) > 1 else _WIDEST_WRAP
         # Lines that surely open a row show how this table parts its rows.
         most = max((len(line.cells) for line in lines), default=0)
         opening = [line for line in lines[1:] if len(line.cells) == most and _opens_row(line)]
         self._row_drop = median(line.drop for line in opening) if opening else 0.0
         self._is_ruled = bool(opening) and sum(line.is_ruled_off for line in opening) > 0.7 * len(opening)
 
-    def is_wrapped(self, row: Row, line: _Placed, following: _Placed | None) -> bool:
+    def is_wrapped(self, row: Row, index: int) -> bool:
+        """Whether the line at `index` goes on with the row above it."""
+        line = self._lines[index]
         if line.is_ruled_off:
             return False
         if line.drop < _OVERLAPPING:
@@ -90,11 +93,15 @@ class _WrapJudge:
         above = next((lines[-1] for span, lines in row.items() if span.start == 0), None)
         has_values = any(span.start > 0 for span in row)
         if label is None:
-            if any(map(is_figure, line.values)):
-                return not has_values and line.drop < _WIDEST_WRAP and not (above and above.text.endswith(":"))
-            return line.drop < _WIDEST_WRAP or all(span in row for span in line.cells)
-        if above is None or line.drop > _WIDEST_WRAP or above.text.endswith(":"):
+            return self._values_go_on(row, index, above)
+        if line.drop > self._widest_wrap:
             return False
+        if above is None:
+            # A label that stands halfway down its row.
+            return not any(is_figure(lines[0]) for lines in row.values())
+        if above.text.endswith(":"):
+            return False
+        following = self._lines[index + 1] if index + 1 < len(self._lines) else None
         if following and following.drop < _OVERLAPPING and not following.label and has_values:
             # The first line of a label whose figures stand halfway down it.
             return False
@@ -106,12 +113,31 @@ class _WrapJudge:
         if self._is_ruled or is_tight:
             return True
         first = next(lines[0] for span, lines in row.items() if span.start == 0)
-        is_lower = label.text[0].islower() and not first.text[0].islower()
-        return is_lower or (not line.values and _is_unfinished(above))
+        is_lower = label.starts_in_lower_case and not first.starts_in_lower_case
+        if not line.values:
+            return is_lower or _is_unfinished(above)
+        return is_lower and any(cell.starts_in_lower_case for cell in line.values)
+
+    def _values_go_on(self, row: Row, index: int, label: Line | None) -> bool:
+        """The same for a line that has nothing in the first column."""
+        line = self._lines[index]
+        is_close = line.drop <= self._widest_wrap
+        has_values = any(span.start > 0 for span in row)
+        if any(map(is_figure, line.values)):
+            if label is None:
+                return is_close and not any(is_figure(lines[0]) for lines in row.values())
+            return is_close and not has_values and is_figure(line.values[0]) and not label.text.endswith(":")
+        if any(span in row and row[span][-1].style.bold != cell.style.bold for span, cell in line.cells.items()):
+            return is_close and _is_mid_sentence(line)
+        if is_close:
+            return True
+        # After a gap comes a cell's next paragraph, or else a row whose label stands lower down.
+        below = takewhile(lambda other: other.drop <= self._widest_wrap, self._lines[index + 1 : index + 30])
+        return all(span in row for span in line.cells) and not any(other.label for other in below)
 
     def _label_goes_on(self, above: Line, label: Line, is_tight: bool) -> bool:
         """Whether a line without figures is the start of a long label, and no title of a section."""
-        if (label.text[0].islower() and not above.text[0].islower()) or _is_unfinished(above):
+        if (label.starts_in_lower_case and not above.starts_in_lower_case) or _is_unfinished(above):
             return True
         word = label.words[0]
         had_room = above.right + word.right - word.left + label.size < self._columns[0].right
@@ -121,7 +147,11 @@ class _WrapJudge:
 
 def _opens_row(line: _Placed) -> bool:
     label = line.label
-    return label is not None and not label.text[0].islower() and line.drop >= _OVERLAPPING
+    return label is not None and not label.starts_in_lower_case and line.drop >= _OVERLAPPING
+
+
+def _is_mid_sentence(line: _Placed) -> bool:
+    return all(cell.starts_in_lower_case for cell in line.cells.values()) and len(line.cells) == 1
 
 
 def _is_unfinished(label: Line) -> bool:
