@@ -6,12 +6,11 @@ from itertools import accumulate, pairwise
 
 from evigraph_common.documents.document import Block, CellPiece, Piece, TablePiece, lay_out
 from evigraph_common.documents.pdf.flow import Part
-from evigraph_common.documents.pdf.headings import CAPTION
 from evigraph_common.documents.pdf.layout import find_parts
 from evigraph_common.documents.pdf.line_ends import LineJoiner
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.page import Sheet
-from evigraph_common.documents.pdf.paragraphs import Paragraph
+from evigraph_common.documents.pdf.paragraphs import CAPTION, Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
 from evigraph_common.text.sentences import split_sentences
 
@@ -110,8 +109,8 @@ def _lead_in(piece: Piece) -> str:
     if piece.kind in ("footnote", "code"):
         return ""
     is_title = piece.kind == "heading" or (len(piece.text) < 100 and not piece.text.endswith("."))
-    if is_title or (CAPTION.match(piece.text) and len(piece.text) <= _LONGEST_CAPTION):
-        return piece.text
+    if is_title or CAPTION.match(piece.text):
+        return piece.text if len(piece.text) <= _LONGEST_CAPTION else piece.text[:_LONGEST_CAPTION].rpartition(" ")[0]
     sentences = [piece.text[start:end] for start, end in split_sentences(piece.text)]
     for sentence in reversed(sentences):
         if sentence.endswith(":") or re.search(r"(?i)\btables?\b|\bfollow(s|ing)\b", sentence):

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from evigraph_common.documents.pdf.headings import CAPTION
 from evigraph_common.documents.pdf.line_ends import ends_sentence
 from evigraph_common.documents.pdf.page import Style
-from evigraph_common.documents.pdf.paragraphs import BULLET, HEADING_SCALE, Paragraph
+from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, HEADING_SCALE, Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
 
 Part = Paragraph | PrintedTable
@@ -30,8 +29,13 @@ def join_columns(columns: Sequence[Sequence[Part]], body: Style) -> list[Part]:
 
 
 def _join_paragraph(parts: list[Part], before: range, after: range, body: Style) -> None:
-    # Small print may go on too, if nothing stands between its halves.
-    tried = [(_nearest_text(parts, before, body), _nearest_text(parts, after, body)), (before[0], after[0])]
+    tried = [
+        (_nearest_text(parts, before, body), _nearest_text(parts, after, body)),
+        # Past the labels of a figure.
+        (_nearest_text(parts, before, body, 6), _nearest_text(parts, after, body, 6)),
+        # Small print may go on too, if nothing stands between its halves.
+        (before[0], after[0]),
+    ]
     for first, second in tried:
         if first is None or second is None:
             continue
@@ -46,11 +50,13 @@ def _join_paragraph(parts: list[Part], before: range, after: range, body: Style)
             return
 
 
-def _nearest_text(parts: list[Part], indices: range, body: Style) -> int | None:
+def _nearest_text(parts: list[Part], indices: range, body: Style, fewest_words: int = 0) -> int | None:
     """The first of these parts that belongs to the running text."""
     for index in indices:
         part = parts[index]
-        if isinstance(part, Paragraph) and not _is_note(part, body) and not CAPTION.match(part.lines[0].text):
+        if not isinstance(part, Paragraph) or _is_note(part, body) or CAPTION.match(part.lines[0].text):
+            continue
+        if sum(len(line.words) for line in part.lines) >= fewest_words or part.lines[0].starts_in_lower_case:
             return index
     return None
 
@@ -79,4 +85,6 @@ def _goes_on(head: Paragraph, tail: Paragraph, between: list[Part], body: Style)
     if below.starts_in_lower_case and (head.is_full or not between):
         return True
     is_alike = above.words[-1].style.bold == below.words[0].style.bold and not tail.is_centred
-    return head.is_full and is_alike and all(_is_note(part, body) for part in between)
+    # A browser may end a page in the middle of a line.
+    is_cut_short = head.kind == "paragraph" and len(head.lines) > 2 and ends_sentence(tail.lines[-1].text)
+    return (head.is_full or is_cut_short) and is_alike and all(_is_note(part, body) for part in between)

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from evigraph_common.documents.document import reads_as_heading
 from evigraph_common.documents.pdf.line_ends import ends_sentence
+from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.page import Style
-from evigraph_common.documents.pdf.paragraphs import BULLET, HEADING_SCALE, Paragraph
+from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, HEADING_SCALE, Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
-
-CAPTION = re.compile(r"(?i)(table|fig\.?|figure|chart|listing) (\d+|[IVX]+\b|[A-Z]\.?\d)")
 
 _DIVISIONS = (
     re.compile(r"(?i)part ([ivx]+|\d+)\b"),
     re.compile(r"(?i)(item|chapter|article|appendix|annex) ([ivx]+|\d+[a-z]?|[a-z])\b"),
 )
 _NUMBER = re.compile(r"(?:(?i:section|note) )?(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.))\.? ")
+_TITLED_DIVISION = re.compile(r"(?i:item|chapter|article) (\d+(\.\d+)?[A-Z]?|[IVX]+)[.:]? (?:[-–—] )?[A-Z]")
+_LABEL_END = re.compile(r"(?:[\d.:)]|\b[A-Z]|\b[IVX]+)$")
+_LONGEST_DIVISION = 300
 _LONGEST_PLAIN_HEADING = 12
 _FEWEST_RUN_IN = 3
 _UNNUMBERED = 9
@@ -79,16 +82,21 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | PrintedTable | None
     if paragraph.kind not in ("paragraph", "list_item") or paragraph.is_sideways or len(paragraph.lines) > 4:
         return False
     text, first = _text(paragraph), paragraph.lines[0]
+    is_bold = all(line.style.bold for line in paragraph.lines) and not body.bold
+    if _TITLED_DIVISION.match(text) and not text[-1].isdigit():
+        is_plain_title = len(paragraph.lines) == 1 and not (paragraph.is_full or ends_sentence(text))
+        if is_plain_title or (is_bold and len(text) <= _LONGEST_DIVISION):
+            return True
     is_aside = text.startswith("(") and text.endswith(")")
     if is_aside or not reads_as_heading(text) or BULLET.match(text) or CAPTION.match(text):
         return False
-    if sum(map(str.isalpha, text)) < max(2, len(text) / 3) or len(first.phrases) > 3:
+    if sum(map(str.isalpha, text)) < max(2, len(text) / 3) or _has_cells(first):
         return False
     if first.size >= body.size * HEADING_SCALE:
         return True
     if first.size < 0.88 * body.size or first.starts_in_lower_case:
         return False
-    if all(line.style.bold for line in paragraph.lines) and not body.bold:
+    if is_bold:
         return True
     # Weaker signs count only on a short line that text follows.
     is_label = len(paragraph.lines) == 1 and len(first.words) <= _LONGEST_PLAIN_HEADING
@@ -96,6 +104,14 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | PrintedTable | None
         return False
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) >= 4
     return (first.style.italic and not body.italic) or is_capitals or first.size > body.size + 0.5
+
+
+def _has_cells(line: Line) -> bool:
+    """Whether a line has a wide gap other than the one after its number."""
+    phrases = line.phrases
+    is_numbered = len(phrases[0].words) <= 2 and _LABEL_END.search(phrases[0].text)
+    pairs = pairwise(phrases[1:] if is_numbered else phrases)
+    return any(after.left - before.right > 2 * line.size for before, after in pairs)
 
 
 def _is_prose(part: Paragraph | PrintedTable | None) -> bool:

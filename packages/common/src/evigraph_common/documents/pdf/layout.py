@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from evigraph_common.documents.pdf.columns import split_columns
 from evigraph_common.documents.pdf.flow import Part, join_columns
 from evigraph_common.documents.pdf.headings import mark_headings
+from evigraph_common.documents.pdf.line_numbers import without_line_numbers
 from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials, mend_words
 from evigraph_common.documents.pdf.page import Sheet
 from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder, Typography, note_labels
@@ -17,7 +18,7 @@ def find_parts(sheets: Sequence[Sheet]) -> list[Part]:
     pages = []
     for sheet in sheets:
         lift_initials(sheet.words)
-        pages.append((sheet, find_rows(sheet.words, sheet.page)))
+        pages.append((sheet, without_line_numbers(find_rows(sheet.words, sheet.page))))
     typography = Typography([rows for _, rows in pages])
     running = find_running_lines([page for page in pages if page[0].is_main], typography.body.size)
 

@@ -55,7 +55,7 @@ class LineJoiner:
         return [piece.replace(_SOFT_HYPHEN, "") for piece in [*ended, *lines[-1:]]]
 
     def _end(self, line: str, following: str) -> str:
-        if line.endswith(_SOFT_HYPHEN) or (is_unspaced(line[-1]) and is_unspaced(following[0])):
+        if line.endswith(_SOFT_HYPHEN) or is_unspaced(line[-1]) or is_unspaced(following[0]):
             return line
         is_attached = len(line) > 1 and line[-2] != " "
         if line.endswith(_HYPHENS) and is_attached and not following.startswith(("and ", "or ")):

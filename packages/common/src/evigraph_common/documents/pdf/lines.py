@@ -20,7 +20,7 @@ _NARROWEST_SPACE = 0.12
 PHRASE_GAP = 0.75
 
 _MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
-_TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,$])10|(?<![^\W\d])(?:[kcm]?m|ft|[b-zA-Z]))$")
+_TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,$])(?:10|2)|(?<![^\W\d])(?:[kcm]?m|ft|[^\W\d]))$")
 _EXPONENT = re.compile(r"[-−–+]?\d{1,3}")
 _SUPERSCRIPTS = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
 
@@ -181,6 +181,9 @@ def _raised(word: Word, before: Word | None) -> Word:
 
 def _touches(before: Word, word: Word, size: float) -> bool:
     if before.is_mark and (word.is_mark or word.text[0] not in ".,:;)”’"):
+        return False
+    is_shifted = abs(word.baseline - before.baseline) > _LOWEST_MARK * size
+    if is_shifted and before.text[-1].isdecimal() and word.text[0].isdecimal():
         return False
     return word.left - before.right < 3 * _NARROWEST_SPACE * size
 

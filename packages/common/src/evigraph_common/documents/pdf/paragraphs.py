@@ -13,11 +13,13 @@ from evigraph_common.documents.pdf.page import Style
 from evigraph_common.text.sentences import LIST_MARKER
 
 HEADING_SCALE = 1.12
+CAPTION = re.compile(r"(?i)(table|fig\.?|figure|chart|listing) (\d+|[IVX]+\b|[A-Z]\.?\d)")
 # Symbol fonts put their bullets in Unicode's private area.
-BULLET = re.compile("[•◦▪‣·●○■□◆◇♦➢➤►▶✓・\ue000-\uf8ff]")
+BULLET = re.compile("[•◦▪‣·●○■□◆◇♦➢➤►▶✓☐☒☑・\ue000-\uf8ff]")
 
 _CITED = re.compile(r"\[\d{1,3}\] [A-Z]")
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(\.\d+)+ ")
+_QUANTITY = re.compile(r"\d+\.\d+ [a-z%]")
 _PARAGRAPH_GAP = 1.25
 _WIDEST_LINE_SPACING = 2.5
 _INDENT = 0.7
@@ -72,6 +74,8 @@ class Typography:
 
 
 def opens_item(line: Line) -> bool:
+    if _QUANTITY.match(line.text):
+        return False
     return bool(BULLET.match(line.text) or LIST_MARKER.match(line.text) or _CITED.match(line.text))
 
 
@@ -148,9 +152,9 @@ class ParagraphFinder:
             return not (had_room or above.text.endswith(":"))
         if line.words[0].is_mark or BULLET.match(line.text):
             return False
-        if opens_item(line) or self._opens_note(line):
+        has_tab = len(line.phrases) > 1 and len(line.phrases[0].words) == 1
+        if opens_item(line) or self._opens_note(line) or (has_tab and line.words[0].text.isdigit()):
             is_sibling = paragraph.kind != "paragraph" and abs(line.left - paragraph.lines[0].left) < 1
-            has_tab = len(line.phrases) > 1 and len(line.phrases[0].words) == 1
             if finished or had_room or has_tab or is_sibling or above.text.endswith((" and", " or")):
                 return False
         return goes_on or self._is_wrapped(paragraph, line, margin)

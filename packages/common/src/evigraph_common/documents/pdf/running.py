@@ -12,6 +12,7 @@ from evigraph_common.documents.pdf.page import Sheet
 _MARGIN_SHARE = 0.11
 _GAP_TO_BODY = 1.7
 _MOST_LINES = 3
+_LARGEST_SCALE = 1.6
 _PAGE_NUMBER = re.compile(r"(?i)(page )?[-–— ]*(\d{1,4}|[ivx]{1,5}|[A-Z]-\d{1,3})[-–— ]*((of|/) ?\d+)?")
 _NUMBER = re.compile(r"(?<![\d.,$])\d{1,4}(?![.,]?\d)")
 
@@ -24,6 +25,7 @@ class _Candidate(NamedTuple):
     """The distance from that edge."""
     in_margin: bool
     stands_apart: bool
+    is_large: bool
 
 
 class RunningLines(NamedTuple):
@@ -48,7 +50,7 @@ def find_running_lines(pages: Sequence[tuple[Sheet, list[Line]]], body_size: flo
 
     alike.clear()
     for candidate in candidates:
-        if id(candidate.line) not in numbered and not _could_head_a_table(candidate):
+        if id(candidate.line) not in numbered and not (candidate.is_large or _could_head_a_table(candidate)):
             alike[candidate.edge, candidate.line.text, candidate.line.size].append(candidate)
     repeated = [copies for copies in alike.values() if _is_repeated(copies, len(pages))]
     ids = numbered | {id(found.line) for copies in repeated for found in copies}
@@ -64,8 +66,10 @@ def _candidates(sheet: Sheet, rows: list[Line], body_size: float) -> Iterator[_C
         apart = next((count for count, gap in enumerate(gaps, 1) if gap > _GAP_TO_BODY * body_size), 0)
         for index, row in enumerate(outer[:_MOST_LINES]):
             depth = abs(row.baseline - place)
-            if (index < apart or depth < margin) and row.size <= 1.25 * body_size:
-                yield _Candidate(row, edge, depth, depth < margin, index < apart)
+            is_large = row.size > 1.12 * body_size
+            is_title = is_large and (row.style.bold or row.size > _LARGEST_SCALE * body_size)
+            if (index < apart or depth < margin) and not is_title:
+                yield _Candidate(row, edge, depth, depth < margin, index < apart, is_large)
 
 
 def _numbering_keys(candidate: _Candidate) -> Iterator[Hashable]:
@@ -74,7 +78,7 @@ def _numbering_keys(candidate: _Candidate) -> Iterator[Hashable]:
     for number in _NUMBER.finditer(line.text):
         offset = int(number[0]) - line.page
         before, after = line.text[: number.start()], line.text[number.end() :]
-        is_heading = line.style.bold and candidate.edge == 0 and len(line.phrases) == 1 and (before or after)
+        is_heading = (line.style.bold or candidate.is_large) and candidate.edge == 0 and len(line.phrases) == 1 and (before or after)
         if not is_heading and (candidate.in_margin or len(line.words) <= 12):
             yield candidate.edge, offset, before, after
         # The words beside the number change with the chapter.

@@ -94,6 +94,8 @@ def _without_leaders(words: Sequence[Word]) -> list[Word]:
         neighbours = [other.text for other in words[max(index - 1, 0) : index + 2]]
         if word.text == "." and neighbours.count(".") > 1:
             continue
+        if word.text.endswith(".") and neighbours[-1] == "." != word.text:
+            word = replace(word, text=word.text[:-1])
         width = (word.right - word.left) / len(word.text)
         start = 0
         for leader in [*_LEADER.finditer(word.text), None]:

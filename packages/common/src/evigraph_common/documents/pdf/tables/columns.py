@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.tables.cells import CellLine
+
+_NARROWEST_GUTTER = 0.45
 
 
 @dataclass
@@ -49,10 +52,23 @@ def columns_under(cell: Line, columns: Sequence[Column]) -> range:
     return range(met[0], met[-1] + 1)
 
 
+def _cut_at_gutters(cell: Line, columns: Sequence[Column]) -> list[Line]:
+    """Where cells are full, little more than a space parts them, and only the other rows show the gutter."""
+    span = columns_under(cell, columns)
+    cuts = []
+    for before, after in pairwise(columns[span.start : span.stop]):
+        for index, gap in enumerate(cell.gaps, 1):
+            in_gutter = cell.words[index - 1].right < after.left and cell.words[index].left > before.right
+            if in_gutter and gap > _NARROWEST_GUTTER * cell.size and not cell.style.fixed_pitch:
+                cuts.append(index)
+                break
+    return cell.cut(sorted(set(cuts))) if cuts else [cell]
+
+
 def place_cells(row: CellLine, columns: Sequence[Column]) -> dict[range, Line]:
     """A line's cells by the columns that they cover. Two that start in the same column become one."""
     placed: dict[range, Line] = {}
-    for cell in row.cells:
+    for cell in (part for cell in row.cells for part in _cut_at_gutters(cell, columns)):
         span = columns_under(cell, columns)
         last = next(reversed(placed), None)
         if last is not None and span.start < last.stop:

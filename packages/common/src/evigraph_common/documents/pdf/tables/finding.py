@@ -9,7 +9,7 @@ from itertools import pairwise
 from evigraph_common.documents.pdf.line_ends import ends_sentence
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.page import Sheet
-from evigraph_common.documents.pdf.paragraphs import BULLET, Typography
+from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, Typography
 from evigraph_common.documents.pdf.tables.cells import CellLine, cut_lines, is_amount, is_figure, is_year
 from evigraph_common.documents.pdf.tables.columns import find_columns
 from evigraph_common.documents.pdf.tables.grid import Grid, build_grid
@@ -92,7 +92,7 @@ def _continue_table(table: PrintedTable, rows: list[CellLine]) -> int:
 def _could_open(row: CellLine, typography: Typography) -> bool:
     """Whether a line has cells, and is neither code nor a numbered item or heading."""
     cells = row.cells
-    if len(cells) < 2 or typography.is_code(row.line):
+    if len(cells) < 2 or typography.is_code(row.line) or CAPTION.match(row.line.text) and not is_figure(cells[-1]):
         return False
     is_item = BULLET.fullmatch(cells[0].text) or _MARKER.fullmatch(cells[0].text)
     return not (is_item and len(cells) == 2 and not is_figure(cells[1]))
@@ -159,8 +159,8 @@ def _fits(row: CellLine, divided: list[CellLine]) -> bool:
         limit = max(other.cells[1].left for other in divided) if is_sentence else reach
         return not in_first_column or cell.right < limit or any(_is_under(cell, other) for other in divided)
     first, second = row.cells[:2]
-    is_note = len(row.cells) == 2 and _MARKER.fullmatch(first.text) and not is_figure(second)
-    if is_note or BULLET.fullmatch(first.text):
+    is_item = len(row.cells) == 2 and _MARKER.fullmatch(first.text) and not is_figure(second)
+    if (is_item and first.left < divided[0].cells[0].right) or BULLET.fullmatch(first.text):
         return any(abs(cell.left - second.left) < 1 for other in divided for cell in other.cells[1:])
     return any(_lines_up(row, other) for other in divided)
 
@@ -216,7 +216,7 @@ def _extend_up(rows: list[CellLine], first: int, end: int, floor: int) -> int:
                 break
             continue
         is_title = line.left < values_edge - 4 * line.size and len(line.words) > 3
-        if is_title or line.left < label_edge or line.text.endswith((".", ":")):
+        if is_title or CAPTION.match(line.text) or line.left < label_edge or line.text.endswith((".", ":")):
             break
         start = index
     return start
@@ -237,7 +237,15 @@ def _is_table(rows: list[CellLine], typography: Typography) -> bool:
     return aligned >= (len(divided) - 1) / 2 and not is_prose
 
 
+def _are_stacked(row: CellLine, other: CellLine) -> bool:
+    is_spread = all(end - start > 1.5 * row.line.size for start, end in _gaps(row))
+    pairs = zip(row.cells, other.cells, strict=True)
+    return is_spread and all(one.left < two.right and two.left < one.right for one, two in pairs)
+
+
 def _shares_edge(row: CellLine, other: CellLine) -> bool:
+    if len(row.cells) == len(other.cells) > 2 and _are_stacked(row, other):
+        return True
     for cell in row.cells[1:]:
         for below in other.cells[1:]:
             is_far = cell.left - row.cells[0].right > 2 * cell.size and below.left < cell.right

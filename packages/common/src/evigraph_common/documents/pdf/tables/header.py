@@ -68,7 +68,8 @@ def _is_marked(rows: Sequence[CellLine], count: int) -> bool:
     if last.cells[-1].style != body.cells[-1].style:
         return True
     is_short = all(len(cell.words) <= 4 and not cell.text.endswith((".", ":")) for cell in last.cells)
-    return is_short and (len(last.cells) > 2 or bool(body.rules_above))
+    is_over_numbers = body.line.text[0].isdigit() and not any(map(str.isdigit, last.line.text))
+    return is_short and (len(last.cells) > 2 or bool(body.rules_above) or is_over_numbers)
 
 
 def build_header(rows: Sequence[CellLine], count: int, columns: Sequence[Column]) -> list[HeaderCell]:

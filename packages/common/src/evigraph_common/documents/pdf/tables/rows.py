@@ -116,7 +116,7 @@ class _WrapJudge:
         is_lower = label.starts_in_lower_case and not first.starts_in_lower_case
         if not line.values:
             return is_lower or _is_unfinished(above)
-        return is_lower and any(cell.starts_in_lower_case for cell in line.values)
+        return is_lower and (_is_unfinished(above) or any(cell.starts_in_lower_case for cell in line.values))
 
     def _values_go_on(self, row: Row, index: int, label: Line | None) -> bool:
         """The same for a line that has nothing in the first column."""
