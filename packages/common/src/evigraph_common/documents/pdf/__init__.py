@@ -1,7 +1,8 @@
 """PDF files, read from the places of their words.
 
-The steps, in order: `text_layer` (words and rules), `lines`, `running` (heads and feet), `columns` (reading
-order), `tables`, `paragraphs`, `flow` (over column and page ends), `headings` and `assembly`.
+The steps, in order: `text_layer` (words and rules), `lines`, `line_numbers`, `running` (heads and
+feet), `columns` (reading order), `marks` (raised text), `tables`, `paragraphs`, `flow` (over column and page
+ends) and `headings`. `layout` runs them, and `assembly` writes the text.
 """
 
 from evigraph_common.documents.pdf.reading import read_pdf

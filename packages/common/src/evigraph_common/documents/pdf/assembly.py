@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from evigraph_common.documents.document import Block, CellPiece, Piece, TablePiece, lay_out
+from evigraph_common.documents.document import Block, CellPiece, Document, Piece, Table, TablePiece, lay_out
 from evigraph_common.documents.pdf.flow import Part
 from evigraph_common.documents.pdf.layout import find_parts
 from evigraph_common.documents.pdf.line_ends import LineJoiner
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.page import Sheet
-from evigraph_common.documents.pdf.paragraphs import CAPTION, Paragraph
+from evigraph_common.documents.pdf.paragraphs import Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
-from evigraph_common.text.sentences import split_sentences
 
-_UNIT_LINE = re.compile(r"(?i)\(.*\)|.{0,30}\bin (thousands|millions|billions)\b.{0,80}")
 _PRIVATE_BULLET = re.compile("^[\ue000-\uf8ff](?= )")
-_LONGEST_CAPTION = 400
 
 
 def assemble(sheets: Sequence[Sheet]) -> tuple[str, tuple[Block, ...], tuple[int, ...]]:
@@ -28,8 +26,7 @@ def assemble(sheets: Sequence[Sheet]) -> tuple[str, tuple[Block, ...], tuple[int
     for part in parts:
         texts: list[str] = []
         if isinstance(part, PrintedTable):
-            piece = _table_piece(part, joiner)
-            pieces.append(piece._replace(caption=_caption(piece, pieces)))
+            pieces.append(_table_piece(part, joiner))
         else:
             texts = _code_lines(part.lines) if part.kind == "code" else _prose_lines(part, joiner)
             if not "".join(texts).strip():
@@ -79,40 +76,23 @@ def _code_lines(lines: list[Line]) -> list[str]:
 def _table_piece(table: PrintedTable, joiner: LineJoiner) -> TablePiece:
     cells = []
     for cell in table.grid.cells:
-        text = joiner.join([line.text for line in cell.lines]) or "-"
+        text = joiner.join([line.text for line in cell.lines])
         cells.append(CellPiece(text, cell.row, cell.column, column_span=cell.column_span))
     return TablePiece(cells, table.grid.header_rows)
 
 
-def _caption(table: TablePiece, before: Sequence[Piece | TablePiece]) -> str:
-    """The title or sentence that leads into a table, and the line that gives its unit."""
-    found: list[str] = []
-    for piece in reversed(before[-4:]):
-        if isinstance(piece, TablePiece):
-            # The same table goes on, or the same one follows for another year.
-            is_alike = _last_column(piece) == _last_column(table)
-            return " ".join(found) or (piece.caption if is_alike else "")
-        if piece.kind == "running_line":
-            continue
-        if _UNIT_LINE.fullmatch(piece.text) and not piece.text.endswith((":", ".")):
-            found.insert(0, piece.text)
-            continue
-        return " ".join([_lead_in(piece), *found]).strip()
-    return " ".join(found)
+def carry_captions(document: Document) -> Document:
+    """A table that directly follows one of its width goes on from it, and so has the same caption."""
+    blocks, above = [], None
+    for block in document.blocks:
+        table = block.table
+        if table and above and not table.caption and _width(table) == _width(above):
+            table = table._replace(caption=above.caption)
+        if block.kind not in ("running_line", "footnote"):
+            above = table
+        blocks.append(block._replace(table=table))
+    return replace(document, blocks=tuple(blocks))
 
 
-def _last_column(table: TablePiece) -> int:
-    return max(cell.column for cell in table.cells)
-
-
-def _lead_in(piece: Piece) -> str:
-    if piece.kind in ("footnote", "code"):
-        return ""
-    is_title = piece.kind == "heading" or (len(piece.text) < 100 and not piece.text.endswith("."))
-    if is_title or CAPTION.match(piece.text):
-        return piece.text if len(piece.text) <= _LONGEST_CAPTION else piece.text[:_LONGEST_CAPTION].rpartition(" ")[0]
-    sentences = [piece.text[start:end] for start, end in split_sentences(piece.text)]
-    for sentence in reversed(sentences):
-        if sentence.endswith(":") or re.search(r"(?i)\btables?\b|\bfollow(s|ing)\b", sentence):
-            return sentence if len(sentence) <= _LONGEST_CAPTION else ""
-    return ""
+def _width(table: Table) -> int:
+    return max(cell.column + cell.column_span for cell in table.cells)

@@ -41,7 +41,11 @@ def _join_paragraph(parts: list[Part], before: range, after: range, body: Style)
             continue
         head, tail = parts[first], parts[second]
         between = parts[first + 1 : second]
-        if isinstance(head, Paragraph) and isinstance(tail, Paragraph) and _goes_on(head, tail, between, body):
+        if (
+            isinstance(head, Paragraph)
+            and isinstance(tail, Paragraph)
+            and _goes_on(head, tail, between, body)
+        ):
             head.lines += tail.lines
             head.is_full = tail.is_full
             earlier = [part for part in between if part.page == head.page]
@@ -76,7 +80,11 @@ def _goes_on(head: Paragraph, tail: Paragraph, between: list[Part], body: Style)
     if "code" in (head.kind, tail.kind):
         return head.kind == tail.kind and all(_is_note(part, body) for part in between)
     is_abbreviation = above.text.endswith(".") and head.is_full and below.starts_in_lower_case
-    if (ends_sentence(above.text) and not is_abbreviation) or below.page > above.page + 1 or BULLET.match(below.text):
+    if (
+        (ends_sentence(above.text) and not is_abbreviation)
+        or below.page > above.page + 1
+        or BULLET.match(below.text)
+    ):
         return False
     if tail.kind != "paragraph" and (not head.is_full or above.text.endswith((" and", " or"))):
         return False

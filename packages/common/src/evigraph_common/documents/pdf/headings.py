@@ -60,7 +60,11 @@ def mark_headings(parts: Sequence[Paragraph | PrintedTable], body: Style) -> lis
 
 def _set_levels(found: dict[int, tuple[Paragraph, _Rank]]) -> None:
     """Give levels to headings, which are keyed by their place among all parts."""
-    numbered = {(heading.lines[0].style, _text(heading).isupper()) for heading, rank in found.values() if rank.number_depth == 0 and rank.division == len(_DIVISIONS)}
+    numbered = {
+        (heading.lines[0].style, _text(heading).isupper())
+        for heading, rank in found.values()
+        if rank.number_depth == 0 and rank.division == len(_DIVISIONS)
+    }
     open_ranks: list[_Rank] = []
     for index, (heading, rank) in found.items():
         if rank.number_depth == _UNNUMBERED:

@@ -6,9 +6,10 @@ from evigraph_common.documents.pdf.columns import split_columns
 from evigraph_common.documents.pdf.flow import Part, join_columns
 from evigraph_common.documents.pdf.headings import mark_headings
 from evigraph_common.documents.pdf.line_numbers import without_line_numbers
-from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials, mend_words
+from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials
+from evigraph_common.documents.pdf.marks import find_notes, mend_words
 from evigraph_common.documents.pdf.page import Sheet
-from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder, Typography, note_labels
+from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder, Typography
 from evigraph_common.documents.pdf.running import find_running_lines
 from evigraph_common.documents.pdf.tables import PrintedTable, find_tables
 
@@ -25,7 +26,9 @@ def find_parts(sheets: Sequence[Sheet]) -> list[Part]:
     columns: list[list[Part]] = []
     last_table = None
     for sheet, rows in pages:
-        kept = [Paragraph([mend_words(row)], "running_line") for row in rows if id(row) in running.first_copies]
+        kept = [
+            Paragraph([mend_words(row)], "running_line") for row in rows if id(row) in running.first_copies
+        ]
         body = [row for row in rows if id(row) not in running.lines]
         found = _read_sheet(sheet, body, typography, last_table)
         if found and sheet.is_main:
@@ -40,10 +43,11 @@ def _read_sheet(
     sheet: Sheet, rows: list[Line], typography: Typography, last_table: PrintedTable | None
 ) -> list[list[Part]]:
     """The parts of each column. Rows at the top that go on from `last_table` are added to it."""
-    regions = [[mend_words(row) for row in region] for region in split_columns(rows)]
-    notes = note_labels(line for region in regions for line in region)
-    columns = []
-    for lines in regions:
+    regions = split_columns(rows)
+    notes = find_notes([row for region in regions for row in region], typography.body.size)
+    columns: list[list[Part]] = []
+    for region in regions:
+        lines = [mend_words(row, notes) for row in region]
         left, right = min(line.left for line in lines), max(line.right for line in lines)
         finder = ParagraphFinder(typography, left, right, notes)
         column: list[Part] = []

@@ -1,11 +1,11 @@
-"""From words to printed lines, with raised marks kept apart from the words and figures before them."""
+"""From words to printed lines."""
 
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
@@ -16,13 +16,9 @@ from evigraph_common.documents.pdf.page import Style, Word
 _SAME_BASELINE = 0.42
 _HIGHEST_SCRIPT = 0.75
 _LOWEST_MARK = 0.15
-_NARROWEST_SPACE = 0.12
 PHRASE_GAP = 0.75
 
-_MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
-_TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,$])(?:10|2)|(?<![^\W\d])(?:[kcm]?m|ft|[^\W\d]))$")
-_EXPONENT = re.compile(r"[-−–+]?\d{1,3}")
-_SUPERSCRIPTS = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
+MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
 
 
 @dataclass
@@ -56,7 +52,9 @@ class Line:
     def text(self) -> str:
         words = self.words
         text = " ".join([word.text for word in words])
-        if not text.isascii() and any(unicodedata.bidirectional(word.text[0]) in ("R", "AL") for word in words):
+        if not text.isascii() and any(
+            unicodedata.bidirectional(word.text[0]) in ("R", "AL") for word in words
+        ):
             return " ".join(word.text for word in sorted(words, key=attrgetter("order")))
         return text
 
@@ -129,63 +127,16 @@ def _row(words: list[Word], page: int) -> Line:
         # A large symbol does not set the size of its line, and nor does a long mark.
         letters: Counter[float] = Counter()
         for word in words:
-            if not _is_raised(word, main.baseline, main.style.size) or not _MARK.fullmatch(word.text):
+            if not is_raised(word, main.baseline, main.style.size) or not MARK.fullmatch(word.text):
                 letters[word.style.size] += len(word.text)
         size = letters.most_common(1)[0][0]
         main = next(word for word in words if word.style.size == size)
     return Line(sorted(words, key=attrgetter("left")), page, main.baseline, main.style.size)
 
 
-def mend_words(row: Line) -> Line:
-    """Join the pieces of words that change their type midway, and write marks as `[1]`, apart from them."""
-    if not any(word.attached or word.style.size < row.size for word in row.words):
-        return row
-    words: list[Word] = []
-    for word in row.words:
-        before = words[-1] if words else None
-        if word.style.size < row.size:
-            baseline = max(row.baseline, before.baseline) if before else row.baseline
-            if _is_raised(word, baseline, row.size) or _is_small_mark(word, row.size):
-                word = _raised(word, before)
-        if before and (word.attached or before.is_mark) and _touches(before, word, row.size):
-            longer = before if len(before.text) >= len(word.text) or before.is_mark else word
-            words[-1] = replace(before, text=before.text + word.text, right=word.right, style=longer.style)
-        else:
-            words.append(word)
-    return row.with_words(words)
-
-
-def _is_raised(word: Word, baseline: float, size: float) -> bool:
+def is_raised(word: Word, baseline: float, size: float) -> bool:
+    """Whether a word is smaller than the text of this size, and stands above its baseline."""
     return word.style.size < 0.9 * size and word.baseline < baseline - _LOWEST_MARK * size
-
-
-def _is_small_mark(word: Word, size: float) -> bool:
-    """In a table, `(2)` in small type may have a cell of its own, and so not be raised."""
-    return word.style.size < 0.75 * size and bool(re.fullmatch(r"(\(\d\))+", word.text))
-
-
-def _raised(word: Word, before: Word | None) -> Word:
-    if before is None:
-        return replace(word, is_mark=bool(_MARK.fullmatch(word.text)))
-    gap = word.left - before.right
-    is_close = gap < 2 * _NARROWEST_SPACE * before.style.size
-    if is_close and _EXPONENT.fullmatch(word.text) and _TAKES_EXPONENT.search(before.text):
-        return replace(word, text=word.text.translate(_SUPERSCRIPTS), attached=True)
-    # A bare number that stands apart is a cell in smaller type.
-    if _MARK.fullmatch(word.text) and (gap < before.style.size / 2 or not word.text.isdigit()):
-        label = word.text.strip("()[],").replace(")(", ",").replace("),(", ",")
-        return replace(word, text=f"[{label}]", attached=False, is_mark=True)
-    # "1st" and "Name™" are one word, but nothing else that is raised may lengthen a figure.
-    return replace(word, attached=is_close and not word.text[0].isdigit())
-
-
-def _touches(before: Word, word: Word, size: float) -> bool:
-    if before.is_mark and (word.is_mark or word.text[0] not in ".,:;)”’"):
-        return False
-    is_shifted = abs(word.baseline - before.baseline) > _LOWEST_MARK * size
-    if is_shifted and before.text[-1].isdecimal() and word.text[0].isdecimal():
-        return False
-    return word.left - before.right < 3 * _NARROWEST_SPACE * size
 
 
 def lift_initials(words: Sequence[Word]) -> None:
@@ -194,6 +145,9 @@ def lift_initials(words: Sequence[Word]) -> None:
         size = rest.style.size
         if initial.style.size < 2 * size or len(initial.text) > 1 or not initial.text.isupper():
             continue
-        if abs(rest.left - initial.right) < size and 0 < initial.baseline - rest.baseline < initial.style.size:
+        if (
+            abs(rest.left - initial.right) < size
+            and 0 < initial.baseline - rest.baseline < initial.style.size
+        ):
             initial.baseline, initial.style, initial.right = rest.baseline, rest.style, rest.left
             rest.attached = initial.text not in "AI" or rest.order - initial.order != 2

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -49,25 +49,30 @@ class Typography:
 
     def __init__(self, pages: Sequence[Sequence[Line]]) -> None:
         letters: Counter[Style] = Counter()
-        drops = defaultdict(list)
+        drops, wraps = defaultdict(list), defaultdict(list)
         for rows in pages:
             for row in rows:
-                letters[row.words[len(row.words) // 2].style] += len(row.text)
+                letters[row.words[len(row.words) // 2].style._replace(size=row.size)] += len(row.text)
             for above, below in pairwise(rows):
                 drop = below.baseline - above.baseline
                 if above.size == below.size and 0.95 < drop / above.size < _WIDEST_LINE_SPACING:
-                    drops[above.size].append(drop)
+                    drops[above.size].append(min(drop, 1.4 * above.size))
+                    if below.starts_in_lower_case or is_unspaced(above.text[-1]):
+                        wraps[above.size].append(drop)
         self.body = letters.most_common(1)[0][0]
         proportional = Counter({style: count for style, count in letters.items() if not style.fixed_pitch})
         # In a manual, the listings may outweigh the prose.
         if self.body.fixed_pitch and proportional.total() > letters.total() / 4:
             self.body = proportional.most_common(1)[0][0]
-        self._spacing = {size: sorted(found)[len(found) // 4] for size, found in drops.items()}
+        # Lines that are surely wrapped tell wide spacing from the gaps between short paragraphs.
+        self._spacing = {size: sorted(found)[len(found) // 4] for size, found in (drops | wraps).items()}
 
     def is_parted(self, above: Line, below: Line) -> bool:
         """Whether a gap or a change of size lies between two lines."""
         spacing = max(self._spacing.get(above.size, 0), above.size * 1.1)
-        return abs(above.size - below.size) > 0.5 or below.baseline - above.baseline > _PARAGRAPH_GAP * spacing
+        return (
+            abs(above.size - below.size) > 0.5 or below.baseline - above.baseline > _PARAGRAPH_GAP * spacing
+        )
 
     def is_code(self, line: Line) -> bool:
         return line.style.fixed_pitch and not self.body.fixed_pitch
@@ -77,12 +82,6 @@ def opens_item(line: Line) -> bool:
     if _QUANTITY.match(line.text):
         return False
     return bool(BULLET.match(line.text) or LIST_MARKER.match(line.text) or _CITED.match(line.text))
-
-
-def note_labels(lines: Iterable[Line]) -> set[str]:
-    """What the raised marks in these lines point to."""
-    marks = (word.text for line in lines for word in line.words[1:] if word.is_mark)
-    return {label for mark in marks for label in mark.partition("]")[0].strip("[").split(",")}
 
 
 class ParagraphFinder:

@@ -9,8 +9,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from evigraph_common import limits
-from evigraph_common.documents.document import Document
-from evigraph_common.documents.pdf.assembly import assemble
+from evigraph_common.documents.captions import add_captions
+from evigraph_common.documents.document import Document, check_length
+from evigraph_common.documents.pdf.assembly import assemble, carry_captions
 from evigraph_common.documents.pdf.page import Sheet
 from evigraph_common.documents.pdf.text_layer import read_sheets
 from evigraph_common.errors import InputError, preview
@@ -25,7 +26,7 @@ def read_pdf(path: StrPath) -> Document:
         with closing(pdfium.PdfDocument(read_bytes(path, limits.DOCUMENT_BYTES))) as pdf:
             if len(pdf) > limits.DOCUMENT_PAGES:
                 raise InputError(f"has more than the limit of {limits.DOCUMENT_PAGES:,} pages", path)
-            sheets, scanned = _read_pages(pdf, path)
+            sheets, scanned = _read_pages(pdf)
             metadata = pdf.get_metadata_dict()
     except pdfium.PdfiumError as error:
         raise InputError(f"is not a readable PDF: {error}", path) from error
@@ -36,7 +37,8 @@ def read_pdf(path: StrPath) -> Document:
             "%s: page %s holds a picture and no text layer, and was not read", path, preview(scanned)
         )
     text, blocks, page_starts = assemble(sheets)
-    return Document(text, blocks, "pdf", page_starts, metadata.get("Title") or None, _created(metadata))
+    document = Document(text, blocks, "pdf", page_starts, metadata.get("Title") or None, _created(metadata))
+    return carry_captions(add_captions(document))
 
 
 def _created(metadata: dict[str, str]) -> dt.date | None:
@@ -45,15 +47,12 @@ def _created(metadata: dict[str, str]) -> dt.date | None:
     return None
 
 
-def _read_pages(pdf: Any, path: StrPath) -> tuple[list[Sheet], list[int]]:
+def _read_pages(pdf: Any) -> tuple[list[Sheet], list[int]]:
     sheets, scanned, characters = [], [], 0
     for index in range(len(pdf)):
         with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
             characters += layer.count_chars()
-            if characters > limits.DOCUMENT_CHARACTERS:
-                raise InputError(
-                    f"has more than the limit of {limits.DOCUMENT_CHARACTERS:,} characters", path
-                )
+            check_length(characters)
             found = read_sheets(page, layer, index)
             if not found and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
                 scanned.append(index + 1)

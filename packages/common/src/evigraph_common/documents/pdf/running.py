@@ -43,7 +43,9 @@ def find_running_lines(pages: Sequence[tuple[Sheet, list[Line]]], body_size: flo
     for candidate in candidates:
         for key in _numbering_keys(candidate):
             alike[key].append(candidate)
-    numbered = {id(found.line) for copies in alike.values() if _recurs(copies, len(pages)) for found in copies}
+    numbered = {
+        id(found.line) for copies in alike.values() if _recurs(copies, len(pages)) for found in copies
+    }
     for candidate in candidates:
         if candidate.in_margin and _is_page_number(candidate):
             numbered.add(id(candidate.line))
@@ -65,11 +67,24 @@ def _candidates(sheet: Sheet, rows: list[Line], body_size: float) -> Iterator[_C
         gaps = [abs(row.baseline - inner.baseline) for row, inner in pairwise(outer)]
         apart = next((count for count, gap in enumerate(gaps, 1) if gap > _GAP_TO_BODY * body_size), 0)
         for index, row in enumerate(outer[:_MOST_LINES]):
+            if index + 1 < len(outer) and _are_table_rows(row, outer[index + 1]):
+                break
             depth = abs(row.baseline - place)
             is_large = row.size > 1.12 * body_size
             is_title = is_large and (row.style.bold or row.size > _LARGEST_SCALE * body_size)
             if (index < apart or depth < margin) and not is_title:
                 yield _Candidate(row, edge, depth, depth < margin, index < apart, is_large)
+
+
+def _are_table_rows(row: Line, inner: Line) -> bool:
+    """A table may repeat its header at the top of every page."""
+    is_close = abs(row.baseline - inner.baseline) < 2.5 * row.size
+    if not is_close or min(len(row.phrases), len(inner.phrases)) < 2:
+        return False
+    second = row.phrases[1]
+    is_over_cell = any(cell.left < second.right and second.left < cell.right for cell in inner.phrases[1:])
+    has_cells = len(inner.phrases) > 2 or any(len(cell.words) <= 3 for cell in inner.phrases)
+    return is_over_cell and has_cells and not any(re.match(r"(?i)page \d", cell.text) for cell in row.phrases + inner.phrases)
 
 
 def _numbering_keys(candidate: _Candidate) -> Iterator[Hashable]:
@@ -78,7 +93,12 @@ def _numbering_keys(candidate: _Candidate) -> Iterator[Hashable]:
     for number in _NUMBER.finditer(line.text):
         offset = int(number[0]) - line.page
         before, after = line.text[: number.start()], line.text[number.end() :]
-        is_heading = (line.style.bold or candidate.is_large) and candidate.edge == 0 and len(line.phrases) == 1 and (before or after)
+        is_heading = (
+            (line.style.bold or candidate.is_large)
+            and candidate.edge == 0
+            and len(line.phrases) == 1
+            and (before or after)
+        )
         if not is_heading and (candidate.in_margin or len(line.words) <= 12):
             yield candidate.edge, offset, before, after
         # The words beside the number change with the chapter.
@@ -116,4 +136,9 @@ def _is_repeated(copies: list[_Candidate], page_count: int) -> bool:
         return True
     # A chapter's title, in a long document. Bold lines that recur so are the titles of statements.
     same_place = all(abs(found.depth - first.depth) < 1 for found in copies)
-    return pages >= 3 and same_place and all(found.stands_apart for found in copies) and not first.line.style.bold
+    return (
+        pages >= 3
+        and same_place
+        and all(found.stands_apart for found in copies)
+        and not first.line.style.bold
+    )

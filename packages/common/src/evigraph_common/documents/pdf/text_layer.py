@@ -17,12 +17,15 @@ from evigraph_common.documents.pdf.rules import read_rules
 # Where a word is broken, PDFium puts U+0002 in place of the hyphen and marks no line end.
 _TOKEN = re.compile("[^\\s\x02]+\x02?|\x02")
 _REPLACEMENTS = str.maketrans(
-    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\x02": "-", "\0": None}
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\x02": "-"}
+    | dict.fromkeys("\0\u200b\u2060\ufeff\ufdd0\ufdd1\ufdd2", "")
 )
 # TeX's fonts give their shape only as letters in a name, such as CMBX10.
 _BOLD_FONT = re.compile(rb"(?i:bold|black|heavy|demi|-medi(?!um))|(CM|SF)(SS)?BX|CMB\d|Lin\w+T?BI?$")
 _ITALIC_FONT = re.compile(rb"(?i:ital|oblique)|-\w*It$|(CM|SF)(BX)?(TI|SL)\d|Lin\w+TB?I$")
-_FIXED_FONT = re.compile(rb"(?i:mono(?!type)|courier|consol|menlo|typewriter)|NimbusMon|(CM|SF)\w*TT\d|txtt|1xtt")
+_FIXED_FONT = re.compile(
+    rb"(?i:mono(?!type)|courier|consol|menlo|typewriter)|NimbusMon|(CM|SF)\w*TT\d|txtt|1xtt"
+)
 _ITALIC_FLAG = 1 << 6
 _BOLD_WEIGHT = 600
 _ANGLE_STEP = 15
@@ -98,7 +101,7 @@ class _WordReader:
                 if not (text.isascii() and text.isprintable()):
                     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                     text = text.translate(_REPLACEMENTS)
-                if text:
+                if text.strip("\u00ad"):
                     style, angle = self._settings.get(drawn_by) or self._setting(drawn_by, first)
                     left, right, baseline = self._place(first, end, angle)
                     by_angle[angle].append(Word(text, left, right, baseline, style, first, first > start))

@@ -116,7 +116,9 @@ def _with_whole_figures(words: Sequence[Word]) -> list[Word]:
         opens = before and _OPENS_FIGURE.fullmatch(before.text)
         if opens and after and after.text.islower():
             opens = after.left - word.right > _FIGURE_GAP * word.style.size
-        closes = before and _CLOSES_FIGURE.fullmatch(word.text) and word.left - before.right < 2 * word.style.size
+        closes = (
+            before and _CLOSES_FIGURE.fullmatch(word.text) and word.left - before.right < 2 * word.style.size
+        )
         if before and (opens or closes) and _FIGURE.fullmatch(before.text + word.text):
             joined[-1] = replace(before, text=before.text + word.text, right=word.right)
         else:

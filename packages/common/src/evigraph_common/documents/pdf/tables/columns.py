@@ -45,7 +45,9 @@ def find_columns(rows: Sequence[CellLine]) -> list[Column]:
 
 def columns_under(cell: Line, columns: Sequence[Column]) -> range:
     """The columns that a cell overlaps, or else the nearest."""
-    met = [index for index, column in enumerate(columns) if cell.left < column.right and column.left < cell.right]
+    met = [
+        index for index, column in enumerate(columns) if cell.left < column.right and column.left < cell.right
+    ]
     if not met:
         distances = [max(column.left - cell.right, cell.left - column.right) for column in columns]
         met = [distances.index(min(distances))]

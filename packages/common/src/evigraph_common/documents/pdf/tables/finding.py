@@ -79,7 +79,9 @@ def _continue_table(table: PrintedTable, rows: list[CellLine]) -> int:
     if not divided or abs(added[0].line.size - recent[-1].line.size) > 1.5:
         return 0
     opening = [row.line.text for row in table.rows[:4]]
-    if divided[0].line.text in opening or (divided[0].line.style.bold and not is_amount(divided[0].cells[-1])):
+    if divided[0].line.text in opening or (
+        divided[0].line.style.bold and not is_amount(divided[0].cells[-1])
+    ):
         return 0
     body = recent[count_header_lines(recent) :] if len(recent) == len(table.rows) else recent
     width = len(find_columns(body))
@@ -92,7 +94,12 @@ def _continue_table(table: PrintedTable, rows: list[CellLine]) -> int:
 def _could_open(row: CellLine, typography: Typography) -> bool:
     """Whether a line has cells, and is neither code nor a numbered item or heading."""
     cells = row.cells
-    if len(cells) < 2 or typography.is_code(row.line) or CAPTION.match(row.line.text) and not is_figure(cells[-1]):
+    if (
+        len(cells) < 2
+        or typography.is_code(row.line)
+        or CAPTION.match(row.line.text)
+        and not is_figure(cells[-1])
+    ):
         return False
     is_item = BULLET.fullmatch(cells[0].text) or _MARKER.fullmatch(cells[0].text)
     return not (is_item and len(cells) == 2 and not is_figure(cells[1]))
@@ -112,7 +119,9 @@ def _lines_up(row: CellLine, other: CellLine) -> bool:
     """Whether two lines have a gap in the same place, or one lies wholly beside a gap of the other."""
     gaps = [(float("-inf"), row.cells[0].left), *_gaps(row), (row.cells[-1].right, float("inf"))]
     least = 0.3 * row.line.size
-    return any(min(end, right) - max(start, left) > least for start, end in gaps for left, right in _gaps(other))
+    return any(
+        min(end, right) - max(start, left) > least for start, end in gaps for left, right in _gaps(other)
+    )
 
 
 def _extend_down(rows: list[CellLine], first: int, sure: int = 0) -> int:
@@ -193,7 +202,9 @@ def _ends_row(row: CellLine, above: CellLine, last: CellLine) -> bool:
         return False
     is_inside = cell.right < last.cells[1].left and not cell.words[0].is_mark
     is_indented = cell.left > last.cells[0].left + 1
-    is_long = len(last.cells[0].words) > 4 and not ends_sentence(cell.text) and cell.style == last.cells[0].style
+    is_long = (
+        len(last.cells[0].words) > 4 and not ends_sentence(cell.text) and cell.style == last.cells[0].style
+    )
     return is_inside and (cell.starts_in_lower_case or is_indented or is_long or _drop(above, row) < 0.8)
 
 
@@ -201,7 +212,9 @@ def _extend_up(rows: list[CellLine], first: int, end: int, floor: int) -> int:
     """The start of a table: headers with one cell may stand above its first line with several."""
     divided = [row for row in rows[first:end] if len(row.cells) > 1][:8]
     label_edge = min(row.cells[0].right for row in divided)
-    values_edge = min(cell.left for row in divided for cell in row.cells if cell.left > label_edge or cell is row.cells[1])
+    values_edge = min(
+        cell.left for row in divided for cell in row.cells if cell.left > label_edge or cell is row.cells[1]
+    )
     has_header = not any(map(is_amount, rows[first].cells[1:]))
     start = first
     for index in range(first - 1, floor - 1, -1):

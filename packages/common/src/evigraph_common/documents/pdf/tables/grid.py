@@ -28,7 +28,9 @@ def build_grid(lines: Sequence[CellLine]) -> Grid:
     columns = _columns(lines, header_lines)
     header = build_header(lines, header_lines, columns)
     height = max((cell.level + 1 for cell in header), default=0)
-    cells = [GridCell(cell.lines, height - 1 - cell.level, cell.span.start, len(cell.span)) for cell in header]
+    cells = [
+        GridCell(cell.lines, height - 1 - cell.level, cell.span.start, len(cell.span)) for cell in header
+    ]
     for index, row in enumerate(group_rows(lines[header_lines:], columns), height):
         cells += [GridCell(found, index, span.start, len(span)) for span, found in row.items()]
     return Grid(cells, height)

@@ -39,7 +39,9 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
             break
         # A row of figures has a label, so words without one still name the columns.
         is_sure = has_figures and not has_label and len(values) > 1
-        if (named or (has_label and count)) and not (is_sure or _goes_on(rows[count - 1], row, values, named)):
+        if (named or (has_label and count)) and not (
+            is_sure or _goes_on(rows[count - 1], row, values, named)
+        ):
             break
         count = index + 1
         if has_label and len(values) * 2 >= max(len(other.cells) for other in rows) - 1:

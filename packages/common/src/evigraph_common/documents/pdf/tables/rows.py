@@ -15,7 +15,9 @@ Row = dict[range, list[Line]]
 # Distances between baselines are in ems.
 _OVERLAPPING = 0.85
 _WIDEST_WRAP = 1.6
-_JOINING_WORDS = frozenset({"and", "or", "of", "to", "for", "in", "on", "from", "by", "the", "with", "at", "&"})
+_JOINING_WORDS = frozenset(
+    {"and", "or", "of", "to", "for", "in", "on", "from", "by", "the", "with", "at", "&"}
+)
 
 
 class _Placed(NamedTuple):
@@ -46,7 +48,9 @@ def group_rows(lines: Sequence[CellLine], columns: Sequence[Column]) -> list[Row
     for above, row in pairwise([*lines[:1], *lines]):
         drop = (row.line.baseline - above.line.baseline) / row.line.size
         is_overleaf = row.line.page != above.line.page
-        placed.append(_Placed(place_cells(row, columns), 1.2 if is_overleaf else drop, is_ruled_off(row, columns)))
+        placed.append(
+            _Placed(place_cells(row, columns), 1.2 if is_overleaf else drop, is_ruled_off(row, columns))
+        )
     judge = _WrapJudge(placed, columns)
     rows: list[Row] = []
     for index, line in enumerate(placed):
@@ -127,7 +131,9 @@ class _WrapJudge:
             if label is None:
                 return is_close and not any(is_figure(lines[0]) for lines in row.values())
             return is_close and not has_values and is_figure(line.values[0]) and not label.text.endswith(":")
-        if any(span in row and row[span][-1].style.bold != cell.style.bold for span, cell in line.cells.items()):
+        if any(
+            span in row and row[span][-1].style.bold != cell.style.bold for span, cell in line.cells.items()
+        ):
             return is_close and _is_mid_sentence(line)
         if is_close:
             return True
