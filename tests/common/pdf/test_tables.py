@@ -42,7 +42,7 @@ def typeset(path, rows, style=(), widths=None, **options):
 def test_a_statement_keeps_every_figure_in_its_row_and_column(page):
     page.put("Results of the mills", 0, font=BOLD)
     page.put("(In millions)", 1.5)
-    page.put("Years ended", 3, centre=395, font=BOLD)
+    page.put("Years ended", 3, centre=360, font=BOLD)
     page.row(4.2, "", "June 30,", "June 30,", "", font=BOLD)
     page.row(5.2, "", "2024", "2023", "Change", font=BOLD)
     page.row(6.6, "Sales:")
@@ -67,7 +67,7 @@ def test_a_statement_keeps_every_figure_in_its_row_and_column(page):
     ]
     table = document.blocks[2].table
     assert (table.caption, table.header_rows) == ("Results of the mills (In millions)", 2)
-    assert table.cells[1].column_span == 3
+    assert table.cells[1].column_span == 2
 
 
 def test_headers_span_the_columns_that_repeat_under_them(page):

@@ -40,6 +40,15 @@ def test_a_page_that_is_drawn_sideways_reads_as_an_upright_one(page, angle):
     assert blocks(page.read()) == expected
 
 
+def test_the_text_layer_of_a_scan_that_lay_askew_keeps_its_lines(page):
+    page.canvas.rotate(2)
+    for line in range(3):
+        left = 72
+        for word in f"{SENTENCE} {COLUMNS[line][0]}".split():
+            left = page.put(word, line, left) + 3
+    assert page.read().text.split() == " ".join(f"{SENTENCE} {column[0]}" for column in COLUMNS).split()
+
+
 def test_a_slanting_stamp_stays_out_of_the_sentences(page):
     page.lines(COLUMNS[0] + COLUMNS[1] + COLUMNS[2])
     page.canvas.translate(80, 600)

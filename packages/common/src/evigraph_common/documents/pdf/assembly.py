@@ -15,6 +15,7 @@ from evigraph_common.documents.pdf.paragraphs import Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
 
 _PRIVATE_BULLET = re.compile("^[\ue000-\uf8ff](?= )")
+_WIDEST_INDENT = 200
 
 
 def assemble(sheets: Sequence[Sheet]) -> tuple[str, tuple[Block, ...], tuple[int, ...]]:
@@ -66,11 +67,15 @@ def _code_lines(lines: list[Line]) -> list[str]:
         margins[line.page] = min(line.left, margins.get(line.page, line.left))
     texts = []
     for line, following in pairwise([*lines, lines[-1]]):
-        text = " " * round((line.left - margins[line.page]) / pitch) + line.words[0].text
+        text = _spaces(line.left - margins[line.page], pitch) + line.words[0].text
         for before, word in pairwise(line.words):
-            text += " " * max(round((word.left - before.right) / pitch), 1) + word.text
+            text += (_spaces(word.left - before.right, pitch) or " ") + word.text
         texts.append(text + ("\n\n" if following.baseline - line.baseline > 1.9 * line.size else "\n"))
     return texts
+
+
+def _spaces(width: float, pitch: float) -> str:
+    return " " * min(round(width / pitch), _WIDEST_INDENT)
 
 
 def _table_piece(table: PrintedTable, joiner: LineJoiner) -> TablePiece:

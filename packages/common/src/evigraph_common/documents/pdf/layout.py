@@ -6,7 +6,7 @@ from evigraph_common.documents.pdf.columns import split_columns
 from evigraph_common.documents.pdf.flow import Part, join_columns
 from evigraph_common.documents.pdf.headings import mark_headings
 from evigraph_common.documents.pdf.line_numbers import without_line_numbers
-from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials
+from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials, straighten
 from evigraph_common.documents.pdf.marks import find_notes, mend_words
 from evigraph_common.documents.pdf.page import Sheet
 from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder, Typography
@@ -16,26 +16,31 @@ from evigraph_common.documents.pdf.tables import PrintedTable, find_tables
 
 def find_parts(sheets: Sequence[Sheet]) -> list[Part]:
     """The document's headings, paragraphs and tables, without page numbers and repeats of running lines."""
-    pages = []
     for sheet in sheets:
+        straighten(sheet.words)
         lift_initials(sheet.words)
-        pages.append((sheet, without_line_numbers(find_rows(sheet.words, sheet.page))))
-    typography = Typography([rows for _, rows in pages])
-    running = find_running_lines([page for page in pages if page[0].is_main], typography.body.size)
+    all_rows = without_line_numbers([find_rows(sheet.words, sheet.page) for sheet in sheets])
+    pages = list(zip(sheets, all_rows, strict=True))
+    typography = Typography(all_rows)
+    running = find_running_lines(
+        [(sheet, rows) for sheet, rows in pages if sheet.is_main], typography.body.size
+    )
 
     columns: list[list[Part]] = []
     last_table = None
     for sheet, rows in pages:
-        kept = [
-            Paragraph([mend_words(row)], "running_line") for row in rows if id(row) in running.first_copies
-        ]
         body = [row for row in rows if id(row) not in running.lines]
         found = _read_sheet(sheet, body, typography, last_table)
-        if found and sheet.is_main:
-            last = found[-1][-1] if found[-1] else None
-            last_table = last if isinstance(last, PrintedTable) else None if last else last_table
-        heads = [line for line in kept if body and line.lines[0].baseline < body[0].baseline]
-        columns += [[*heads], *found, [*kept[len(heads) :]]]
+        if found and found[-1] and sheet.is_main:
+            last = found[-1][-1]
+            last_table = last if isinstance(last, PrintedTable) else None
+        heads: list[Part] = []
+        feet: list[Part] = []
+        for row in rows:
+            if id(row) in running.first_copies:
+                is_head = body and row.baseline < body[0].baseline
+                (heads if is_head else feet).append(Paragraph([mend_words(row)], "running_line"))
+        columns += [heads, *found, feet]
     return mark_headings(join_columns(columns, typography.body), typography.body)
 
 

@@ -90,7 +90,7 @@ def _halves(line: str, following: str) -> tuple[str, str]:
 
 @cache
 def _lexicon() -> frozenset[str]:
-    """English words in all their forms. LemmInflect's own look-up takes as long to load as 50 pages to read."""
+    """English words in all their forms. LemmInflect's own look-up loads ten times slower."""
     from lemminflect import config
 
     with gzip.open(config.lemma_lu_fn, "rt", encoding="utf-8") as table:

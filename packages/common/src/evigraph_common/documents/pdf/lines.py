@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
+from statistics import median
 
 from evigraph_common.documents.pdf.page import Style, Word
 
@@ -17,6 +18,7 @@ _SAME_BASELINE = 0.42
 _HIGHEST_SCRIPT = 0.75
 _LOWEST_MARK = 0.15
 PHRASE_GAP = 0.75
+_STEEPEST_SKEW = 0.13
 
 MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
 
@@ -93,7 +95,7 @@ class Line:
 
 
 def find_rows(words: Iterable[Word], page: int) -> list[Line]:
-    """Words by baseline, from the top down, with small raised and lowered ones in the row that they belong to."""
+    """Words by baseline, from the top down. Small raised and lowered ones join the row beside them."""
     runs = defaultdict(list)
     for word in words:
         runs[round(word.baseline), word.style.size].append(word)
@@ -137,6 +139,21 @@ def _row(words: list[Word], page: int) -> Line:
 def is_raised(word: Word, baseline: float, size: float) -> bool:
     """Whether a word is smaller than the text of this size, and stands above its baseline."""
     return word.style.size < 0.9 * size and word.baseline < baseline - _LOWEST_MARK * size
+
+
+def straighten(words: Sequence[Word]) -> None:
+    """Level the text layer of a scan that lay askew, by the slope from each word to the next."""
+    slopes = []
+    for before, after in pairwise(words[:200]):
+        run, rise = after.left - before.left, after.baseline - before.baseline
+        if run > before.style.size and abs(rise) < _STEEPEST_SKEW * run:
+            slopes.append(rise / run)
+    slope = median(slopes) if len(slopes) >= 5 else 0
+    if abs(slope) > _STEEPEST_SKEW / 100:
+        for word in words:
+            shift = slope * (word.baseline - words[0].baseline)
+            word.baseline -= slope * word.left
+            word.left, word.right = word.left + shift, word.right + shift
 
 
 def lift_initials(words: Sequence[Word]) -> None:

@@ -84,7 +84,11 @@ def _are_table_rows(row: Line, inner: Line) -> bool:
     second = row.phrases[1]
     is_over_cell = any(cell.left < second.right and second.left < cell.right for cell in inner.phrases[1:])
     has_cells = len(inner.phrases) > 2 or any(len(cell.words) <= 3 for cell in inner.phrases)
-    return is_over_cell and has_cells and not any(re.match(r"(?i)page \d", cell.text) for cell in row.phrases + inner.phrases)
+    return (
+        is_over_cell
+        and has_cells
+        and not any(re.match(r"(?i)page \d", cell.text) for cell in row.phrases + inner.phrases)
+    )
 
 
 def _numbering_keys(candidate: _Candidate) -> Iterator[Hashable]:
@@ -111,7 +115,7 @@ def _is_page_number(candidate: _Candidate) -> bool:
     """Front matter is too short for its Roman numbers to recur."""
     phrases = candidate.line.phrases
     if len(phrases) == 2 and candidate.stands_apart:
-        return any(re.fullmatch("[ivx]{1,5}", phrase.text) for phrase in phrases)
+        return any(re.fullmatch("[ivx]{2,5}", phrase.text) for phrase in phrases)
     return bool(_PAGE_NUMBER.fullmatch(candidate.line.text))
 
 

@@ -33,7 +33,7 @@ _ANGLE_STEP = 15
 
 
 def read_sheets(page: Any, layer: Any, number: int) -> list[Sheet]:
-    """A sheet for each direction in which text runs, the fullest first. The page's own rotation plays no part."""
+    """A sheet for each direction in which text runs, the fullest first, however the page is rotated."""
     by_angle = _WordReader(layer).read()
     sheets: list[Sheet] = []
     for angle, words in sorted(by_angle.items(), key=lambda item: -len(item[1])):

@@ -16,6 +16,8 @@ _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?(?:\[[^\]]+\]|\*+
 _OPENS_FIGURE = re.compile(rf"\(?{_CURRENCY}\(?|\(")
 _CLOSES_FIGURE = re.compile(r"\)?%\)?|\)")
 _LEADER = re.compile(r"[.·…]{4,}|[_=]{4,}|-{5,}")
+_PERIOD = re.compile(r"(?i).*\b(?:ended|ending|as (?:of|at)|years?|fiscal)\b\D*(?:\d\d?\b\D*)?|\D+ \d\d?,")
+_UNIT = re.compile(r"(?i)\(?(?:\S+ ){0,3}?in (?:\S+ )?(?:thousands|millions|billions)\b.*|\(unaudited\)")
 _FIGURE_GAP = 0.45
 
 
@@ -39,6 +41,15 @@ def is_year(cell: Line) -> bool:
 
 def is_amount(cell: Line) -> bool:
     return is_figure(cell) and not is_year(cell)
+
+
+def is_period(cell: Line) -> bool:
+    """Whether a header needs the years below it, as "Years ended June 30," does."""
+    return bool(_PERIOD.fullmatch(cell.text))
+
+
+def is_unit(cell: Line) -> bool:
+    return bool(_UNIT.fullmatch(cell.text))
 
 
 def cut_lines(lines: Sequence[Line], sheet: Sheet) -> list[CellLine]:
@@ -71,7 +82,7 @@ def _cells(line: Line, borders: list[float]) -> list[Line]:
     cuts = []
     for index, (before, after) in enumerate(pairwise(words), 1):
         gap = gaps[index - 1]
-        if after.is_mark and gap < 2 * line.size:
+        if (after.is_mark or after.text == "*") and gap < 2 * line.size:
             continue
         is_ruled = borders and any(before.right - 0.5 <= border <= after.left + 0.5 for border in borders)
         if gap > widest_space or is_ruled or _are_two_figures(before, after, gap / line.size):

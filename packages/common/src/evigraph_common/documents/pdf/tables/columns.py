@@ -1,8 +1,9 @@
 """The columns of a table, from the room that its cells take."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.tables.cells import CellLine
@@ -28,30 +29,57 @@ def find_columns(rows: Sequence[CellLine]) -> list[Column]:
     # A line with one cell may be a label that runs on into the empty columns beside it.
     cells.sort(key=lambda item: (len(rows[item[1]].cells) == 1, item[0].right - item[0].left))
     columns: list[Column] = []
+    spanning = []
     for cell, index in cells:
-        met = [column for column in columns if cell.left < column.right and column.left < cell.right]
-        lines = {index}.union(*(column.lines for column in met))
-        # Two columns differ only if some line has a cell in each.
-        if len(met) > 1 and len(lines) <= sum(len(column.lines) for column in met):
-            continue
-        if len(met) > 1 and len(rows[index].cells) == 1 and min(len(column.lines) for column in met) > 1:
-            continue
-        left = min([cell.left, *(column.left for column in met)])
-        right = max([cell.right, *(column.right for column in met)])
-        columns = [column for column in columns if not any(column is other for other in met)]
-        columns.append(Column(left, right, lines))
-    return sorted(columns, key=lambda column: column.left)
+        span = _overlapped(cell, columns)
+        met = columns[span.start : span.stop]
+        is_alone = len(rows[index].cells) == 1
+        if len(met) > 1 and _are_distinct(met, index, is_alone):
+            spanning += [] if is_alone else [cell]
+        else:
+            columns[span.start : span.stop] = [_merged([*met, Column(cell.left, cell.right, {index})])]
+    return _without_false_gutters(columns, spanning)
+
+
+def _overlapped(cell: Line, columns: Sequence[Column]) -> range:
+    start = bisect_right(columns, cell.left, key=lambda column: column.right)
+    return range(start, max(start, bisect_left(columns, cell.right, key=lambda column: column.left)))
+
+
+def _are_distinct(columns: Sequence[Column], line: int, is_alone: bool) -> bool:
+    """Whether the columns under a wide cell stay apart: they do if some line has a cell in two of them."""
+    if is_alone and all(len(column.lines) > 1 for column in columns):
+        return True
+    groups = [{line}, *(column.lines for column in columns)]
+    return any(not one.isdisjoint(other) for one, other in combinations(groups, 2))
+
+
+def _merged(columns: Sequence[Column]) -> Column:
+    lines = columns[0].lines
+    lines.update(*(column.lines for column in columns[1:]))
+    return Column(min(column.left for column in columns), max(column.right for column in columns), lines)
+
+
+def _without_false_gutters(columns: list[Column], spanning: Sequence[Line]) -> list[Column]:
+    """A wide space in one justified line is no gutter if the cells of many other rows run across it."""
+    kept = columns[:1]
+    for column in columns[1:]:
+        before = kept[-1]
+        crossing = sum(cell.left < before.right and column.left < cell.right for cell in spanning)
+        if crossing > 2 * max(len(before.lines & column.lines), 1):
+            kept[-1] = _merged([before, column])
+        else:
+            kept.append(column)
+    return kept
 
 
 def columns_under(cell: Line, columns: Sequence[Column]) -> range:
     """The columns that a cell overlaps, or else the nearest."""
-    met = [
-        index for index, column in enumerate(columns) if cell.left < column.right and column.left < cell.right
-    ]
-    if not met:
-        distances = [max(column.left - cell.right, cell.left - column.right) for column in columns]
-        met = [distances.index(min(distances))]
-    return range(met[0], met[-1] + 1)
+    if span := _overlapped(cell, columns):
+        return span
+    distances = [max(column.left - cell.right, cell.left - column.right) for column in columns]
+    nearest = distances.index(min(distances))
+    return range(nearest, nearest + 1)
 
 
 def _cut_at_gutters(cell: Line, columns: Sequence[Column]) -> list[Line]:
@@ -70,7 +98,8 @@ def _cut_at_gutters(cell: Line, columns: Sequence[Column]) -> list[Line]:
 def place_cells(row: CellLine, columns: Sequence[Column]) -> dict[range, Line]:
     """A line's cells by the columns that they cover. Two that start in the same column become one."""
     placed: dict[range, Line] = {}
-    for cell in (part for cell in row.cells for part in _cut_at_gutters(cell, columns)):
+    parts = [part for whole in row.cells for part in _cut_at_gutters(whole, columns)]
+    for cell in parts:
         span = columns_under(cell, columns)
         last = next(reversed(placed), None)
         if last is not None and span.start < last.stop:

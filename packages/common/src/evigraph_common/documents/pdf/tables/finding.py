@@ -10,7 +10,14 @@ from evigraph_common.documents.pdf.line_ends import ends_sentence
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.page import Sheet
 from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, Typography
-from evigraph_common.documents.pdf.tables.cells import CellLine, cut_lines, is_amount, is_figure, is_year
+from evigraph_common.documents.pdf.tables.cells import (
+    CellLine,
+    cut_lines,
+    is_amount,
+    is_figure,
+    is_period,
+    is_year,
+)
 from evigraph_common.documents.pdf.tables.columns import find_columns
 from evigraph_common.documents.pdf.tables.grid import Grid, build_grid
 from evigraph_common.documents.pdf.tables.header import count_header_lines
@@ -97,8 +104,8 @@ def _could_open(row: CellLine, typography: Typography) -> bool:
     if (
         len(cells) < 2
         or typography.is_code(row.line)
-        or CAPTION.match(row.line.text)
-        and not is_figure(cells[-1])
+        or (CAPTION.match(row.line.text)
+        and not is_figure(cells[-1]))
     ):
         return False
     is_item = BULLET.fullmatch(cells[0].text) or _MARKER.fullmatch(cells[0].text)
@@ -136,6 +143,8 @@ def _extend_down(rows: list[CellLine], first: int, sure: int = 0) -> int:
             widest_gap = _WIDEST_ROW_GAP * (1.6 if _is_like(row, divided[-1]) else 1)
             if _drop(rows[index - 1], row) > widest_gap or index - end > _MOST_LABEL_LINES:
                 break
+            if has_body and _repeats_header(row, divided[0]):
+                break
             if not _fits(row, divided[-6:]) or (has_body and _opens_header(row, rows[index - 1], amounts)):
                 break
         if len(row.cells) > 1:
@@ -144,7 +153,7 @@ def _extend_down(rows: list[CellLine], first: int, sure: int = 0) -> int:
             amounts = found if len(found) >= len(amounts) else amounts
             has_body = has_body or bool(found)
             end = index + 1
-        elif index < sure or (end == index and _ends_row(row, rows[index - 1], divided[-1])):
+        elif index < sure or (end == index and _ends_row(rows[first : index + 1], divided[-1])):
             end = index + 1
     return end
 
@@ -179,6 +188,11 @@ def _is_under(cell: Line, row: CellLine) -> bool:
     return any(abs(cell.left - other.left) < 1 for other in row.cells[1:])
 
 
+def _repeats_header(row: CellLine, header: CellLine) -> bool:
+    is_alike = len(row.cells) > 1 and row.cells[0].text == header.cells[0].text
+    return is_alike and not any(map(is_amount, row.cells + header.cells))
+
+
 def _opens_header(row: CellLine, above: CellLine, amounts: list[Line]) -> bool:
     """Whether words or years stand over the columns of figures again, as the header of another table."""
     over = [cell for cell in row.cells if any(cell.left < a.right and a.left < cell.right for a in amounts)]
@@ -189,11 +203,13 @@ def _opens_header(row: CellLine, above: CellLine, amounts: list[Line]) -> bool:
     if not over or any(map(is_amount, row.cells[1:])) or is_amount(over[0]):
         return False
     has_names = any(is_year(cell) or re.search(r"[^\W\d]{3}", cell.text) for cell in over)
-    return (is_set_apart and has_names) or (len(over) > 1 and all(map(is_year, over)))
+    is_unlabelled = len(over) == len(row.cells) > 1
+    return ((is_set_apart or is_unlabelled) and has_names) or (len(over) > 1 and all(map(is_year, over)))
 
 
-def _ends_row(row: CellLine, above: CellLine, last: CellLine) -> bool:
-    """Whether a line with one cell belongs to the last row, should the table end with it."""
+def _ends_row(rows: list[CellLine], last: CellLine) -> bool:
+    """Whether the last of these lines, which has one cell, belongs to the row `last`."""
+    above, row = rows[-2:]
     cell = row.cells[0]
     if cell.left > last.cells[0].right or _is_under(cell, last):
         return _drop(above, row) < (2.6 if _is_under(cell, last) or is_figure(cell) else 1.5)
@@ -205,7 +221,9 @@ def _ends_row(row: CellLine, above: CellLine, last: CellLine) -> bool:
     is_long = (
         len(last.cells[0].words) > 4 and not ends_sentence(cell.text) and cell.style == last.cells[0].style
     )
-    return is_inside and (cell.starts_in_lower_case or is_indented or is_long or _drop(above, row) < 0.8)
+    drops = [_drop(*pair) for pair in pairwise(rows[-12:]) if len(pair[1].cells) > 1]
+    is_tight = _drop(above, row) < min(drops, default=0.86) - 0.06
+    return is_inside and (cell.starts_in_lower_case or is_indented or is_long or is_tight)
 
 
 def _extend_up(rows: list[CellLine], first: int, end: int, floor: int) -> int:
@@ -223,12 +241,13 @@ def _extend_up(rows: list[CellLine], first: int, end: int, floor: int) -> int:
             break
         if line.right < values_edge:
             # The title of the first section, which counts only if a header stands above it.
-            if drop < 0.8:
+            goes_on = rows[index + 1].line.starts_in_lower_case and drop < 1.5 and start == index + 1
+            if drop < 0.8 or (goes_on and rows[index + 1].line.left < label_edge):
                 start = index
             elif has_header or start < first or first - index > 2:
                 break
             continue
-        is_title = line.left < values_edge - 4 * line.size and len(line.words) > 3
+        is_title = line.left < values_edge - 4 * line.size and len(line.words) > 3 and not is_period(line)
         if is_title or CAPTION.match(line.text) or line.left < label_edge or line.text.endswith((".", ":")):
             break
         start = index

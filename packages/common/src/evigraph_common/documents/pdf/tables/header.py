@@ -1,11 +1,19 @@
 """A table's header: how many lines it has, and which columns each of its cells stands over."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evigraph_common.documents.pdf.lines import Line
 from evigraph_common.documents.pdf.page import Rule
-from evigraph_common.documents.pdf.tables.cells import CellLine, is_amount, is_figure, is_year
+from evigraph_common.documents.pdf.tables.cells import (
+    CellLine,
+    is_amount,
+    is_figure,
+    is_period,
+    is_unit,
+    is_year,
+)
 from evigraph_common.documents.pdf.tables.columns import Column, place_cells
 
 _MOST_LINES = 8
@@ -29,13 +37,15 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
         has_label = row.cells[0].left < label_edge
         values = row.cells[has_label:]
         if not values or (len(row.cells) == 1 and count and row.line.text.endswith(":")):
-            if named:
+            if named and not _ends_stub(row, rows[index - 1]):
                 break
+            count += named
             continue
-        amounts = [cell for cell in values if is_amount(cell) and any(map(str.isdigit, cell.text))]
+        # "$000" is a unit.
+        amounts = [cell for cell in values if is_amount(cell) and re.search("[1-9]", cell.text)]
         if amounts and (has_label or not all(cell.text.rstrip("*").isdigit() for cell in amounts)):
             break
-        if has_label and not any(character.isalnum() for cell in values for character in cell.text):
+        if has_label and all(re.fullmatch(r"\W*0?(\.0+)?\W*", cell.text) for cell in values):
             break
         # A row of figures has a label, so words without one still name the columns.
         is_sure = has_figures and not has_label and len(values) > 1
@@ -49,9 +59,16 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
     return count if count and (has_figures or _is_marked(rows, count)) else 0
 
 
+def _ends_stub(row: CellLine, above: CellLine) -> bool:
+    """Whether a line in the first column still belongs to that column's header."""
+    stub = above.cells[0].text
+    goes_on = row.line.starts_in_lower_case and not (row.rules_above or row.line.text.endswith(":"))
+    return is_unit(row.line) or stub.count("(") > stub.count(")") or goes_on
+
+
 def _goes_on(above: CellLine, row: CellLine, values: list[Line], is_named: bool) -> bool:
     """Whether a line is still of the header, though the lines above could be all of it."""
-    if all(map(is_year, values)):
+    if all(is_year(cell) or is_unit(cell) for cell in values):
         return True
     is_ruled_off = any(rule.start <= row.line.left + 1 < rule.end for rule in row.rules_above)
     if above.cells[-1].style.bold != values[-1].style.bold:
@@ -92,6 +109,11 @@ def build_header(rows: Sequence[CellLine], count: int, columns: Sequence[Column]
     return cells
 
 
+def _is_date(cell: HeaderCell) -> bool:
+    words = [word for line in cell.lines for word in line.words]
+    return len(words) <= 3 and is_year(cell.lines[-1].with_words(words[-1:]))
+
+
 class _Spans:
     """Widens the cells of one header line to the columns that they name."""
 
@@ -109,6 +131,9 @@ class _Spans:
 
     def find(self) -> list[range]:
         own = list(self._placed)
+        values = [span for span in own if span.start > 0]
+        if len(values) == 1 and (shared := self._shared(values[0])):
+            return [shared if span.start > 0 else range(1) for span in own]
         if not self._below:
             return own
         spans: list[range] = []
@@ -120,6 +145,19 @@ class _Spans:
             fits = span.start > 0 and room.start <= wider.start and wider.stop <= room.stop
             spans.append(wider if fits else range(max(span.start, room.start), span.stop))
         return spans
+
+    def _shared(self, span: range) -> range | None:
+        """A unit holds for all the columns of figures, and a period for all the years below it."""
+        cell = self._placed[span]
+        if self._below and self._underlined(cell):
+            return None
+        if is_unit(cell):
+            return range(1, len(self._columns)) if not self._below or span.start in self._below else None
+        years = [column for column, below in self._below.items() if column and _is_date(below)]
+        if is_period(cell) and span.start in years and len(years) == max(years) - min(years) + 1:
+            shared = range(min(years), max(years) + 1)
+            return shared if self._is_whole(shared) else None
+        return None
 
     def _underlined(self, cell: Line) -> range | None:
         """The columns that a rule under this cell alone runs over."""

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from evigraph_common.documents.pdf.lines import Line
-from evigraph_common.documents.pdf.tables.cells import CellLine, is_figure
+from evigraph_common.documents.pdf.tables.cells import CellLine, is_amount, is_figure
 from evigraph_common.documents.pdf.tables.columns import Column, place_cells
 
 Row = dict[range, list[Line]]
@@ -31,12 +31,16 @@ class _Placed(NamedTuple):
         return next((cell for span, cell in self.cells.items() if span.start == 0), None)
 
     @property
+    def is_complete(self) -> bool:
+        return self.label is not None and any(map(is_figure, self.values))
+
+    @property
     def values(self) -> list[Line]:
         return [cell for span, cell in self.cells.items() if span.start > 0]
 
 
 def is_ruled_off(row: CellLine, columns: Sequence[Column]) -> bool:
-    """Whether a rule above a line crosses most of the table, as the underline of a link or a total does not."""
+    """Whether a rule above a line crosses most of the table, as an underline does not."""
     left, right = columns[0].left, columns[-1].right
     rules = [rule for rule in row.rules_above if rule.end > left and rule.start < right]
     covered = sum(min(rule.end, right) - max(rule.start, left) for rule in rules)
@@ -67,11 +71,18 @@ def _can_take(row: Row, line: _Placed) -> bool:
     for span, cell in line.cells.items():
         for other, lines in row.items():
             if other.start == span.start:
-                if is_figure(lines[0]) and (is_figure(cell) or span.start == 0):
+                if _clash(lines[0], cell, span.start):
                     return False
             elif other.start < span.stop and span.start < other.stop:
                 return False
     return True
+
+
+def _clash(above: Line, below: Line, column: int) -> bool:
+    """Whether two lines cannot be one cell. Only a unit or a remark goes on below a figure."""
+    if is_figure(above):
+        return column == 0 or is_figure(below) or (is_amount(above) and below.text[0].isupper())
+    return column > 0 and is_amount(below) and above.text[0].isupper() and above.words[-1].text.istitle()
 
 
 class _WrapJudge:
@@ -83,7 +94,10 @@ class _WrapJudge:
         # Lines that surely open a row show how this table parts its rows.
         most = max((len(line.cells) for line in lines), default=0)
         opening = [line for line in lines[1:] if len(line.cells) == most and _opens_row(line)]
-        self._row_drop = median(line.drop for line in opening) if opening else 0.0
+        self._tight_drop = 0.87 * median(line.drop for line in opening) if opening else 0.0
+        sure = [below.drop for above, below in pairwise(lines) if above.is_complete and below.is_complete]
+        # Cells have some padding, so the lines within one stand closer than any two rows.
+        self._padded_drop = min(sure) - 0.06 if sure else 0.0
         self._is_ruled = bool(opening) and sum(line.is_ruled_off for line in opening) > 0.7 * len(opening)
 
     def is_wrapped(self, row: Row, index: int) -> bool:
@@ -109,15 +123,17 @@ class _WrapJudge:
         if following and following.drop < _OVERLAPPING and not following.label and has_values:
             # The first line of a label whose figures stand halfway down it.
             return False
-        is_tight = line.drop < 0.87 * self._row_drop
+        is_padded = line.drop < self._padded_drop
+        is_tight = is_padded or line.drop < self._tight_drop
+        first = next(lines[0] for span, lines in row.items() if span.start == 0)
+        is_lower = label.starts_in_lower_case and not first.starts_in_lower_case
         if not has_values:
-            return above.style.bold == label.style.bold and self._label_goes_on(above, label, is_tight)
+            goes_on = is_padded or is_lower or _is_unfinished(above) or self._is_full(above, label, is_tight)
+            return goes_on and above.style.bold == label.style.bold
         if any(map(is_figure, line.values)):
             return False
         if self._is_ruled or is_tight:
             return True
-        first = next(lines[0] for span, lines in row.items() if span.start == 0)
-        is_lower = label.starts_in_lower_case and not first.starts_in_lower_case
         if not line.values:
             return is_lower or _is_unfinished(above)
         return is_lower and (_is_unfinished(above) or any(cell.starts_in_lower_case for cell in line.values))
@@ -141,10 +157,8 @@ class _WrapJudge:
         below = takewhile(lambda other: other.drop <= self._widest_wrap, self._lines[index + 1 : index + 30])
         return all(span in row for span in line.cells) and not any(other.label for other in below)
 
-    def _label_goes_on(self, above: Line, label: Line, is_tight: bool) -> bool:
+    def _is_full(self, above: Line, label: Line, is_tight: bool) -> bool:
         """Whether a line without figures is the start of a long label, and no title of a section."""
-        if (label.starts_in_lower_case and not above.starts_in_lower_case) or _is_unfinished(above):
-            return True
         word = label.words[0]
         had_room = above.right + word.right - word.left + label.size < self._columns[0].right
         is_long = len(above.words) >= 3 and not had_room
