@@ -144,6 +144,23 @@ def test_headings_of_one_size_take_their_levels_from_numbers_and_type(page):
     assert found == [(level, heading) for level, heading, _ in outline]
 
 
+def test_large_headings_share_a_level_and_an_exhibit_closes_all_levels(page):
+    page.put("Boston", 0, size=18)
+    page.put("Richmond", 6, centre=206, size=18)
+    page.lines([SENTENCE, *[""] * 5, SENTENCE], 2)
+    page.turn_page()
+    page.put("Exhibit 4.1", 0, right=340, font=BOLD)
+    page.lines(["TERMS OF THE", "NOTES THAT ARE DUE"], 2, centre=206, font=BOLD)
+    page.put(SENTENCE, 5)
+    found = [(block.heading_level, block.heading) for block in page.read().blocks if block.heading]
+    assert found == [
+        (1, "Boston"),
+        (1, "Richmond"),
+        (1, "Exhibit 4.1"),
+        (2, "TERMS OF THE NOTES THAT ARE DUE"),
+    ]
+
+
 def test_bold_words_that_open_paragraphs_are_headings_unless_the_sentence_needs_them(page):
     for index, lead in enumerate(["Mills", "Kilns", "Ports"]):
         page.put(SENTENCE, 2 * index, left=page.put(lead, 2 * index, font=BOLD) + 3)

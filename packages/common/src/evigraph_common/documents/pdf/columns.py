@@ -21,7 +21,7 @@ _MOST_CUTS = 8
 class _Row(NamedTuple):
     """A row's phrases on each side of a gutter."""
 
-    index: int
+    number: int
     left: list[Line]
     right: list[Line]
 
@@ -35,7 +35,7 @@ def split_columns(rows: list[Line], cuts_left: int = _MOST_CUTS) -> list[list[Li
     page = rows[0].page
     left = find_rows((word for row in run for phrase in row.left for word in phrase.words), page)
     right = find_rows((word for row in run for phrase in row.right for word in phrase.words), page)
-    parts = rows[: run[0].index], left, right, rows[run[-1].index + 1 :]
+    parts = rows[: run[0].number], left, right, rows[run[-1].number + 1 :]
     return [region for part in parts for region in split_columns(part, cuts_left - 1)]
 
 
@@ -134,8 +134,8 @@ def _without_title(run: list[_Row]) -> list[_Row]:
 
 def _flows_on_both_sides(run: list[_Row]) -> bool:
     """In a table of prose, the cells of a row begin together. The paragraphs of two columns seldom do."""
-    left = {row.index: row.left[-1] for row in run if row.left}
-    right = {row.index: row.right[0] for row in run if row.right}
+    left = {row.number: row.left[-1] for row in run if row.left}
+    right = {row.number: row.right[0] for row in run if row.right}
     starts = []
     for side in (left, right):
         if len(side) < 2 or sum(map(_is_wordy, side.values())) < 0.6 * len(side):

@@ -92,7 +92,11 @@ def _goes_on(head: Paragraph, tail: Paragraph, between: list[Part], body: Style)
         return False
     if below.starts_in_lower_case and (head.is_full or not between):
         return True
-    is_alike = above.words[-1].style.bold == below.words[0].style.bold and not tail.is_centred
+    is_alike = above.words[-1].style.bold == below.words[0].style.bold and tail.alignment == "left"
     # A browser may end a page in the middle of a line.
-    is_cut_short = head.kind == "paragraph" and len(head.lines) > 2 and ends_sentence(tail.lines[-1].text)
+    is_cut_short = (
+        len(head.lines) > 2
+        and ends_sentence(tail.lines[-1].text)
+        and not above.text.endswith((" and", " or"))
+    )
     return (head.is_full or is_cut_short) and is_alike and all(_is_note(part, body) for part in between)

@@ -17,7 +17,8 @@ _BRACKETED_DIGITS = re.compile(r"(\(\d\))+")
 
 def find_notes(rows: Sequence[Line], body_size: float) -> set[str]:
     """The labels of a page's footnotes: each is raised inside one line, and opens another."""
-    pointed, opened = set(), set()
+    pointed: set[str] = set()
+    opened: set[str] = set()
     for row in rows:
         if len(row.words) < 2:
             continue

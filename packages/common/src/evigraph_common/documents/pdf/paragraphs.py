@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from evigraph_common.documents.document import BlockKind
 from evigraph_common.documents.pdf.line_ends import ends_sentence, is_unspaced
@@ -24,6 +25,8 @@ _PARAGRAPH_GAP = 1.25
 _WIDEST_LINE_SPACING = 2.5
 _INDENT = 0.7
 
+Alignment = Literal["left", "centre", "right"]
+
 
 @dataclass
 class Paragraph:
@@ -31,13 +34,18 @@ class Paragraph:
     kind: BlockKind = "paragraph"
     is_full: bool = False
     """Its last line reaches the margin, so that it may go on in the next column."""
-    is_centred: bool = False
+    alignment: Alignment = "left"
     is_sideways: bool = False
     heading_level: int = 0
 
     @property
     def page(self) -> int:
         return self.lines[0].page
+
+    @property
+    def text(self) -> str:
+        """Its lines with spaces between them, to judge it by."""
+        return " ".join(line.text for line in self.lines)
 
     @property
     def size(self) -> float:
@@ -100,7 +108,7 @@ class ParagraphFinder:
                 if paragraphs and self._continues(paragraphs[-1], line, margin, is_close=index > 0):
                     paragraphs[-1].lines.append(line)
                 else:
-                    paragraphs.append(Paragraph([line], self._kind(line), is_centred=self._is_centred(line)))
+                    paragraphs.append(Paragraph([line], self._kind(line), alignment=self._alignment(line)))
                 paragraphs[-1].is_full = line.right - line.left > 0.8 * (margin - line.left)
         return paragraphs
 
@@ -116,9 +124,11 @@ class ParagraphFinder:
         is_wide = right - left > min(0.6 * (self._right - self._left), 25 * block[0].size)
         return right if is_wide and len(block) > 2 else self._right
 
-    def _is_centred(self, line: Line) -> bool:
-        is_inset = line.left > self._left + 3 * line.size
-        return is_inset and abs(line.centre - (self._left + self._right) / 2) < line.size
+    def _alignment(self, line: Line) -> Alignment:
+        middle = (self._left + self._right) / 2
+        if line.left > self._left + 3 * line.size and abs(line.centre - middle) < line.size:
+            return "centre"
+        return "right" if line.left > middle else "left"
 
     def _kind(self, line: Line) -> BlockKind:
         if self._opens_note(line):
@@ -178,7 +188,8 @@ class ParagraphFinder:
         filled = (above.right - above.left) / max(margin - above.left, 1)
         is_long = above.right - above.left > 12 * above.size or is_unspaced(above.text[-1])
         if is_centred:
-            return above.right - above.left > 0.8 * (self._right - self._left)
+            is_title = above.style.bold and above.text.isupper()
+            return is_title or above.right - above.left > 0.8 * (self._right - self._left)
         return is_long and (not had_room or (not finished and filled > 0.7))
 
     @staticmethod

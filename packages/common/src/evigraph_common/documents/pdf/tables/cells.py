@@ -11,7 +11,7 @@ from evigraph_common.documents.pdf.page import Rule, Sheet, Word
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
 _NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?\.?\d(?:[\d,.]*\d)?[%x]?[)\]]?%?"
-_FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*+)(?: ?(?:\[[^\]]+\]|\*+))*")
+_FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*+|[☐☒☑✓✔])(?: ?(?:\[[^\]]+\]|\*+))*")
 _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?(?:\[[^\]]+\]|\*+))*")
 _OPENS_FIGURE = re.compile(rf"\(?{_CURRENCY}\(?|\(")
 _CLOSES_FIGURE = re.compile(r"\)?%\)?|\)")
@@ -56,8 +56,8 @@ def cut_lines(lines: Sequence[Line], sheet: Sheet) -> list[CellLine]:
     """Each line's cells. A line of prose is one cell."""
     cut = []
     rules = sheet.horizontal_rules
-    for above, line in pairwise([None, *lines]):
-        top = above.baseline if above else line.baseline - 2 * line.size
+    for index, line in enumerate(lines):
+        top = lines[index - 1].baseline if index else line.baseline - 2 * line.size
         bottom = line.baseline - line.size / 2
         between = rules[bisect_left(rules, (top,)) : bisect_left(rules, (bottom,))]
         borders = [rule.place for rule in sheet.vertical_rules if rule.start < bottom < rule.end]
@@ -124,7 +124,7 @@ def _with_whole_figures(words: Sequence[Word]) -> list[Word]:
     joined: list[Word] = []
     for word, after in zip(words, [*words[1:], None], strict=False):
         before = joined[-1] if joined else None
-        opens = before and _OPENS_FIGURE.fullmatch(before.text)
+        opens = bool(before and _OPENS_FIGURE.fullmatch(before.text))
         if opens and after and after.text.islower():
             opens = after.left - word.right > _FIGURE_GAP * word.style.size
         closes = (

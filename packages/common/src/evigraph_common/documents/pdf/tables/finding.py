@@ -104,8 +104,7 @@ def _could_open(row: CellLine, typography: Typography) -> bool:
     if (
         len(cells) < 2
         or typography.is_code(row.line)
-        or (CAPTION.match(row.line.text)
-        and not is_figure(cells[-1]))
+        or (CAPTION.match(row.line.text) and not is_figure(cells[-1]))
     ):
         return False
     is_item = BULLET.fullmatch(cells[0].text) or _MARKER.fullmatch(cells[0].text)

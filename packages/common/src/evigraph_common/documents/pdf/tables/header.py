@@ -43,7 +43,7 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
             continue
         # "$000" is a unit.
         amounts = [cell for cell in values if is_amount(cell) and re.search("[1-9]", cell.text)]
-        if amounts and (has_label or not all(cell.text.rstrip("*").isdigit() for cell in amounts)):
+        if amounts and (has_label or not all(cell.words[0].text.rstrip("*").isdigit() for cell in amounts)):
             break
         if has_label and all(re.fullmatch(r"\W*0?(\.0+)?\W*", cell.text) for cell in values):
             break
@@ -86,7 +86,9 @@ def _is_marked(rows: Sequence[CellLine], count: int) -> bool:
     last, body = rows[count - 1], rows[count]
     if last.cells[-1].style != body.cells[-1].style:
         return True
-    is_short = all(len(cell.words) <= 4 and not cell.text.endswith((".", ":")) for cell in last.cells)
+    is_short = all(
+        len(cell.words) <= 4 and not cell.text.removesuffix("No.").endswith((".", ":")) for cell in last.cells
+    )
     is_over_numbers = body.line.text[0].isdigit() and not any(map(str.isdigit, last.line.text))
     return is_short and (len(last.cells) > 2 or bool(body.rules_above) or is_over_numbers)
 
