@@ -128,7 +128,14 @@ class _WrapJudge:
         first = next(lines[0] for span, lines in row.items() if span.start == 0)
         is_lower = label.starts_in_lower_case and not first.starts_in_lower_case
         if not has_values:
-            goes_on = is_padded or is_lower or _is_unfinished(above) or self._is_full(above, label, is_tight)
+            is_mark = label.text[0] == "(" and is_figure(label)
+            goes_on = (
+                is_padded
+                or is_lower
+                or is_mark
+                or _is_unfinished(above)
+                or self._is_full(above, label, is_tight)
+            )
             return goes_on and above.style.bold == label.style.bold
         if any(map(is_figure, line.values)):
             return False
