@@ -147,3 +147,10 @@ def test_costco_declares_its_own_dividend(data_dir, tmp_path):
         dividends = [fact for fact in graph.facts() if fact.type == "DECLARED_DIVIDEND"]
     assert {fact.subject for fact in dividends} == {"Costco Wholesale Corporation"}
     assert "90 cents per share" in {fact.amount for fact in dividends}
+
+
+def test_the_tagger_confirms_a_name_that_no_fact_holds(extract):
+    found = extract("Siemens acquired Altair Engineering, Angela Merkel said on Tuesday.")
+    assert "Angela Merkel" not in {name for fact in found.facts for name in (fact.subject, fact.object)}
+    assert ("Angela Merkel", "person") in [(name.text, name.kind) for name in found.names]
+    assert "Tuesday" not in [name.text for name in found.names]

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink, ExtractedFact, Extraction, Passage
+from chunk_kg.records.extraction import (
+    STATEMENT,
+    CausalKind,
+    CausalLink,
+    ExtractedFact,
+    Extraction,
+    Passage,
+    TaggedName,
+)
 
 Span = tuple[int, int]
 
@@ -29,6 +37,7 @@ class PassageFindings:
     topics: list[str]
     facts: list[FoundFact] = field(default_factory=list)
     causes: list[FoundCause] = field(default_factory=list)
+    names: list[TaggedName] = field(default_factory=list)
 
     def add(self, found: FoundFact | FoundCause, confidence: float) -> None:
         if isinstance(found, FoundCause):
@@ -66,7 +75,12 @@ class PassageFindings:
             for cause, effect in product(rows_of[link.cause], rows_of[link.effect]):
                 joined = CausalLink(cause=cause, effect=effect, kind=link.kind, confidence=link.confidence)
                 links.setdefault((cause, effect), joined)
-        return Extraction(facts=tuple(facts), links=tuple(links.values()), topics=tuple(self.topics))
+        return Extraction(
+            facts=tuple(facts),
+            links=tuple(links.values()),
+            topics=tuple(self.topics),
+            names=tuple(self.names),
+        )
 
 
 def _covers(outer: Span, inner: Span) -> bool:

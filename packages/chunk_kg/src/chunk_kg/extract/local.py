@@ -11,7 +11,7 @@ from chunk_kg.extract.causes.model import BUILT_IN
 from chunk_kg.extract.claims import Verifier
 from chunk_kg.extract.config import ExtractionConfig
 from chunk_kg.extract.findings import FoundFact, PassageFindings
-from chunk_kg.extract.names import NameFinder
+from chunk_kg.extract.names import NameFinder, sure_names
 from chunk_kg.extract.phrases import PhraseIndex
 from chunk_kg.extract.text import Sentence, read_sentences
 from chunk_kg.extract.typed.events import EventFinder
@@ -53,7 +53,8 @@ class LocalExtractor:
         by_passage = [read_sentences(passage) for passage in passages]
         sentences = list(chain.from_iterable(by_passage))
         facts: dict[Sentence, list[FoundFact]] = defaultdict(list)
-        events = self._events.find(sentences)
+        names = self._events.find_names(sentences)
+        events = self._events.find(names)
         for sentence, finding in chain(events, self._reports.find(sentences)):
             facts[sentence].append(finding)
         results = []
@@ -61,6 +62,7 @@ class LocalExtractor:
             topics = self.topics_in(f"{passage.heading};{passage.content}")
             found = PassageFindings(passage, topics, [f for s in own for f in facts[s]])
             found.causes += self._causes.find(own, found)
+            found.names += sure_names(mention for s in own for mention in names.get(s, ()))
             results.append(found)
         return results
 

@@ -1,7 +1,7 @@
 """Names in a sentence. A tagger says where they are and of what kind; capitals mend their edges."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 from chunk_kg.extract.phrases import Trigger
 from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.ontology import Kind
+from chunk_kg.records.extraction import TaggedName
 from chunk_kg.resolution.keys import core_words, name_key
 from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_transformer
 from evigraph_common.errors import InputError
+from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 
 Kinds = Mapping[Kind, float]
 
 _KIND_OF_LABEL: dict[str, Kind] = {"ORG": "organization", "PER": "person", "LOC": "place", "MISC": "other"}
 _PERSON = list(_KIND_OF_LABEL).index("PER")
+_LEAST_FOR_ENTITY = 0.9
 _LEAST_FOR_SURNAME = 0.06
 _TOKENS_PER_BATCH = 1536
 _LEAST_FOR_FIRST_WORD = 0.2
@@ -69,6 +72,16 @@ class Mention:
 
 def is_legal_form(word: str) -> bool:
     return (word[:1].isupper() or word == "plc") and core_words(f"x {word}") == ["x"]
+
+
+def sure_names(mentions: Iterable[Mention]) -> list[TaggedName]:
+    """The organisations, people and places among `mentions` that the tagger hardly doubts, each once."""
+    found = set()
+    for mention in mentions:
+        is_sure = mention.kind != "other" and mention.fit([mention.kind]) >= _LEAST_FOR_ENTITY
+        if is_sure and mention.name and len(mention.name) <= GRAPH_NAME_CHARACTERS:
+            found.add((mention.name, mention.kind))
+    return [TaggedName(text=text, kind=kind) for text, kind in sorted(found)]
 
 
 class NameFinder:

@@ -1,6 +1,6 @@
 """Events between names: triggers propose, names fill the roles, and entailment decides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, product
 from typing import NamedTuple
 
@@ -41,18 +41,8 @@ class EventFinder:
         self._names = names
         self._verifier = verifier
 
-    def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, FoundFact]]:
-        """The events in one document's sentences."""
-        candidates = list(self._triggered_clauses(sentences))
-        events = self._decide(candidates, with_object=True)
-        events |= self._decide([left for left in candidates if left not in events], with_object=False)
-        for sentence, own in groupby(candidates, key=lambda triggered: triggered.sentence):
-            found = [events[triggered] for triggered in own if triggered in events]
-            kept = [event for event in found if not any(_yields_to(event, other) for other in found)]
-            for event in kept:
-                yield from ((sentence, finding) for finding in self._findings(event, kept))
-
-    def _triggered_clauses(self, sentences: Sequence[Sentence]) -> Iterator[TriggeredClause]:
+    def find_names(self, sentences: Sequence[Sentence]) -> dict[Sentence, list[Mention]]:
+        """The names in those of one document's sentences that may state an event, or lead up to one."""
         triggers = {sentence: self._triggers.find(sentence.folded) for sentence in sentences}
         wanted: set[Sentence] = set()
         for index, sentence in enumerate(sentences):
@@ -61,7 +51,21 @@ class EventFinder:
                 wanted.update(other for other in context if other.passage is sentence.passage)
         names = self._names.find({s: triggers[s] for s in sentences if s in wanted})
         passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
-        for sentence, mentions in resolve_references(names, passages).items():
+        return resolve_references(names, passages)
+
+    def find(self, names: Mapping[Sentence, list[Mention]]) -> Iterator[tuple[Sentence, FoundFact]]:
+        """The events in the sentences that `find_names` read."""
+        candidates = list(self._triggered_clauses(names))
+        events = self._decide(candidates, with_object=True)
+        events |= self._decide([left for left in candidates if left not in events], with_object=False)
+        for sentence, own in groupby(candidates, key=lambda triggered: triggered.sentence):
+            found = [events[triggered] for triggered in own if triggered in events]
+            kept = [event for event in found if not any(_yields_to(event, other) for other in found)]
+            for event in kept:
+                yield from ((sentence, finding) for finding in self._findings(event, kept))
+
+    def _triggered_clauses(self, names: Mapping[Sentence, list[Mention]]) -> Iterator[TriggeredClause]:
+        for sentence, mentions in names.items():
             in_names = {at for mention in mentions for at in mention.positions}
             # Again, since "Holdings" in a name is no part of a trigger.
             verbs = self._triggers.find(["" if at in in_names else w for at, w in enumerate(sentence.folded)])
