@@ -22,7 +22,7 @@ SLACK = 10
 
 
 def cuad(path):
-    """Each contract with the starts and ends of its labelled clauses. Names and dates are too short to count."""
+    """Each contract with the starts and ends of its labelled clauses, but not of names and dates."""
     for _, contract in read_jsonl(path):
         edges = set()
         for clauses in contract["clauses"].values():
@@ -89,7 +89,9 @@ def main():
     for name, documents in sets.items():
         for rule in range(FIRST_RULE, NEWEST_RULE + 1):
             rows.append((name, rule, *measure(documents, rule, complete=name != "CUAD")))
-    print_table(["Set", "Rule", "Sentences", "Longest", "Long", "Bare", "Precision", "Recall", "Seconds"], rows)
+    print_table(
+        ["Set", "Rule", "Sentences", "Longest", "Long", "Bare", "Precision", "Recall", "Seconds"], rows
+    )
 
 
 if __name__ == "__main__":

@@ -38,6 +38,15 @@ def test_version_1_of_a_data_set_and_a_model():
     assert evidence_gnn.evaluate(predictions, SAMPLES / "dataset-v1")["stance_accuracy"] == 1
 
 
+def test_version_2_of_a_data_set_and_a_model():
+    model, dataset = (
+        EvidenceModel.load(SAMPLES / "model-v2"),
+        evidence_gnn.load_dataset(SAMPLES / "dataset-v2"),
+    )
+    assert model.sentence_rule == dataset.posts.sentence_rule == 2
+    assert evidence_gnn.evaluate(model.predict(dataset), dataset)["ndcg_at_10"] > 0.9
+
+
 def test_version_1_of_a_cache():
     cache = read_cache(SAMPLES / "cache-v1")
     assert (len(cache.dataset), cache.candidates.posts.embeddings.shape) == (8, (12, 4))
@@ -46,16 +55,16 @@ def test_version_1_of_a_cache():
 
 
 @pytest.mark.parametrize(
-    ("file", "read"),
+    ("file", "read", "newest"),
     [
-        ("model-v1/model.json", EvidenceModel.load),
-        ("dataset-v1/dataset.json", evidence_gnn.load_dataset),
-        ("cache-v1/metadata.json", read_cache),
+        ("model-v1/model.json", EvidenceModel.load, 2),
+        ("dataset-v1/dataset.json", evidence_gnn.load_dataset, 2),
+        ("cache-v1/metadata.json", read_cache, 1),
     ],
 )
-def test_a_newer_version_is_refused(samples, file, read):
-    edit_json(samples / file, format_version=2)
-    with pytest.raises(InputError, match="version 2, and this release reads up to 1"):
+def test_a_newer_version_is_refused(samples, file, read, newest):
+    edit_json(samples / file, format_version=newest + 1)
+    with pytest.raises(InputError, match=f"version {newest + 1}, and this release reads up to {newest}"):
         read((samples / file).parent)
 
 

@@ -27,7 +27,7 @@ _JOINTS = (
     # A heading in capitals, on a line of its own.
     (0, re.compile(r"^(?=.{0,20}[A-Z]{4})[^a-z\n]{4,80}(?<!,)\n(?=[A-Z][a-z])", re.MULTILINE)),
     # A numbered clause after a full stop that stands inside quotation marks or brackets.
-    (0, re.compile(rf"\.[\"”)]\s+(?=(?:\d{{1,2}}\.|{_SECTION}|\({_COUNTER}\))\s+[A-Z\"“])")),
+    (0, re.compile(rf"\.[\"”)]\s+(?=(?:\d{{1,2}}\.|{_SECTION}|\({_COUNTER}\))\s+(?:[A-Z\"“]|$))")),
     (300, re.compile(rf"[:;]\s+(?:(?:and|or|and/or),?\s+)?(?={_ITEM})")),
     (500, re.compile(rf",\s+(?:(?:and|or|and/or)\s+)?(?=\({_COUNTER}\)\s)")),
     (1000, re.compile(r";\s+")),
@@ -48,6 +48,6 @@ def clause_starts(text: str, start: int, end: int) -> list[int]:
             if right - left <= longest:
                 continue
             for match in joint.finditer(text, left, right):
-                if min(match.end() - starts[-1], right - match.end()) >= _SHORTEST_PIECE:
+                if match.end() - starts[-1] >= _SHORTEST_PIECE:
                     starts.append(match.end())
     return starts

@@ -12,7 +12,7 @@ from sentencex import get_sentence_boundaries
 from evigraph_common.errors import InputError
 from evigraph_common.text.clauses import INLINE_MARKER, LIST_MARKER, NUMBERING, clause_starts
 
-__all__ = ["FIRST_RULE", "LIST_MARKER", "NEWEST_RULE", "check_rule", "split_sentences"]
+__all__ = ["FIRST_RULE", "LIST_MARKER", "NEWEST_RULE", "check_rule", "join_numbers", "split_sentences"]
 
 FIRST_RULE = 1
 NEWEST_RULE = 2
@@ -56,7 +56,7 @@ def split_sentences(text: str, rule: int = NEWEST_RULE) -> list[tuple[int, int]]
             if stripped := piece.strip():
                 first = left + len(piece) - len(piece.lstrip())
                 spans.append((first, first + len(stripped)))
-    return spans if rule == FIRST_RULE else _join_numbers(text, spans)
+    return spans if rule == FIRST_RULE else join_numbers(text, spans)
 
 
 def check_rule(rule: int) -> None:
@@ -100,26 +100,30 @@ def _starts_among_clauses(block: str) -> list[int]:
         # It never cuts within quotation marks or brackets, however much they hold.
         if right - left > _LONGEST_QUOTATION:
             opened = plain[left:right].translate(_WITHOUT_ENCLOSURES)
-            inner = [left + at for at in _later_starts(opened, 0, len(opened))]
+            cuts = _later_starts(opened, 0, len(opened))
+            inner = [left + at for at in cuts if opened[at - 1].isspace() and opened[at].isupper()]
         for start, end in pairwise([left, *inner, right]):
             starts += clause_starts(block, start, end)
     return starts
 
 
 def _paired_or_hidden(quotation: re.Match[str]) -> str:
-    """A quotation in curly marks. A stray mark becomes a letter where it opens, and a space where it closes."""
+    """A quotation in curly marks. A stray mark becomes a letter if it opens, and else a space."""
     if quotation[1]:
         return f"“{quotation[1]}”"
     before = quotation.string[quotation.start() - 1 : quotation.start()]
     return " " if before.strip() else "X"
 
 
-def _join_numbers(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """`spans`, with each that is only a clause's number joined to the next one of its paragraph."""
+def join_numbers(
+    text: str, spans: list[tuple[int, int]], *, across_paragraphs: bool = False
+) -> list[tuple[int, int]]:
+    """`spans`, with each that is only a clause's number joined to the one right after it."""
     joined = spans[:1]
     for (before_start, before_end), (start, end) in pairwise(spans):
-        is_number = NUMBERING.fullmatch(text, before_start, before_end)
-        if is_number and not _BLANK_LINE.search(text, before_end, start):
+        gap = text[before_end:start]
+        is_next = not gap.strip() and (across_paragraphs or not _BLANK_LINE.search(gap))
+        if is_next and NUMBERING.fullmatch(text, before_start, before_end):
             joined[-1] = joined[-1][0], end
         else:
             joined.append((start, end))

@@ -12,6 +12,7 @@ from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.documents import find_documents, read_documents
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
+from evigraph_common.text.sentences import NEWEST_RULE
 
 
 def find(
@@ -20,6 +21,7 @@ def find(
     *,
     model: EvidenceModel | StrPath | None = None,
     config: Config | None = None,
+    sentence_rule: int | None = None,
 ) -> list[Prediction]:
     """Find the evidence for each criterion in each document.
 
@@ -29,6 +31,7 @@ def find(
         model: A trained model, its folder, or `nda`; by default, the general model, which needs no
             labels.
         config: Gives the device, the policy and, without a `model`, the entailment model.
+        sentence_rule: How to split the documents; by default, as `model` was trained, or by the newest rule.
 
     Returns:
         A prediction for each document and criterion. A `post_id` is the file's path.
@@ -45,7 +48,10 @@ def find(
     if model is None and config.policy.target_recall:
         raise InputError("a target recall needs a model that was calibrated on documents like yours")
     checklist = _checklist(model.criteria if criteria is None and model else criteria)
-    dataset = Dataset.unlabelled(read_documents(files, [str(file) for file in files]), checklist)
+    if sentence_rule is None:
+        sentence_rule = model.sentence_rule if model else NEWEST_RULE
+    posts = read_documents(files, [str(file) for file in files], sentence_rule)
+    dataset = Dataset.unlabelled(posts, checklist)
     if model:
         return model.predict(dataset, config.policy)
     verdicts = judge_untrained(dataset, config.device)

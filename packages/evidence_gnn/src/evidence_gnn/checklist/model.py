@@ -34,10 +34,11 @@ from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
+from evigraph_common.text.sentences import FIRST_RULE
 
 logger = logging.getLogger(__name__)
 
-_FORMAT = Format("evidence-model", 1)
+_FORMAT = Format("evidence-model", 2)
 _SHIPPED = {"nda": WEIGHTS_FOLDER / "nda"}
 
 
@@ -48,6 +49,7 @@ class _ChecklistCard(Schema):
     calibration: Calibration
     stance_criteria: list[str]
     summary: dict[str, Any]
+    sentence_rule: int = FIRST_RULE
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class EvidenceModel:
         recall: The cutoff for each recall that it can promise.
         stance: Tells support from contradiction, where the labels taught that.
         summary: What it was trained on, and how it did on held-out posts.
+        sentence_rule: How `find` splits documents for it: as its training posts were split.
     """
 
     config: Config
@@ -69,6 +72,7 @@ class EvidenceModel:
     recall: RecallCurve
     stance: StanceModel | None
     summary: dict[str, Any]
+    sentence_rule: int = FIRST_RULE
 
     @property
     def criteria(self) -> dict[str, str]:
@@ -178,6 +182,7 @@ class EvidenceModel:
             calibration=self.ranker.calibration,
             stance_criteria=self.stance.criteria if self.stance else [],
             summary=self.summary,
+            sentence_rule=self.sentence_rule,
         )
         arrays = nest("ensemble", self.ranker.ensemble.arrays()) | nest("recall", self.recall.arrays())
         for name, part in {"scorers": stage.scorers, "probe": stage.probe, "stance": self.stance}.items():
@@ -228,4 +233,4 @@ class EvidenceModel:
         ensemble = Ensemble.from_arrays(unnest("ensemble", arrays), device)
         ranker = Ranker(config.graph, ensemble, card.calibration)
         recall = RecallCurve.from_arrays(unnest("recall", arrays))
-        return cls(config, first_stage, ranker, recall, stance, card.summary)
+        return cls(config, first_stage, ranker, recall, stance, card.summary, card.sentence_rule)

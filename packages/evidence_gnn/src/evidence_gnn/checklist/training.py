@@ -85,5 +85,6 @@ def fit_model(reviewed: Dataset, config: Config) -> TrainingRun:
         "best_target_recall": recall.best,
         "held_out": Outcomes.of_verdicts(unseen, verdicts).measure(),
     }
-    model = EvidenceModel(config, stage, ranker, recall, StanceModel.fit(dataset), summary)
+    stance = StanceModel.fit(dataset)
+    model = EvidenceModel(config, stage, ranker, recall, stance, summary, dataset.posts.sentence_rule)
     return TrainingRun(model, own, scores)

@@ -18,6 +18,12 @@ _PRESET = click.option(
     type=click.Choice(["default", "source"]),
     help="source: the similarity graph on the cross-encoder's scores.",
 )
+_SENTENCE_RULE = click.option(
+    "--sentence-rule",
+    type=int,
+    metavar="N",
+    help="How to split documents: 1, or 2, which knows contracts.  [default: the model's, or else 2]",
+)
 
 
 def _policy_options(command: Command) -> Command:
@@ -56,6 +62,7 @@ def main() -> None:
 @click.option(
     "--labels", type=PATH, metavar="TABLE", help="For files: quotes (post_id, criterion_id, quote)."
 )
+@_SENTENCE_RULE
 @_out("DATASET", "The folder to write.")
 @json_option
 def import_(
@@ -63,6 +70,7 @@ def import_(
     paths: tuple[Path, ...],
     criteria: Path | None,
     labels: Path | None,
+    sentence_rule: int | None,
     out: Path,
     as_json: bool,
 ) -> None:
@@ -70,11 +78,13 @@ def import_(
     if source_format != "files":
         if criteria or labels:
             raise click.UsageError("--criteria and --labels go only with `import files`.")
+        if sentence_rule is not None:
+            raise click.UsageError("--sentence-rule goes only with `import files`.")
         imported = api.import_dataset(source_format, paths, out)
     elif criteria is None:
         raise click.UsageError("`import files` needs --criteria.")
     else:
-        imported = api.import_files(paths, criteria, out, labels)
+        imported = api.import_files(paths, criteria, out, labels, sentence_rule=sentence_rule)
     print_json(imported) if as_json else display.imported(imported, out)
 
 
@@ -153,6 +163,7 @@ def evaluate(predictions: Path, dataset: Path, as_json: bool) -> None:
 )
 @click.option("--criteria", type=PATH, metavar="TABLE", help="A checklist.  [default: the model's own]")
 @click.option("--model", metavar="MODEL", help="A folder, or nda.  [default: the general model]")
+@_SENTENCE_RULE
 @_out("TABLE", "An .xlsx also gets a sheet of documents by criteria.", required=False)
 @_policy_options
 @model_options
@@ -162,6 +173,7 @@ def find(
     texts: tuple[str, ...],
     criteria: Path | None,
     model: str | None,
+    sentence_rule: int | None,
     out: Path | None,
     as_json: bool,
     **options: Any,
@@ -174,7 +186,9 @@ def find(
     if out:
         check_table_path(out)
     checklist = api.read_criteria(criteria) if criteria else texts or None
-    predictions = api.find(paths, checklist, model=model, config=_config(**options))
+    predictions = api.find(
+        paths, checklist, model=model, config=_config(**options), sentence_rule=sentence_rule
+    )
     if out:
         api.write_predictions(out, predictions)
     if as_json:

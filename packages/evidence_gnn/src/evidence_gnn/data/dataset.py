@@ -13,6 +13,7 @@ from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, members, owners, 
 from evidence_gnn.data.structure import find_lead_ins
 from evigraph_common import limits
 from evigraph_common.errors import InputError
+from evigraph_common.text.sentences import NEWEST_RULE
 
 NO_STANCE, SUPPORTS, CONTRADICTS = 0, 1, -1
 STANCE_NAMES: dict[int, Literal["supports", "contradicts"]] = {
@@ -35,6 +36,8 @@ class Posts:
     uids: list[str] | None = None
     embeddings: Floats | None = None
     """The user's own, in place of the encoder's."""
+    sentence_rule: int = NEWEST_RULE
+    """The rule that split them, and so the one by which a model that learns from them reads documents."""
 
     @classmethod
     def from_sentences(cls, ids: Iterable[str], posts: Sequence[Sequence[str]]) -> Self:
@@ -58,6 +61,7 @@ class Posts:
             self.pages[rows],
             None if self.uids is None else [self.uids[row] for row in rows],
             None if self.embeddings is None else self.embeddings[rows],
+            self.sentence_rule,
         )
 
     def sentence_uids(self) -> list[str]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from evidence_gnn.data.arrays import PAD
 from evidence_gnn.data.dataset import Posts, criterion_key
+from evidence_gnn.data.document_sentences import sentence_spans
 from evidence_gnn.data.table import Table
 from evigraph_common import documents
 from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, read_document
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from evigraph_common.text.sentences import split_sentences
+from evigraph_common.text.sentences import check_rule
 
 
 def find_documents(paths: Iterable[StrPath]) -> list[FoundFile]:
@@ -24,21 +25,19 @@ def find_documents(paths: Iterable[StrPath]) -> list[FoundFile]:
     return files
 
 
-def read_documents(paths: Sequence[StrPath], ids: Sequence[str]) -> Posts:
+def read_documents(paths: Sequence[StrPath], ids: Sequence[str], sentence_rule: int) -> Posts:
     """A post for each file, whose sentences know their offset and page."""
-    posts, offsets, pages = [], [], []
+    check_rule(sentence_rule)
+    sentences, offsets, pages = [], [], []
     for path in track(paths, "Reading documents"):
         document = read_document(path)
-        spans = [
-            (block.start + start, block.start + end)
-            for block in document.blocks
-            for start, end in split_sentences(document.text[block.start : block.end])
-        ]
-        posts.append([document.text[start:end] for start, end in spans])
+        spans = sentence_spans(document, path, sentence_rule)
+        sentences.append([document.text[start:end] for start, end in spans])
         offsets += [start for start, _ in spans]
         pages += [document.page_at(start) or PAD for start, _ in spans]
+    posts = Posts.from_sentences(ids, sentences)
     return replace(
-        Posts.from_sentences(ids, posts), offsets=np.array(offsets, int), pages=np.array(pages, int)
+        posts, offsets=np.array(offsets, int), pages=np.array(pages, int), sentence_rule=sentence_rule
     )
 
 

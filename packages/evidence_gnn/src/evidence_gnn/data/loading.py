@@ -1,5 +1,6 @@
 """A data set's folder of tables, read and written."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -7,23 +8,35 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from pydantic import ConfigDict, Field
 
 from evidence_gnn.data.arrays import PAD, Ints
 from evidence_gnn.data.candidates import apply_candidates, posts_of_candidates, read_candidates
 from evidence_gnn.data.dataset import STANCE_NAMES, Dataset, Posts
 from evidence_gnn.data.labels import apply_labels, read_labels
 from evidence_gnn.data.table import Table
-from evigraph_common.errors import InputError
+from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.saved import Format
+from evigraph_common.schemas import Schema, validate
 from evigraph_common.tables import find_table
-from evigraph_common.text.sentences import split_sentences
+from evigraph_common.text.sentences import FIRST_RULE, NEWEST_RULE, split_sentences
 
-DATASET_FORMAT = Format("evidence-dataset", 1)
+logger = logging.getLogger(__name__)
+
+DATASET_FORMAT = Format("evidence-dataset", 2)
 DATASET_MARKER = "dataset.json"
 """Only an import writes it. A folder of tables without it is a data set too."""
 
 _QUERY = ("post_id", "criterion_id")
+_RULES = {str(rule): rule for rule in range(FIRST_RULE, NEWEST_RULE + 1)}
+_LONG_SENTENCE = 1000
+
+
+class _Marker(Schema):
+    model_config = ConfigDict(extra="ignore")
+
+    sentence_rule: int = Field(FIRST_RULE, ge=FIRST_RULE, le=NEWEST_RULE)
 
 
 def load_dataset(folder: StrPath, *, labels: bool = True) -> Dataset:
@@ -41,14 +54,15 @@ def load_dataset(folder: StrPath, *, labels: bool = True) -> Dataset:
         InputError: A table is missing or malformed, or the tables do not agree.
         LeakageError: A column of `candidates` comes from the labels.
     """
+    imported_by_rule = None
     if (marker := Path(folder, DATASET_MARKER)).is_file():
-        DATASET_FORMAT.read(marker)
+        imported_by_rule = validate(_Marker, DATASET_FORMAT.read(marker), marker).sentence_rule
     paths = {
         stem: find_table(folder, stem) for stem in ("posts", "criteria", "queries", "labels", "candidates")
     }
     candidates = read_candidates(paths["candidates"]) if paths["candidates"] else None
     if paths["posts"]:
-        posts = read_posts(paths["posts"])
+        posts = read_posts(paths["posts"], imported_by_rule)
     elif candidates:
         posts = posts_of_candidates(candidates)
     else:
@@ -84,25 +98,45 @@ def _queries(table: Table, posts: Posts, criteria: Mapping[str, str]) -> Ints:
     )
 
 
-def read_posts(path: StrPath) -> Posts:
-    table = Table.read(path, ["post_id"], ["text", "sentences", "pages"])
+def read_posts(path: StrPath, imported_by_rule: int | None = None) -> Posts:
+    """A `text` is split by the first rule unless another is named, because sids elsewhere may count by it."""
+    table = Table.read(path, ["post_id"], ["text", "sentences", "pages", "sentence_rule"])
     if not len(table):
         raise InputError("has no posts", path)
     if "text" not in table and "sentences" not in table:
         raise InputError("has neither a 'text' nor a 'sentences' column", path)
     table.refuse_repeats("post_id")
-    sentences = [
-        [text[start:end] for start, end in split_sentences(text)]
-        if given is None
-        else [s.strip() for s in given]
-        for text, given in zip(table["text"].fill_null(""), table.lists("sentences"), strict=True)
-    ]
+    lists = table.lists("sentences")
+    default_rule = imported_by_rule or (FIRST_RULE if None in lists else NEWEST_RULE)
+    rules = table.choices("sentence_rule", _RULES, default_rule).tolist()
+
+    sentences, overlong = [], []
+    for post_id, text, given, rule in zip(
+        table["post_id"], table["text"].fill_null(""), lists, rules, strict=True
+    ):
+        if given is not None:
+            sentences.append([sentence.strip() for sentence in given])
+            continue
+        sentences.append([text[start:end] for start, end in split_sentences(text, rule)])
+        if any(len(sentence) > _LONG_SENTENCE for sentence in sentences[-1]):
+            overlong.append(post_id)
+    if overlong and "sentence_rule" not in table and default_rule == FIRST_RULE:
+        logger.warning(
+            "%s: post %s has a very long sentence. A column sentence_rule of %d splits contracts better, "
+            "and changes the sids",
+            path,
+            preview(overlong),
+            NEWEST_RULE,
+        )
+    posts = Posts.from_sentences(table["post_id"], sentences)
+    return replace(posts, pages=_pages(table, sentences), sentence_rule=max(rules))
+
+
+def _pages(table: Table, sentences: list[list[str]]) -> Ints:
     pages = [given or [""] * len(post) for given, post in zip(table.lists("pages"), sentences, strict=True)]
-    table.refuse(
-        [len(a) != len(b) for a, b in zip(pages, sentences, strict=True)], "needs a page for each sentence"
-    )
-    numbers = np.array([int(page) if page.isdecimal() else PAD for post in pages for page in post], np.int64)
-    return replace(Posts.from_sentences(table["post_id"], sentences), pages=numbers)
+    uneven = [len(given) != len(post) for given, post in zip(pages, sentences, strict=True)]
+    table.refuse(uneven, "needs a page for each sentence")
+    return np.array([int(page) if page.isdecimal() else PAD for post in pages for page in post], np.int64)
 
 
 def read_criteria(path: StrPath) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Scoring predictions against a data set's labels."""
 
+import logging
 from collections.abc import Iterable
 from os import PathLike
 
@@ -13,6 +14,8 @@ from evidence_gnn.data.loading import load_dataset
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, read_jsonl
 from evigraph_common.schemas import validate
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate(predictions: Iterable[Prediction] | StrPath, dataset: Dataset | StrPath) -> dict[str, float]:
@@ -40,6 +43,7 @@ def evaluate(predictions: Iterable[Prediction] | StrPath, dataset: Dataset | Str
     if missing := [key for key in reviewed.keys() if key not in by_query]:  # noqa: SIM118  It is no mapping.
         raise InputError(f"no prediction for the reviewed query {preview(missing)}", path)
     found = list(map(by_query.__getitem__, reviewed.keys()))
+    _warn_of_other_sentences(found, reviewed)
 
     outcomes = Outcomes.of(
         reviewed,
@@ -52,6 +56,21 @@ def evaluate(predictions: Iterable[Prediction] | StrPath, dataset: Dataset | Str
     stance = stance_measures(reviewed.stance[stances != NO_STANCE], stances[stances != NO_STANCE])
     counts = {name: count for name, count in loaded.counts().items() if "reviewed" in name}
     return outcomes.measure() | {f"stance_{name}": value for name, value in stance.items()} | counts
+
+
+def _warn_of_other_sentences(predictions: list[Prediction], dataset: Dataset) -> None:
+    """Predictions are scored by sid, which means nothing if their documents were split in another way."""
+    shifted = {}
+    for prediction, post in zip(predictions, dataset.post, strict=True):
+        sentences = dataset.posts[post]
+        if any(evidence.text not in sentences[evidence.sid] for evidence in prediction.evidence):
+            shifted[prediction.post_id] = True
+    if shifted:
+        logger.warning(
+            "The quotes from post %s are not the sentences that their sids name, so the measures are "
+            "unreliable. Predict this data set again, or use the one that the predictions came from",
+            preview(shifted),
+        )
 
 
 def _by_query(

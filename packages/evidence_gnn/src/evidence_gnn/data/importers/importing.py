@@ -9,6 +9,7 @@ import polars as pl
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.documents import find_documents, read_documents, resolve_names
 from evidence_gnn.data.importers import contractnli, redsm5, wikiqa
+from evidence_gnn.data.importers.label_sids import place_by_quotes
 from evidence_gnn.data.labels import UnmatchedQuote, apply_labels, read_labels
 from evidence_gnn.data.loading import (
     DATASET_FORMAT,
@@ -24,6 +25,7 @@ from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.outputs import atomic_folder, check_output_folder
 from evigraph_common.schemas import Schema
 from evigraph_common.tables import write_table
+from evigraph_common.text.sentences import NEWEST_RULE
 
 _FORMATS = {"contractnli": contractnli.SUFFIXES, "wikiqa": wikiqa.SUFFIXES, "redsm5": redsm5.SUFFIXES}
 _TABLES = ("posts", "criteria", "queries", "labels")
@@ -64,12 +66,17 @@ def import_dataset(source_format: str, paths: Iterable[StrPath], out: StrPath) -
         dataset, unmatched = redsm5.read(files)
     else:
         dataset = (contractnli if source_format == "contractnli" else wikiqa).read(files)
-    _write(out, dataset_tables(dataset.select(dataset.reviewed)), source_format)
+    _write(out, dataset_tables(dataset.select(dataset.reviewed)), source_format, dataset.posts.sentence_rule)
     return Imported(counts=dataset.counts(), unmatched_quotes=unmatched)
 
 
 def import_files(
-    paths: Iterable[StrPath], criteria: StrPath, out: StrPath, labels: StrPath | None = None
+    paths: Iterable[StrPath],
+    criteria: StrPath,
+    out: StrPath,
+    labels: StrPath | None = None,
+    *,
+    sentence_rule: int | None = None,
 ) -> Imported:
     """Make a data set of documents, a checklist and, for some documents, pasted quotes.
 
@@ -79,6 +86,7 @@ def import_files(
         out: The folder to write the tables in.
         labels: A table with `post_id`, `criterion_id` and `quote`. A workbook that `predict` or `find`
             wrote serves, with or without corrections.
+        sentence_rule: How to split the documents; by default, by the newest rule.
 
     Returns:
         The counts, and the quotes that match no sentence.
@@ -92,13 +100,17 @@ def import_files(
     labelled = None if labels is None else read_labels(labels)
     uses = Counter(file.name for file in files)
     ids = [file.name if uses[file.name] == 1 else file.path.as_posix() for file in files]
-    dataset = Dataset.unlabelled(read_documents([file.path for file in files], ids), checklist)
+    if sentence_rule is None:
+        sentence_rule = NEWEST_RULE
+    path_of = {post_id: file.path for post_id, file in zip(ids, files, strict=True)}
+    dataset = Dataset.unlabelled(read_documents(list(path_of.values()), ids, sentence_rule), checklist)
     tables = {"posts": posts_table(dataset.posts), "criteria": criteria_table(checklist)}
     unmatched: list[UnmatchedQuote] = []
     if labelled is not None:
-        dataset, unmatched = apply_labels(dataset, resolve_names(labelled, ids, checklist), listed=False)
+        labelled = place_by_quotes(resolve_names(labelled, ids, checklist), dataset.posts, path_of)
+        dataset, unmatched = apply_labels(dataset, labelled, listed=False)
         tables["labels"] = _labels_table(dataset, unmatched)
-    _write(out, tables, "files")
+    _write(out, tables, "files", sentence_rule)
     return Imported(counts=dataset.counts(), unmatched_quotes=unmatched)
 
 
@@ -119,8 +131,9 @@ def _labels_table(dataset: Dataset, unmatched: list[UnmatchedQuote]) -> pl.DataF
     return pl.concat([tables.get("labels", empty), *rows], how="diagonal")
 
 
-def _write(out: StrPath, tables: Mapping[str, pl.DataFrame], source_format: str) -> None:
+def _write(out: StrPath, tables: Mapping[str, pl.DataFrame], source_format: str, sentence_rule: int) -> None:
     with atomic_folder(out, DATASET_MARKER, stale=[f"{stem}.jsonl" for stem in _TABLES]) as folder:
         for stem, table in tables.items():
             write_table(folder / f"{stem}.jsonl", table)
-        DATASET_FORMAT.write(folder / DATASET_MARKER, {"imported_from": source_format})
+        marker = {"imported_from": source_format, "sentence_rule": sentence_rule}
+        DATASET_FORMAT.write(folder / DATASET_MARKER, marker)
