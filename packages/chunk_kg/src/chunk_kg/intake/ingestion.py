@@ -16,11 +16,12 @@ from chunk_kg.graph.layout import lay_out
 from chunk_kg.graph.writing import delete_documents, put_document
 from chunk_kg.intake.chunking import CHUNK_CHARACTERS
 from chunk_kg.intake.placement import Naming, Placement, place
+from chunk_kg.intake.prose import prose_passages
 from chunk_kg.intake.sources import DatedDocument, MetadataTable, SourceReader, find_sources, is_json_lines
 from chunk_kg.ontology import Ontology, load_ontology
 from chunk_kg.records.dates import DateLike, parse_date
 from chunk_kg.records.documents import DocumentRecord, FactRecord
-from chunk_kg.records.extraction import ExtractedFact, Extractor, Passage
+from chunk_kg.records.extraction import ExtractedFact, Extractor
 from chunk_kg.records.results import Failure, IngestReport
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, Node
@@ -199,13 +200,12 @@ class _Ingestion:
         return "unchanged" if current["metadata"] == stored["metadata"] else "replaced"
 
     def _extracted(self, document: DocumentRecord) -> DocumentRecord:
-        passages = [
-            Passage(content=document.content_of(c), header_path=c.header_path) for c in document.chunks
-        ]
-        chunks = (
-            chunk.model_copy(update=dict(found) | {"facts": tuple(map(self._fact_record, found.facts))})
-            for chunk, found in zip(document.chunks, self.extractor.extract(passages), strict=True)
-        )
+        passages = prose_passages(document)
+        extractions = self.extractor.extract(list(passages.values())) if passages else []
+        chunks = list(document.chunks)
+        for position, found in zip(passages, extractions, strict=True):
+            facts = tuple(map(self._fact_record, found.facts))
+            chunks[position] = chunks[position].model_copy(update=dict(found) | {"facts": facts})
         return document.model_copy(update={"chunks": tuple(chunks)})
 
     def _fact_record(self, fact: ExtractedFact) -> FactRecord:
