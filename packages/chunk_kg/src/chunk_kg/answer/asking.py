@@ -71,6 +71,7 @@ def open_answerer(
     llm: ChatModel | str | None,
     ontology: StrPath | None,
     config: AskConfig | None,
+    exclude: Iterable[StrPath] = (),
 ) -> Iterator[Answerer]:
     paths = [Path(docs)] if isinstance(docs, str | PathLike) else [Path(path) for path in docs or ()]
     for path in paths:
@@ -86,7 +87,9 @@ def open_answerer(
         if paths:
             extraction = ExtractionConfig(device=answerer.config.device)
             types = None if ontology is None else load_ontology(ontology)
-            report = ingest(graph, paths, ontology=types, config=extraction, prune=is_private)
+            report = ingest(
+                graph, paths, ontology=types, config=extraction, prune=is_private, exclude=exclude
+            )
             if report.failures and not report.added + report.replaced + report.unchanged:
                 raise InputError(report.failures[0].cause, report.failures[0].file)
         yield answerer

@@ -85,7 +85,8 @@ def ask(
 
     from chunk_kg.answer.asking import open_answerer
 
-    with open_answerer(docs, store, group, llm, ontology, config) as answerer:
+    own_tables = [path for path in (questions, out) if path is not None]
+    with open_answerer(docs, store, group, llm, ontology, config, exclude=own_tables) as answerer:
         answers = [
             answerer.ask(text, since=period.since, until=period.until) for text in track(texts, "Questions")
         ]

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
@@ -376,6 +377,26 @@ class Graph:
             topics=tuple(self.topics(record.uuid)),
             facts=tuple(facts),
         )
+
+    @_in_one_read
+    def page_at(self, chunk: str, offset: int) -> int | None:
+        """Find the page of a place in a chunk, which may run over a page break.
+
+        Args:
+            chunk: The chunk's id.
+            offset: The place in its content, such as a quote's `start`.
+
+        Returns:
+            The page, or None where the document has no pages.
+
+        Raises:
+            InputError: If there is no such chunk.
+        """
+        found = self._require_chunk(chunk)
+        if found.page is None:
+            return None
+        (document,) = self.store.nodes(DOCUMENT, [found.document], by="name", fields=["page_starts"])
+        return bisect_right(json.loads(document["page_starts"]), found.start + offset) or found.page
 
     def _require_chunk(self, uuid: str) -> Chunk:
         if not (found := self.chunks([uuid.strip().lower()])):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder
@@ -55,11 +54,13 @@ def ingest(
     extractor: Extractor | None = None,
     encoder: Encoder | str | None = None,
     chunk_characters: int = CHUNK_CHARACTERS,
+    exclude: Iterable[StrPath] = (),
 ) -> IngestReport:
     """Bring a graph up to date with documents, folders of them, and JSON Lines files.
 
-    What is stored already costs no model, so an interrupted run is resumed by running it again. A file that
-    cannot be read is reported and stops nothing else.
+    Every file is read, and replaces its stored document if a change to the file or to its reader gives other
+    text or chunks. What is stored already costs no model, so an interrupted run is resumed by running it
+    again. A file that cannot be read is reported and stops nothing else.
 
     Args:
         graph: An open graph.
@@ -75,6 +76,7 @@ def ingest(
         extractor: Stands in for the one that `config` and `llm` describe.
         encoder: A sentence model, or its name or folder. The default is the group's.
         chunk_characters: The most characters in a chunk. A longer paragraph is cut between sentences.
+        exclude: Files among `paths` that are no documents, such as a table of questions.
 
     Returns:
         How many documents were added, replaced, unchanged and removed, and each failure with its cause.
@@ -85,10 +87,9 @@ def ingest(
     """
     if chunk_characters < 1:
         raise InputError("chunk_characters must be at least 1")
-    files = find_sources([paths] if isinstance(paths, str | PathLike) else paths)
+    excluded = [*exclude] if metadata is None else [*exclude, metadata]
+    files = find_sources([paths] if isinstance(paths, str | PathLike) else paths, excluded)
     table = None if metadata is None else MetadataTable(metadata)
-    if table is not None and len(files) > 1:
-        files = [file for file in files if file.path.resolve() != Path(str(metadata)).resolve()]
     reader = SourceReader(None if date is None else parse_date(date), table, chunk_characters)
     if not isinstance(ontology, Ontology):
         ontology = graph.ontology if ontology is None else load_ontology(ontology)
@@ -188,8 +189,13 @@ class _Ingestion:
         return outcome
 
     def _refresh(self, document: DocumentRecord, stored: Node) -> Outcome:
-        """Follow a move or new metadata, which need no model."""
-        current = {"uuid": stored["uuid"], "source": document.source, "metadata": document.metadata_json}
+        """Follow a move, new metadata, or a new reader that reads the same. None of them needs a model."""
+        current = {
+            "uuid": stored["uuid"],
+            "source": document.source,
+            "metadata": document.metadata_json,
+            "reader": document.reader,
+        }
 
         def update() -> None:
             if self.store.nodes(DOCUMENT, [stored["uuid"]]) == [stored]:

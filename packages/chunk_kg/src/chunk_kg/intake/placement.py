@@ -1,16 +1,21 @@
 """Where a document that was read goes in a graph: its name, and the stored documents that it replaces."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
 from chunk_kg.intake.sources import DatedDocument
+from chunk_kg.intake.sources.datelines import find_date
 from chunk_kg.records.dates import parse_date
 from chunk_kg.records.documents import DocumentRecord
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, Node
 from evigraph_common.errors import InputError
+
+_SHARE_OF_WORDS_KEPT = 0.8
 
 
 class Naming(NamedTuple):
@@ -25,7 +30,7 @@ class Placement(NamedTuple):
 
     @property
     def is_stored(self) -> bool:
-        """Whether the stored document has the same name, text, date and models."""
+        """Whether the stored document has the same name, text, chunks, date and models."""
         own = self.document.name, self.document.fingerprint
         return [(node["name"], node["fingerprint"]) for node in self.replaced] == [own]
 
@@ -50,17 +55,34 @@ def place(store: Store, dated: DatedDocument, naming: Naming, just_read: Contain
             raise InputError(
                 f"the name {name!r} belongs to a document with other text, from {owner}; {remedy}"
             )
-    kept = _earlier_user_fields(dated, replaced[0]) if replaced else {}
+    kept = _earlier_user_fields(store, dated, replaced[0]) if replaced else {}
     return Placement(document.model_copy(update={"name": name, "source": source, **kept}), replaced)
 
 
-def _earlier_user_fields(dated: DatedDocument, stored: Node) -> dict[str, object]:
+def _earlier_user_fields(store: Store, dated: DatedDocument, stored: Node) -> dict[str, object]:
     """What the user said of a document earlier holds until they say otherwise."""
     document = dated.document
     kept: dict[str, object] = {}
-    has_same_text = stored["text_digest"] == document.text_digest
-    if has_same_text and stored["document_date"] and not dated.date_is_given:
+    if stored["document_date"] and not dated.date_is_given and _date_holds(store, dated, stored):
         kept["document_date"] = parse_date(stored["document_date"])
     if not dated.has_row:
         kept["metadata"] = json.loads(stored["metadata"]) | document.metadata
     return kept
+
+
+def _date_holds(store: Store, dated: DatedDocument, stored: Node) -> bool:
+    """A date lasts as long as its text. One that the user gave also outlasts a new reading of that text."""
+    document = dated.document
+    if stored["text_digest"] == document.text_digest:
+        return True
+    if stored["reader"] == document.reader:
+        return False
+    earlier = store.nodes(DOCUMENT, [stored["uuid"]], fields=["text"])[0]["text"]
+    was_given = parse_date(stored["document_date"]) != find_date(earlier, document.name, dated.created)
+    return was_given and _has_most_words_of(document.text, earlier)
+
+
+def _has_most_words_of(text: str, earlier: str) -> bool:
+    """The file may have changed along with its reader, and only the words can tell."""
+    words, earlier_words = Counter(re.findall(r"\w+", text)), Counter(re.findall(r"\w+", earlier))
+    return (words & earlier_words).total() >= _SHARE_OF_WORDS_KEPT * earlier_words.total()

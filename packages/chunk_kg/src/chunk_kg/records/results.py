@@ -206,7 +206,7 @@ class IngestReport(Schema):
 
     Attributes:
         added: Those that were new.
-        replaced: Those whose text, date, metadata or models had changed.
+        replaced: Those whose text, chunks, date, metadata or models had changed.
         unchanged: Those that were stored already.
         removed: Those that `prune` took out.
         failed: The number of `failures`.

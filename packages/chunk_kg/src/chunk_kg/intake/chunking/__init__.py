@@ -9,14 +9,15 @@ from chunk_kg.intake.chunking.sections import find_sections
 from chunk_kg.intake.chunking.tables import cut_table
 from chunk_kg.records.documents import ChunkRecord
 from chunk_kg.records.extraction import HEADING_SEPARATOR
-from evigraph_common.documents import Document, parse_text
+from evigraph_common.documents import Document, parse_text, reader_version
 from evigraph_common.errors import InputError
+from evigraph_common.files import StrPath
 from evigraph_common.limits import DOCUMENT_CHUNKS
 
 CHUNK_CHARACTERS = 2400
-CHUNKER_VERSION = 2
-"""Raise it when the same blocks give other chunks."""
 
+# Raise it when the same blocks give other chunks.
+_VERSION = 2
 _CHUNK_SEPARATOR = "\n\n"
 _LONGEST_LETTERHEAD = 300
 
@@ -50,6 +51,11 @@ def chunk_document(
                 chunks.append(ChunkRecord.model_validate(cut._asdict() | place | {"lead": lead}))
                 _check_chunk_count(len(chunks))
     return tuple(chunks)
+
+
+def reading_version(path: StrPath) -> str:
+    """The versions of a file's reader and of this chunker, such as `pdf/2 chunks/2`."""
+    return f"{reader_version(path)} chunks/{_VERSION}"
 
 
 def join_chunks(contents: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:

@@ -3,9 +3,10 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from chunk_kg.intake.chunking import CHUNK_CHARACTERS, chunk_document
+from chunk_kg.intake.chunking import CHUNK_CHARACTERS, chunk_document, reading_version
 from chunk_kg.intake.sources.datelines import find_date
 from chunk_kg.intake.sources.json_lines import count_documents, read_json_lines
 from chunk_kg.intake.sources.metadata import MetadataTable
@@ -25,17 +26,21 @@ class DatedDocument(NamedTuple):
     date_is_given: bool
     """Whether the date is the user's, and not one that the document or its name suggests."""
     has_row: bool
+    created: dt.date | None = None
+    """The date in the file's metadata."""
 
 
 def is_json_lines(file: FoundFile) -> bool:
     return format_suffix(file.path) in _JSON_LINES
 
 
-def find_sources(paths: Iterable[StrPath]) -> list[FoundFile]:
+def find_sources(paths: Iterable[StrPath], exclude: Iterable[StrPath] = ()) -> list[FoundFile]:
+    """The files to read. One of `exclude` is read only if it is all that `paths` hold."""
     paths = list(paths)
     if not (files := find_documents(paths, _SUFFIXES)):
         raise InputError(f"holds no document ({', '.join(_SUFFIXES)})", ", ".join(map(str, paths)))
-    return files
+    excluded = {Path(path).resolve() for path in exclude}
+    return [file for file in files if file.path.resolve() not in excluded] or files
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ class SourceReader:
             chunks=chunk_document(document, self.chunk_characters),
             file_type=document.file_type,
             page_starts=document.page_starts,
+            reader=reading_version(file.path),
         )
         yield self.dated(record, document.created)
 
@@ -76,4 +82,4 @@ class SourceReader:
             "document_date": given or find_date(document.text, document.name, created),
             "metadata": document.metadata | (row.fields if row else {}),
         }
-        return DatedDocument(document.model_copy(update=update), given is not None, row is not None)
+        return DatedDocument(document.model_copy(update=update), given is not None, row is not None, created)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from chunk_kg.intake.chunking import chunk_document, join_chunks
+from chunk_kg.intake.chunking import chunk_document, join_chunks, reading_version
 from chunk_kg.records.dates import parse_date
 from chunk_kg.records.documents import ChunkRecord, DocumentRecord, digest
 from chunk_kg.records.extraction import HEADING_SEPARATOR
@@ -126,6 +126,7 @@ def read_json_lines(file: FoundFile, chunk_characters: int) -> Iterator[Document
             text=document.text,
             chunks=chunk_document(document, chunk_characters, under=line.header_path or ""),
             file_type=document.file_type,
+            reader=reading_version(f"line.{document.file_type}"),
             document_date=line.document_date,
             metadata=(line.model_extra or {}) | line.metadata,
         )
