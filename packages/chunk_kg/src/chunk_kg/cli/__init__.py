@@ -2,13 +2,14 @@
 
 import click
 
-from chunk_kg.cli import answer, extract, ingest, listing, queries, transfer, upkeep, views
+from chunk_kg.cli import answer, extract, ingest, listing, queries, reading, transfer, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
     answer.ask,
     answer.search,
     ingest.ingest,
+    reading.show,
     extract.extract,
     queries.query,
     listing.facts,
