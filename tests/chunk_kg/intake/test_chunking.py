@@ -153,10 +153,17 @@ def test_running_lines_are_in_no_chunk_and_a_letterhead_leads_the_first():
         Piece("Velmar Freight | 12 March 2024", "running_line"),
         Piece("Confidential", "running_line"),
     )
-    assert parts(document_of(head, Piece("Dear customer,"), foot, Piece("Prices rose."))) == [
-        ("text", "Velmar Freight 12 March 2024", "Dear customer,"),
+    assert parts(document_of(head, Piece("Costs grew."), foot, Piece("Prices rose."))) == [
+        ("text", "Velmar Freight 12 March 2024", "Costs grew."),
         ("text", "", "Prices rose."),
     ]
+
+
+def test_a_sentence_that_a_page_number_interrupts_has_its_start_as_lead():
+    document = document_of(
+        Piece("It ends. Notice is due within"), Piece("3", "running_line"), Piece("ten days.")
+    )
+    assert parts(document)[1] == ("text", "Notice is due within", "ten days.")
 
 
 def test_a_paragraph_stays_whole_over_a_page_break():

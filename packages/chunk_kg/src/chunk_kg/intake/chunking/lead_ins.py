@@ -23,7 +23,7 @@ class _Level(NamedTuple):
 
 
 class LeadIns:
-    """The lead-in of each item and each block of code in a section."""
+    """The lead-in of each item, block of code and interrupted paragraph in a section."""
 
     def __init__(self, text: str, blocks: Sequence[Block]) -> None:
         self._text = text
@@ -66,8 +66,10 @@ def _find_lead_ins(text: str, blocks: Sequence[Block]) -> list[Block | None]:
     lead_ins: list[Block | None] = []
     levels: list[_Level] = []
     previous = None
-    for block in blocks:
+    for position, block in enumerate(blocks):
         lead_in = None
+        if previous and blocks[position - 1].kind == "running_line" and _goes_on(text, previous, block):
+            lead_in = previous
         if block.kind in ("list_item", "code"):
             lead_in = levels[-1].lead_in if levels else None
             if previous and _introduces(text, previous):
@@ -84,6 +86,11 @@ def _find_lead_ins(text: str, blocks: Sequence[Block]) -> list[Block | None]:
             previous = block
             levels = levels if block.kind in ("list_item", "code") else []
     return lead_ins
+
+
+def _goes_on(text: str, before: Block, block: Block) -> bool:
+    """A text file keeps its page numbers in place, even within a sentence."""
+    return before.kind == block.kind == "paragraph" and not ends_sentence(text, before.start, before.end)
 
 
 def _introduces(text: str, block: Block) -> bool:

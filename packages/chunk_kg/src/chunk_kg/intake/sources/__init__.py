@@ -1,7 +1,7 @@
 """Users' files as chunked, dated documents."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -34,13 +34,13 @@ def is_json_lines(file: FoundFile) -> bool:
     return format_suffix(file.path) in _JSON_LINES
 
 
-def find_sources(paths: Iterable[StrPath], exclude: Iterable[StrPath] = ()) -> list[FoundFile]:
-    """The files to read. One of `exclude` is read only if it is all that `paths` hold."""
+def find_sources(paths: Iterable[StrPath], exclude: Collection[StrPath] = ()) -> list[FoundFile]:
+    """The files to read. One that is given alone is read even if it is in `exclude`."""
     paths = list(paths)
-    if not (files := find_documents(paths, _SUFFIXES)):
+    is_one_file = len(paths) == 1 and Path(paths[0]).is_file()
+    if not (files := find_documents(paths, _SUFFIXES, () if is_one_file else exclude)):
         raise InputError(f"holds no document ({', '.join(_SUFFIXES)})", ", ".join(map(str, paths)))
-    excluded = {Path(path).resolve() for path in exclude}
-    return [file for file in files if file.path.resolve() not in excluded] or files
+    return files
 
 
 @dataclass(frozen=True)
