@@ -107,7 +107,7 @@ def test_an_export_never_overwrites_its_store(local_graph):
 
 def test_graphml_has_every_node_and_edge_with_markup_as_text(graph, tmp_path):
     add_news(graph)
-    add_texts(graph, {"odd": "A</data>&amp;]]> sued B\x07."})
+    add_texts(graph, {"odd": "A</data>&amp;amp;]]> sued B\x07."})
     counts = export_graph(graph, tmp_path / "graph.graphml")
     root = ET.parse(tmp_path / "graph.graphml").getroot()
     nodes = {node.get("id"): {d.get("key"): d.text for d in node} for node in root.iter(f"{GRAPHML}node")}
