@@ -86,6 +86,22 @@ def test_a_new_header_opens_a_new_table(page):
     assert [table[0] for table in tables(page.read())] == [["", "2024", "2023"], ["", "2022", "2021"]]
 
 
+def test_years_can_be_values(page):
+    rows = [["Firm", "Founded", "Listed"], ["Velmar", "1950", "1999"], ["Oskel", "1971", "2004"]]
+    for line, row in enumerate([*rows, rows[1]]):
+        page.row(line, *row)
+    assert tables(page.read()) == [[*rows, rows[1]]]
+
+
+def test_a_typescript_has_tables_and_its_double_spaces_are_none(page):
+    prose = [
+        "The mill was sold in May.  The buyer is Velmar Freight,",
+        "and it paid $12 million.  It closed on Friday.",
+    ]
+    page.lines([*prose, "", "Firm            2023    2024", "Velmar Freight   410     455"], font="Courier")
+    assert tables(page.read()) == [[["Firm", "2023", "2024"], ["Velmar Freight", "410", "455"]]]
+
+
 def test_dots_that_lead_to_a_figure_are_a_gap(page):
     page.row(0, "Timber" + "." * 70, "410")
     page.row(1, "Glass" + " ." * 36, "98")

@@ -93,6 +93,22 @@ def test_marks_leave_figures_alone_and_exponents_stay_raised(page):
     ]
 
 
+def test_full_size_raised_digits_and_deep_subscripts_stay_on_their_line(page):
+    left = page.put("2", -0.4, page.put("The firm paid $410", 0))
+    left = page.put("2", 0.42, page.put(" million to store CO", 0, left), size=8)
+    page.put(" in the rock.", 0, left)
+    assert page.read().text == "The firm paid $410 [2] million to store CO2 in the rock."
+
+
+def test_a_narrow_column_beside_a_wide_one_is_no_table(page):
+    wide = [" ".join(COLUMNS[0][:2]), f"{COLUMNS[0][2]} {COLUMNS[1][0]}", "been built."]
+    narrow = ["In brief: the port will close", "for two days in March for", "repairs to the old crane."]
+    for line in range(3):
+        page.put(wide[line], line)
+        page.put(narrow[line], line, left=400)
+    assert blocks(page.read()) == [("paragraph", " ".join(wide)), ("paragraph", " ".join(narrow))]
+
+
 def test_a_sentence_runs_past_a_footnote_and_running_lines_and_keeps_its_pages(page):
     for number, lines in enumerate(COLUMNS, 1):
         page.put("Harbour review", -5)

@@ -136,18 +136,25 @@ def _flows_on_both_sides(run: list[_Row]) -> bool:
     """In a table of prose, the cells of a row begin together. The paragraphs of two columns seldom do."""
     left = {row.number: row.left[-1] for row in run if row.left}
     right = {row.number: row.right[0] for row in run if row.right}
+    if not any(map(_is_prose, [*left.values(), *right.values()])):
+        return False
     starts = []
     for side in (left, right):
         if len(side) < 2 or sum(map(_is_wordy, side.values())) < 0.6 * len(side):
             return False
         starts.append(_paragraph_starts(side))
-        if len(starts[-1]) >= 0.6 * (len(side) - 1):
+        if len(starts[-1]) > 0.7 * (len(side) - 1):
             return False
     widths = sorted(max(phrase.right - phrase.left for phrase in side.values()) for side in (left, right))
     together = len(starts[0] & starts[1])
     is_in_step = together > 0 and together >= 0.6 * max(map(len, starts))
     has_header = bool(run[0].left and run[0].right) and not any(map(_is_wordy, run[0].left + run[0].right))
-    return widths[0] > 0.55 * widths[1] and not (is_in_step and (together >= 2 or has_header))
+    is_balanced = widths[0] > (0.55 if together else 0.3) * widths[1]
+    return is_balanced and not (is_in_step and (together >= 2 or has_header))
+
+
+def _is_prose(phrase: Line) -> bool:
+    return phrase.starts_in_lower_case or ends_sentence(phrase.text) or is_unspaced(phrase.text[0])
 
 
 def _paragraph_starts(side: dict[int, Line]) -> set[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evigraph_common.documents.pdf.line_ends import ends_sentence
+from evigraph_common.documents.pdf.line_ends import ends_sentence, is_unspaced
 from evigraph_common.documents.pdf.page import Style
 from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, HEADING_SCALE, Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
@@ -92,6 +92,8 @@ def _goes_on(head: Paragraph, tail: Paragraph, between: list[Part], body: Style)
         return False
     if below.starts_in_lower_case and (head.is_full or not between):
         return True
+    if len(head.lines) == 1 and len(above.words) < 8 and not is_unspaced(above.text[-1]):
+        return False
     is_alike = above.words[-1].style.bold == below.words[0].style.bold and tail.alignment == "left"
     # A browser may end a page in the middle of a line.
     is_cut_short = (

@@ -6,7 +6,7 @@ from evigraph_common.documents.pdf.columns import split_columns
 from evigraph_common.documents.pdf.flow import Part, join_columns
 from evigraph_common.documents.pdf.headings import mark_headings
 from evigraph_common.documents.pdf.line_numbers import without_line_numbers
-from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials, straighten
+from evigraph_common.documents.pdf.lines import Line, find_rows, lift_initials, straighten, tie_scripts
 from evigraph_common.documents.pdf.marks import find_notes, mend_words
 from evigraph_common.documents.pdf.page import Sheet
 from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder, Typography
@@ -19,6 +19,7 @@ def find_parts(sheets: Sequence[Sheet]) -> list[Part]:
     for sheet in sheets:
         straighten(sheet.words)
         lift_initials(sheet.words)
+        tie_scripts(sheet.words)
     all_rows = without_line_numbers([find_rows(sheet.words, sheet.page) for sheet in sheets])
     pages = list(zip(sheets, all_rows, strict=True))
     typography = Typography(all_rows)

@@ -18,6 +18,7 @@ _SAME_BASELINE = 0.42
 _HIGHEST_SCRIPT = 0.75
 _LOWEST_MARK = 0.15
 PHRASE_GAP = 0.75
+_LONGEST_SCRIPT = 9
 _STEEPEST_SKEW = 0.13
 
 MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
@@ -97,8 +98,9 @@ class Line:
 def find_rows(words: Iterable[Word], page: int) -> list[Line]:
     """Words by baseline, from the top down. Small raised and lowered ones join the row beside them."""
     runs = defaultdict(list)
-    for word in words:
-        runs[round(word.baseline), word.style.size].append(word)
+    for word in sorted(words, key=lambda word: word.host is not None):
+        host = word.host or word
+        runs[round(host.baseline), host.style.size].append(word)
     rows: dict[float, list[Word]] = {}
     baselines: list[float] = []
     # Large and long runs come first, so that a row's first word has the row's own size and baseline.
@@ -118,14 +120,14 @@ def _belongs(run: list[Word], host: Word) -> bool:
     rise, size = host.baseline - run[0].baseline, run[0].style.size
     if abs(rise) <= _SAME_BASELINE * size:
         return True
-    is_script = size < 0.9 * host.style.size and all(len(word.text) <= 9 for word in run)
+    is_script = size < 0.9 * host.style.size and all(len(word.text) <= _LONGEST_SCRIPT for word in run)
     host_size = min(host.style.size, 2 * size)
     return is_script and -_SAME_BASELINE * host_size <= rise <= _HIGHEST_SCRIPT * host_size
 
 
 def _row(words: list[Word], page: int) -> Line:
     main = words[0]
-    if main.style.size != words[-1].style.size:
+    if any(word.style.size != main.style.size for word in words):
         # A large symbol does not set the size of its line, and nor does a long mark.
         letters: Counter[float] = Counter()
         for word in words:
@@ -137,8 +139,9 @@ def _row(words: list[Word], page: int) -> Line:
 
 
 def is_raised(word: Word, baseline: float, size: float) -> bool:
-    """Whether a word is smaller than the text of this size, and stands above its baseline."""
-    return word.style.size < 0.9 * size and word.baseline < baseline - _LOWEST_MARK * size
+    """Whether a word stands above the baseline of text of this size, as a mark or an exponent does."""
+    is_script = word.style.size < 0.9 * size or (word.host is not None and word.text.isdecimal())
+    return is_script and word.baseline < baseline - _LOWEST_MARK * size
 
 
 def straighten(words: Sequence[Word]) -> None:
@@ -154,6 +157,22 @@ def straighten(words: Sequence[Word]) -> None:
             shift = slope * (word.baseline - words[0].baseline)
             word.baseline -= slope * word.left
             word.left, word.right = word.left + shift, word.right + shift
+
+
+def tie_scripts(words: Sequence[Word]) -> None:
+    """Tie each short word that is drawn right after another, but off its baseline, to that word's line."""
+    for before, word in pairwise(words):
+        if word.baseline == before.baseline or len(word.text) > _LONGEST_SCRIPT:
+            continue
+        host = before.host or before
+        size = host.style.size
+        is_off_line = _LOWEST_MARK * size < abs(word.baseline - host.baseline) < _HIGHEST_SCRIPT * size
+        if abs(word.left - before.right) >= size / 10:
+            continue
+        if is_off_line and word.style.size <= size:
+            word.host, word.attached = host, True
+        elif before.host:
+            word.attached = True
 
 
 def lift_initials(words: Sequence[Word]) -> None:

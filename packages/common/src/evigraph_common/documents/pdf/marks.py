@@ -79,7 +79,7 @@ def _with_marks(row: Line) -> Iterator[Word]:
 
 def _is_set_as_mark(word: Word, before: Word | None, row: Line) -> bool:
     # A single raised capital is part of a name, as in LaTeX's.
-    if word.style.size >= row.size or (len(word.text) == 1 and word.text.isupper()):
+    if (word.style.size >= row.size and not word.host) or (len(word.text) == 1 and word.text.isupper()):
         return False
     stands_apart = before and word.left - before.right > row.size / 2
     if stands_apart and (word.text[0].isalnum() or not MARK.fullmatch(word.text)):

@@ -23,6 +23,8 @@ class Word:
     """When the file draws it, among the words of its page."""
     attached: bool = False
     """No space parts it from the word drawn before it."""
+    host: "Word | None" = None
+    """The word on the baseline that it is set against, if it is raised or lowered."""
     is_mark: bool = False
     """Raised to point to a note."""
 

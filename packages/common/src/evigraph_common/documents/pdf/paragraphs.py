@@ -78,9 +78,9 @@ class Typography:
     def is_parted(self, above: Line, below: Line) -> bool:
         """Whether a gap or a change of size lies between two lines."""
         spacing = max(self._spacing.get(above.size, 0), above.size * 1.1)
-        return (
-            abs(above.size - below.size) > 0.5 or below.baseline - above.baseline > _PARAGRAPH_GAP * spacing
-        )
+        # A heading in other type may fill most of the line that it opens.
+        is_resized = all(abs(size - below.size) > 0.5 for size in (above.size, above.words[-1].style.size))
+        return is_resized or below.baseline - above.baseline > _PARAGRAPH_GAP * spacing
 
     def is_code(self, line: Line) -> bool:
         return line.style.fixed_pitch and not self.body.fixed_pitch
@@ -186,7 +186,9 @@ class ParagraphFinder:
             if is_first_indent or (len(paragraph.lines) > 1 and (finished or shift < 0)):
                 return False
         filled = (above.right - above.left) / max(margin - above.left, 1)
-        is_long = above.right - above.left > 12 * above.size or is_unspaced(above.text[-1])
+        is_long = (
+            above.right - above.left > 12 * above.size or len(above.words) > 3 or is_unspaced(above.text[-1])
+        )
         if is_centred:
             is_title = above.style.bold and above.text.isupper()
             return is_title or above.right - above.left > 0.8 * (self._right - self._left)

@@ -23,9 +23,13 @@ class _Candidate(NamedTuple):
     """0 at the head of the page and -1 at its foot."""
     depth: float
     """The distance from that edge."""
-    in_margin: bool
+    margin: float
     stands_apart: bool
     is_large: bool
+
+    @property
+    def in_margin(self) -> bool:
+        return self.depth < self.margin
 
 
 class RunningLines(NamedTuple):
@@ -73,7 +77,7 @@ def _candidates(sheet: Sheet, rows: list[Line], body_size: float) -> Iterator[_C
             is_large = row.size > 1.12 * body_size
             is_title = is_large and (row.style.bold or row.size > _LARGEST_SCALE * body_size)
             if (index < apart or depth < margin) and not is_title:
-                yield _Candidate(row, edge, depth, depth < margin, index < apart, is_large)
+                yield _Candidate(row, edge, depth, margin, index < apart, is_large)
 
 
 def _are_table_rows(row: Line, inner: Line) -> bool:
@@ -133,13 +137,15 @@ def _could_head_a_table(candidate: _Candidate) -> bool:
 def _is_repeated(copies: list[_Candidate], page_count: int) -> bool:
     pages = len({found.line.page for found in copies})
     first = copies[0]
+    same_place = all(abs(found.depth - first.depth) < 1 for found in copies)
     if not all(found.in_margin for found in copies):
-        is_label = len(first.line.words) <= 12 and not first.line.text.endswith(".")
-        return is_label and pages >= max(3, page_count / 2)
+        if len(first.line.words) > 12 or pages < max(2, page_count / 2):
+            return False
+        is_fixed = same_place and not first.line.style.bold and first.depth < 2 * first.margin
+        return is_fixed or (pages >= 3 and not first.line.text.endswith("."))
     if pages >= max(2, page_count / 3):
         return True
     # A chapter's title, in a long document. Bold lines that recur so are the titles of statements.
-    same_place = all(abs(found.depth - first.depth) < 1 for found in copies)
     return (
         pages >= 3
         and same_place

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from evigraph_common.documents.pdf.line_ends import ends_sentence
 from evigraph_common.documents.pdf.lines import PHRASE_GAP, Line
 from evigraph_common.documents.pdf.page import Rule, Sheet, Word
 
@@ -83,6 +84,14 @@ def _cells(line: Line, borders: list[float]) -> list[Line]:
     for index, (before, after) in enumerate(pairwise(words), 1):
         gap = gaps[index - 1]
         if (after.is_mark or after.text == "*") and gap < 2 * line.size:
+            continue
+        if (
+            before.style.fixed_pitch
+            and gap < 1.3 * line.size
+            and ends_sentence(before.text)
+            and after.text[0].isalpha()
+        ):
+            # A typist's two spaces.
             continue
         is_ruled = borders and any(before.right - 0.5 <= border <= after.left + 0.5 for border in borders)
         if gap > widest_space or is_ruled or _are_two_figures(before, after, gap / line.size):

@@ -47,6 +47,8 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
             break
         if has_label and all(re.fullmatch(r"\W*0?(\.0+)?\W*", cell.text) for cell in values):
             break
+        if named and has_label and _has_years(row) and _has_years(rows[index + 1]):
+            break
         # A row of figures has a label, so words without one still name the columns.
         is_sure = has_figures and not has_label and len(values) > 1
         if (named or (has_label and count)) and not (
@@ -57,6 +59,11 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
         if has_label and len(values) * 2 >= max(len(other.cells) for other in rows) - 1:
             named = True
     return count if count and (has_figures or _is_marked(rows, count)) else 0
+
+
+def _has_years(row: CellLine) -> bool:
+    """In two rows running, years are the table's values."""
+    return any(map(is_year, row.cells[1:]))
 
 
 def _ends_stub(row: CellLine, above: CellLine) -> bool:
