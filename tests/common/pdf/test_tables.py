@@ -102,6 +102,16 @@ def test_a_typescript_has_tables_and_its_double_spaces_are_none(page):
     assert tables(page.read()) == [[["Firm", "2023", "2024"], ["Velmar Freight", "410", "455"]]]
 
 
+def test_the_stretched_spaces_of_justified_lines_make_no_table(page):
+    full = "the mill cut more timber this year than in any year before it, and"
+    page.lines([full, "", full, "", full])
+    for line in (1, 3):
+        page.put(
+            "the kiln ran all of the time.", line, left=page.put("so did the yard, as we said.", line) + 22
+        )
+    assert [kind for kind, _ in blocks(page.read())] == ["paragraph"]
+
+
 def test_dots_that_lead_to_a_figure_are_a_gap(page):
     page.row(0, "Timber" + "." * 70, "410")
     page.row(1, "Glass" + " ." * 36, "98")

@@ -18,7 +18,7 @@ CAPTION = re.compile(r"(?i)(table|fig\.?|figure|chart|listing) (\d+|[IVX]+\b|[A-
 # Symbol fonts put their bullets in Unicode's private area.
 BULLET = re.compile("[•◦▪‣·●○■□◆◇♦➢➤►▶✓☐☒☑・\ue000-\uf8ff]")
 
-_CITED = re.compile(r"\[\d{1,3}\] [A-Z]")
+_CITED = re.compile(r"\[(\d{1,3}|[A-Z][\w+ ]{1,9}\d[a-z]?)\] [A-Z]")
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(\.\d+)+ ")
 _QUANTITY = re.compile(r"\d+\.\d+ [a-z%]")
 _PARAGRAPH_GAP = 1.25

@@ -62,8 +62,36 @@ def cut_lines(lines: Sequence[Line], sheet: Sheet) -> list[CellLine]:
         bottom = line.baseline - line.size / 2
         between = rules[bisect_left(rules, (top,)) : bisect_left(rules, (bottom,))]
         borders = [rule.place for rule in sheet.vertical_rules if rule.start < bottom < rule.end]
-        cut.append(CellLine(line, _cells(line, borders), between))
+        cells = _cells(line, borders)
+        if len(cells) > 1 and not borders:
+            cells = _without_wide_spaces(
+                cells, [*lines[max(index - 1, 0) : index], *lines[index + 1 : index + 2]]
+            )
+        cut.append(CellLine(line, cells, between))
     return cut
+
+
+def _without_wide_spaces(cells: list[Line], neighbours: Sequence[Line]) -> list[Line]:
+    """A gap between words is a stretched space if the lines above and below it both run across it."""
+    size = cells[0].size
+    close = [line for line in neighbours if abs(line.baseline - cells[0].baseline) < 1.5 * size]
+    is_prose = sum(word.text.islower() for cell in cells for word in cell.words) >= 2
+    if not (close and is_prose):
+        return cells
+    joined = cells[:1]
+    for cell in cells[1:]:
+        before = joined[-1]
+        middle = (before.right + cell.left) / 2
+        is_crossed = all(
+            any(word.left - size / 4 < middle < word.right + size / 4 for word in line.words)
+            for line in close
+        )
+        is_narrow = cell.left - before.right < 3.5 * size and not (is_figure(before) or is_figure(cell))
+        if is_crossed and is_narrow and (len(close) == 2 or len(before.words) > 3):
+            joined[-1] = before.with_words([*before.words, *cell.words])
+        else:
+            joined.append(cell)
+    return joined
 
 
 def _cells(line: Line, borders: list[float]) -> list[Line]:

@@ -20,7 +20,7 @@ _WIDEST_HEADER_GAP = 2.2
 _MOST_LABEL_LINES = 5
 MARKER = re.compile(
     r"[-–—*+o☐☒†‡§]{1,3}|[(\[]?(\d{1,3}(\.\d{1,3})*|[A-Za-z](\.\d+)*|[ivxIVX]{2,5})[.)\]]?"
-    r"|(?i:item|section|article|note|part|chapter) [\dIVX.]+[A-Z]?[.:]?"
+    r"|(?i:item|section|article|note|part|chapter) [\dIVX.]+[A-Z]?[.:]?|\[[A-Z][\w+ ]{1,9}\d[a-z]?\]"
 )
 
 
