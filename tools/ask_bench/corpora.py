@@ -105,24 +105,25 @@ def _markdown(title: str | None, body: str) -> str:
     return f"# {title}\n\n{body}" if title else body
 
 
-def _own_passages(folder: Path, half: int | None) -> tuple[list[dict], dict[str, dict]]:
+def _own_passages(folder: Path, has_titles: bool) -> tuple[list[dict], dict[str, dict]]:
     passages = {row["pid"]: row for row in _rows(folder / "passages.jsonl.gz")}
     rows = _rows(folder / "questions.jsonl.gz")
-    if half is not None:
-        rows = rows[half::2]
+    if folder.name == "hotpotqa":  # It is large enough for two corpora, each with its own questions.
+        rows = rows[::2] if has_titles else rows[1::2]
     return rows, {pid: passages[pid] for row in rows for pid in row["context"]}
 
 
 def _read_multi_hop(
-    name: str, folder: Path, *, half: int | None = None, has_titles: bool = True
+    name: str, folder: Path, *, has_titles: bool = True
 ) -> tuple[dict[str, str], list[Question]]:
-    """A set's passages as one corpus. `half` takes every second question, and only their passages."""
-    rows, pooled = _own_passages(folder / name, half)
+    """A set's passages as one corpus."""
+    rows, pooled = _own_passages(folder / name, has_titles)
     size, others = _PADDING[name]
     # Another set's passage of the same title would be a right answer that counts as wrong.
     titles = {passage["title"] for passage in pooled.values()}
     for other in others:
-        for passage in _own_passages(folder / other, half=0 if other == "hotpotqa" else None)[1].values():
+        _, passages = _own_passages(folder / other, has_titles)
+        for passage in passages.values():
             if len(pooled) < size and passage["title"] not in titles:
                 pooled[passage["pid"]] = passage
 
@@ -206,13 +207,12 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
 _READERS: dict[str, Callable[[Path], tuple[dict[str, str], list[Question]]]] = {
     "2wiki": partial(_read_multi_hop, "2wiki"),
     "musique": partial(_read_multi_hop, "musique"),
-    "hotpotqa": partial(_read_multi_hop, "hotpotqa", half=0),
+    "hotpotqa": partial(_read_multi_hop, "hotpotqa"),
     "natural_questions": _read_natural_questions,
     "squad": _read_squad,
     "tatqa": _read_tatqa,
     "2wiki_untitled": partial(_read_multi_hop, "2wiki", has_titles=False),
     "musique_untitled": partial(_read_multi_hop, "musique", has_titles=False),
-    "hotpotqa_untitled": partial(_read_multi_hop, "hotpotqa", half=0, has_titles=False),
-    "hotpotqa_2": partial(_read_multi_hop, "hotpotqa", half=1),
+    "hotpotqa_untitled": partial(_read_multi_hop, "hotpotqa", has_titles=False),
 }
 CORPORA = tuple(_READERS)
