@@ -1,0 +1,73 @@
+"""A chunk as words, sentences and names. None of it depends on the question."""
+
+from functools import cached_property
+
+import numpy as np
+
+from chunk_kg.extract.chunk_names import sentences_and_rows
+from chunk_kg.graph.name_graph import StoredNames
+from chunk_kg.records.extraction import HEADING_SEPARATOR
+from chunk_kg.records.results import Chunk
+from chunk_kg.search.arrays import Ints
+from chunk_kg.search.index import NO_TERM, ChunkIndex
+from chunk_kg.search.terms import WORD, fold_word, phrase_of
+
+_OPENING_TERMS = 4
+
+
+class Reading:
+    """Words are known by their place in the content, and terms by their column in the index.
+
+    Attributes:
+        columns: The term of each word.
+        sentence_of: The sentence or table row of each word.
+        mention_words: `[mentions, 2]`, the first word of each mention and the one after its last.
+        context: The terms of the headings and the lead.
+        heading: The terms of the innermost heading.
+        title: The terms of the first subject.
+        opening: The first few terms, which often say what a chunk without a heading is about.
+    """
+
+    def __init__(self, chunk: Chunk, names: StoredNames, index: ChunkIndex) -> None:
+        self.chunk = chunk
+        self.names = names
+        self.row = index.vectors.rows[chunk.uuid]
+
+        words = list(WORD.finditer(chunk.content))
+        self.spans = np.array([word.span() for word in words], dtype=np.int64).reshape(-1, 2)
+        self.columns = index.columns([word[0] for word in words])
+        folded = [fold_word(word[0]) for word in words]
+        self.phrase = f" {' '.join(folded)} "
+        self.folded_words = set(folded)
+
+        starts = self.spans[:, 0]
+        self.sentences = sentences_and_rows(chunk.content) or [(0, len(chunk.content))]
+        later_starts = [start for start, _ in self.sentences[1:]]
+        self.sentence_of = np.searchsorted(later_starts, starts, side="right")
+        places = np.array([(mention.start, mention.end) for mention in names.mentions]).reshape(-1, 2)
+        self.mention_words = np.searchsorted(starts, places)
+
+        def terms(text: str) -> Ints:
+            return np.setdiff1d(index.columns(WORD.findall(text)), NO_TERM)
+
+        self.context = terms(f"{chunk.header_path}\n{chunk.lead}")
+        self.heading = terms(chunk.header_path.rpartition(HEADING_SEPARATOR)[2])
+        self.title = terms(names.subject_texts[0] if names.subject_texts else "")
+        self.opening = np.unique(self.columns[self.columns != NO_TERM][:_OPENING_TERMS])
+        self.subject_phrases = [phrase_of(subject) for subject in names.subject_texts]
+
+    @cached_property
+    def name_terms(self) -> Ints:
+        """The terms of all its mentions and of its first subject."""
+        mentioned = [self.columns[first:end] for first, end in self.mention_words]
+        return np.setdiff1d(np.concatenate([self.title, *mentioned]), NO_TERM)
+
+    def find(self, phrase: str) -> tuple[int, int] | None:
+        """The first word of a `phrase_of` in the content, and the one after its last."""
+        at = self.phrase.find(phrase)
+        if at < 0 or phrase.isspace():
+            return None
+        first = self.phrase.count(" ", 0, at)
+        # Folding can put a space inside a word, as it does in some ligatures.
+        end = min(first + phrase.count(" ") - 1, len(self.columns))
+        return min(first, end - 1), end

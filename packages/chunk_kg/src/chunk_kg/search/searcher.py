@@ -1,0 +1,163 @@
+"""Search: seeds, two hops along names with the network as the guide, and the cross-encoder on the best."""
+
+import numpy as np
+from scipy.special import expit
+
+from chunk_kg.graph.graph import Graph
+from chunk_kg.records.period import ALWAYS, Period
+from chunk_kg.records.results import Hit
+from chunk_kg.search.arrays import Floats, best_rows
+from chunk_kg.search.expansion import seeds
+from chunk_kg.search.found import Candidate, Found, Linker, QuestionName, mentions_of
+from chunk_kg.search.index import ChunkIndex
+from chunk_kg.search.pool import Pool
+from chunk_kg.search.query import Query
+from chunk_kg.search.reading import Reading
+from chunk_kg.search.terms import stems
+from evidence_gnn import HopModel
+from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
+from evigraph_common.files import StrPath
+
+# For each hop, how many chunks each kind of link may add from the likeliest candidate, the next, and so on.
+_BEAM = ((4, 3, 2, 1), (3, 2, 1))
+_CANDIDATES_WITH_WORDINGS = 5
+_NOT_EVIDENCE_PENALTY = 4.0
+
+
+class Searcher:
+    """Finds the chunks that a question needs. It follows writes to the graph.
+
+    Args:
+        graph: An open graph.
+        device: Where the models run; by default the best device present.
+        passages: How many candidates the cross-encoder reads.
+        reranker: The cross-encoder's name or folder.
+        model: A hop model or its folder; by default the one that ships.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        device: str | None = None,
+        *,
+        passages: int = 12,
+        reranker: str = RERANKER_MODEL,
+        model: HopModel | StrPath | None = None,
+    ) -> None:
+        self.graph = graph
+        self.passages = passages
+        self._device = device
+        self._reranker = Reranker(reranker, device)
+        self._model = model if isinstance(model, HopModel) else HopModel.load(device, model)
+        self._index: ChunkIndex | None = None
+
+    def find(self, question: str, period: Period | None = None, limit: int = 10) -> Found:
+        """Find the evidence for a question. Reference lists and contents pages are none.
+
+        Args:
+            question: The question. A period that it names narrows nothing.
+            period: The dates of the documents to search.
+            limit: The least number of candidates, if the store has so many.
+
+        Returns:
+            Every candidate that the network saw, best first, and then others up to `limit`.
+        """
+        return self.graph.store.read(lambda: self._find(question, period, limit, only_evidence=True))
+
+    def search(self, text: str, period: Period | None = None, limit: int = 10) -> list[Hit]:
+        """List the chunks that are most relevant to a text. References and contents pages rank lower.
+
+        Args:
+            text: A question or some keywords.
+            period: The dates of the documents to search.
+            limit: The most chunks to return.
+
+        Returns:
+            The chunks, best first.
+        """
+        found = self.graph.store.read(lambda: self._find(text, period, limit, only_evidence=False))
+        return [candidate.as_hit() for candidate in found.candidates[:limit]]
+
+    def gather(self, question: str, period: Period | None = None, *, only_evidence: bool = True) -> Pool:
+        """Collect a question's candidates, which is all of a search but the network's last pass.
+
+        Args:
+            question: The question.
+            period: The dates of the documents to search.
+            only_evidence: Whether to leave out reference lists and contents pages.
+
+        Returns:
+            The candidates. There are none if no chunk is allowed.
+        """
+        index = self._current_index()
+        allowed = index.within(period or ALWAYS)
+        if only_evidence:
+            allowed &= index.is_evidence
+        encoder = SentenceEncoder(self.graph.encoder or SENTENCE_MODEL, self._device)
+        pool = Pool(self.graph, Query(question, self.graph, index, encoder, allowed))
+        pool.add(seeds(pool.query))
+        if pool.matches:
+            for widths in _BEAM:
+                pool.hop(expit(self._logits(pool)), widths)
+            if self.passages:
+                pool.rerank(self._reranker, best_rows(self._logits(pool), self.passages))
+        return pool
+
+    def _current_index(self) -> ChunkIndex:
+        if self._index is None or self._index.vectors.revision != self.graph.revision:
+            self._index = ChunkIndex(self.graph)
+        return self._index
+
+    def _logits(self, pool: Pool) -> Floats:
+        is_evidence = pool.query.index.is_evidence[pool.rows]
+        return self._model.logits(pool.hop_graph()) - _NOT_EVIDENCE_PENALTY * ~is_evidence
+
+    def _find(self, question: str, period: Period | None, limit: int, *, only_evidence: bool) -> Found:
+        if not len(self._current_index()):
+            return Found([], {}, [], [question])
+        pool = self.gather(question, period, only_evidence=only_evidence)
+        query = pool.query
+
+        logits = self._logits(pool) if pool.matches else np.zeros(0)
+        order = best_rows(logits, len(logits))
+        readings = [pool.matches[at].reading for at in order]
+        candidates = [_candidate(pool, pool.matches[at].reading, logits[at], expit(logits[at])) for at in order]
+        if limit > len(candidates):
+            others = query.first_score.copy()
+            others[pool.rows] = -np.inf
+            for reading in pool.read(best_rows(others, limit - len(candidates))):
+                readings.append(reading)
+                candidates.append(_candidate(pool, reading, logits.min() - 1 + others[reading.row], 0))
+
+        wordings = [question, *map(pool.wording_for, readings[:_CANDIDATES_WITH_WORDINGS])]
+        wordings = list(dict.fromkeys([*wordings, query.respelt(query.respellings)]))
+        names = [
+            QuestionName(question[name.start : name.end], name.start, name.end, name.is_known)
+            for name in query.names
+            if name.is_proper
+        ]
+        linker = Linker(query, {reading.chunk.uuid: reading for reading in readings}, pool.counts)
+        return Found(candidates, _idf(query, wordings), names, wordings, linker)
+
+
+def _candidate(pool: Pool, reading: Reading, score: float, p: float) -> Candidate:
+    query, names = pool.query, reading.names
+    return Candidate(
+        chunk=reading.chunk,
+        p=float(p),
+        score=float(score),
+        subjects=names.subject_texts,
+        mentions=mentions_of(reading),
+        is_named=any(name.is_proper and name.key in names.subjects for name in query.names),
+        relevance=pool.relevance.get(reading.row),
+        similarity=float(query.similarity[reading.row]),
+        speaker=names.speaker,
+    )
+
+
+def _idf(query: Query, wordings: list[str]) -> dict[str, float]:
+    index = query.index
+    terms = stems(" ".join(wordings))
+    counts = np.array([len(index.postings(index.column(term))[0]) for term in terms])
+    idf = dict(zip(terms, index.idf_of(counts).tolist(), strict=True))
+    return idf | dict(zip(query.terms, query.idf.tolist(), strict=True))
