@@ -19,6 +19,8 @@ from .evaluation.summary import CrossValidation as CrossValidation
 from .general.model import GeneralModel as GeneralModel
 from .general.records import Judgement as Judgement
 from .general.records import Passage as Passage
+from .hops.graphs import HopGraph as HopGraph
+from .hops.model import HopModel as HopModel
 from .similarity.builder import GraphBuilder as GraphBuilder
 from .similarity.cache import CacheMetadata as CacheMetadata
 from .similarity.cache import build as build

@@ -1,13 +1,16 @@
 """Which chunks become candidates: the seeds of a question, and the hops from a candidate."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from chunk_kg.graph.name_graph import NameGraph
+from chunk_kg.resolution.keys import name_key
 from chunk_kg.search.arrays import Floats, best_rows, shares
 from chunk_kg.search.matching import Match
 from chunk_kg.search.query import Query
+from chunk_kg.search.reading import Reading
 
 _SEEDS = 18
 _SEEDS_BY_ONE_SCORE = 4
@@ -16,6 +19,9 @@ _NAMES_WITH_SEEDS = 6
 _MOST_CHUNKS_ABOUT_A_BRIDGE = 100
 _MOST_CHUNKS_WITH_A_BRIDGE = 500
 _CHUNKS_COMPARED_BY_VECTOR = 300
+_MOST_TITLE_STARTS = 60
+_MOST_TITLE_WORDS = 6
+_ENDS_A_TITLE = re.compile(r'[,;()|"“”]|\w{3}\.\s')
 
 
 def seeds(query: Query) -> list[int]:
@@ -66,11 +72,7 @@ def _linked_by_names(match: Match, names: NameGraph) -> tuple[Floats, Floats]:
     query, reading = match.query, match.reading
     index = query.index
     salience = {key: 0.7 + 0.3 * min(closeness.sum(), 1) for key, closeness in match.closeness.items()}
-    # Capitals miss titles such as "Gone with the Wind".
-    for span in names.subject_keys(reading.chunk.content):
-        is_plain = reading.chunk.content[span.start : span.end].islower()
-        salience.setdefault(span.key, 0.4 if is_plain else 0.7)
-    for key in reading.names.subjects:
+    for key in (*reading.names.subjects, *map(name_key, _possible_titles(reading))):
         salience.setdefault(key, 0.7)
     keys = [key for key in salience if key not in query.name_terms]
 
@@ -82,6 +84,19 @@ def _linked_by_names(match: Match, names: NameGraph) -> tuple[Floats, Floats]:
         if rows := index.rows(uuids):
             sharing[rows] = np.maximum(sharing[rows], salience[key] * _rarity(len(rows)))
     return about, sharing
+
+
+def _possible_titles(reading: Reading) -> Iterator[str]:
+    """Short runs from one capital to another, since the stored names miss "Gone with the Wind"."""
+    content, spans = reading.chunk.content, reading.spans.tolist()
+    capitals = [at for at, (start, _) in enumerate(spans) if not content[start].islower()]
+    for place, first in enumerate(capitals[:_MOST_TITLE_STARTS]):
+        for last in capitals[place : place + _MOST_TITLE_WORDS]:
+            title = content[spans[first][0] : spans[last][1]]
+            if last - first >= _MOST_TITLE_WORDS or _ENDS_A_TITLE.search(title):
+                break
+            if last > first and title[0].isupper():
+                yield title
 
 
 def _linked_by_words(match: Match) -> Floats:

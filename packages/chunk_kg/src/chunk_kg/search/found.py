@@ -60,8 +60,6 @@ class Link(NamedTuple):
 class Found:
     candidates: list[Candidate]
     """Best first."""
-    idf: dict[str, float]
-    """For each of the `stems` of the question and its wordings."""
     question_names: list[QuestionName]
     wordings: list[str]
     """The question, and then its forms with abbreviations and names as the candidates spell them."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chunk_kg.extract.chunk_names import find_mentions
 from chunk_kg.graph.name_graph import NameGraph
+from chunk_kg.resolution.keys import name_key
 from chunk_kg.search.index import ChunkIndex
 from chunk_kg.search.terms import WORD, stems, term_of
 
@@ -29,7 +30,7 @@ class AskedName(NamedTuple):
 def find_asked_names(question: str, names: NameGraph, index: ChunkIndex) -> list[AskedName]:
     """In order, and without overlap. Known names go first, and of those the longest."""
     capitalised = {(mention.start, mention.end) for mention in find_mentions(question)}
-    keys = {span: names.key_of(question[slice(*span)]) for span in (*capitalised, *_short_phrases(question))}
+    keys = {span: name_key(question[slice(*span)]) for span in (*capitalised, *_short_phrases(question))}
     subjects = {(span.start, span.end): span.key for span in names.subject_keys(question)}
     keys |= subjects
     counts = names.mention_counts(set(keys.values()))
@@ -47,7 +48,12 @@ def find_asked_names(question: str, names: NameGraph, index: ChunkIndex) -> list
         if is_run or is_subject or is_used:
             is_proper = is_used or (has_capital and any(map(str.isupper, text)))
             found.append(AskedName(key, start, end, is_subject or count > 0, is_proper))
-    return [_with_qualifier(question, name) for name in _without_overlap(question, found)]
+
+    asked = []
+    for name in _without_overlap(question, found):
+        key = names.key_of(question[name.start : name.end])
+        asked.append(_with_qualifier(question, name._replace(key=key)))
+    return asked
 
 
 def _short_phrases(question: str) -> Iterator[tuple[int, int]]:

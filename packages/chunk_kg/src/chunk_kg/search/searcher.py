@@ -13,7 +13,6 @@ from chunk_kg.search.index import ChunkIndex
 from chunk_kg.search.pool import Pool
 from chunk_kg.search.query import Query
 from chunk_kg.search.reading import Reading
-from chunk_kg.search.terms import stems
 from evidence_gnn import HopModel
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.files import StrPath
@@ -114,7 +113,7 @@ class Searcher:
 
     def _find(self, question: str, period: Period | None, limit: int, *, only_evidence: bool) -> Found:
         if not len(self._current_index()):
-            return Found([], {}, [], [question])
+            return Found([], [], [question])
         pool = self.gather(question, period, only_evidence=only_evidence)
         query = pool.query
 
@@ -137,7 +136,7 @@ class Searcher:
             if name.is_proper
         ]
         linker = Linker(query, {reading.chunk.uuid: reading for reading in readings}, pool.counts)
-        return Found(candidates, _idf(query, wordings), names, wordings, linker)
+        return Found(candidates, names, wordings, linker)
 
 
 def _candidate(pool: Pool, reading: Reading, score: float, p: float) -> Candidate:
@@ -153,11 +152,3 @@ def _candidate(pool: Pool, reading: Reading, score: float, p: float) -> Candidat
         similarity=float(query.similarity[reading.row]),
         speaker=names.speaker,
     )
-
-
-def _idf(query: Query, wordings: list[str]) -> dict[str, float]:
-    index = query.index
-    terms = stems(" ".join(wordings))
-    counts = np.array([len(index.postings(index.column(term))[0]) for term in terms])
-    idf = dict(zip(terms, index.idf_of(counts).tolist(), strict=True))
-    return idf | dict(zip(query.terms, query.idf.tolist(), strict=True))

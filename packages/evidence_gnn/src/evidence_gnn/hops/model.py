@@ -11,19 +11,16 @@ from torch import nn
 
 from evidence_gnn.hops.graphs import HopGraph, collate
 from evidence_gnn.hops.network import HopNetwork, HopShape
-from evidence_gnn.weights import WEIGHTS_FOLDER
+from evidence_gnn.weights.storage import CARD_FILE, WEIGHTS_FILE, WEIGHTS_FOLDER, save_model
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
-from evigraph_common.outputs import atomic_folder
-from evigraph_common.saved import Format, load_arrays, save_arrays
+from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 
 SHIPPED_MODEL = WEIGHTS_FOLDER / "hops"
 
 _FORMAT = Format("hop-model", 1)
-_CARD_FILE = "model.json"
-_WEIGHTS_FILE = "weights.safetensors"
 
 
 class HopCard(Schema):
@@ -65,13 +62,13 @@ class HopModel:
             InputError: If the folder holds no hop model, a damaged one, or one of a later release.
         """
         folder = Path(folder or SHIPPED_MODEL)
-        card = validate(HopCard, _FORMAT.read(folder / _CARD_FILE), folder / _CARD_FILE)
+        card = validate(HopCard, _FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
         networks = nn.ModuleList(card.new_network() for _ in range(card.members))
-        arrays = load_arrays(folder / _WEIGHTS_FILE)
+        arrays = load_arrays(folder / WEIGHTS_FILE)
         try:
             networks.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
         except RuntimeError as error:
-            raise InputError(f"does not fit {_CARD_FILE}", folder / _WEIGHTS_FILE) from error
+            raise InputError(f"does not fit {CARD_FILE}", folder / WEIGHTS_FILE) from error
         return cls(card, networks.to(choose_device(device)).eval())
 
     def save(self, folder: StrPath) -> None:
@@ -81,9 +78,7 @@ class HopModel:
             folder: A new folder, or that of an earlier model, which is replaced.
         """
         arrays = {name: tensor.cpu().numpy() for name, tensor in self.networks.state_dict().items()}
-        with atomic_folder(folder, _CARD_FILE) as new:
-            _FORMAT.write(new / _CARD_FILE, self.card.model_dump())
-            save_arrays(new / _WEIGHTS_FILE, arrays)
+        save_model(folder, _FORMAT, self.card, arrays)
 
     def logits(self, *graphs: HopGraph) -> NDArray[np.float32]:
         """Score the passages of one or more questions.
