@@ -1,11 +1,13 @@
 """The corpora that `search` and `ask` are trained and scored on: stores with no typed facts, and questions."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from ask_bench.passages import NoFacts, build_graph
 from chunk_kg import Chunk, Graph, open_graph
@@ -67,21 +69,29 @@ class Corpus:
         """The corpus's store in `folder`, which is built if it is not there."""
         store = folder / f"{self.name}.db"
         if not store.exists():
-            self.embed()
             unfinished = store.with_suffix(".unfinished")
             lines = ({"doc_id": name, "markdown": text} for name, text in self.documents.items())
-            build_graph(lines, NoFacts(), store=str(unfinished)).close()
+            build_graph(lines, NoFacts(), _Embedded(self.documents.values()), str(unfinished)).close()
             unfinished.rename(store)
         return open_graph(store)
 
-    def embed(self) -> None:
-        """Fill the cache in large batches. Ingestion would embed one short document at a time."""
+
+class _Embedded:
+    """An encoder that has done its work in large batches. Ingestion embeds one short document at a time."""
+
+    def __init__(self, documents: Iterable[str]) -> None:
+        self._encoder = SentenceEncoder()
+        self.name = self._encoder.name
         texts = []
-        for markdown in self.documents.values():
-            document = parse_markdown(markdown)
+        for document in map(parse_markdown, documents):
             for chunk in chunk_document(document):
-                texts.append(chunk_text(chunk.header_path, document.text[chunk.start : chunk.end]))
-        SentenceEncoder().encode(texts)
+                texts.append(chunk_text(chunk.header_path, document.text[chunk.start : chunk.end], chunk.lead))
+        self._vectors = dict(zip(texts, self._encoder.encode(texts), strict=True))
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        if all(text in self._vectors for text in texts):
+            return np.array([self._vectors[text] for text in texts])
+        return self._encoder.encode(texts)
 
 
 def read_corpus(data: Path, name: str) -> Corpus:

@@ -137,7 +137,7 @@ def _searched(question: Question, pool: Pool) -> Searched:
         build_hop_graph(pool.query, pool.matches, pool.counts, {}),
         build_hop_graph(pool.query, pool.matches[:_SEEDS_ALONE], pool.counts, {}),
     )
-    holds = [[gold.is_in(match.reading.chunk) for match in pool.matches] for gold in question.gold]
+    holds = [[gold.is_in(match.parsed.chunk) for match in pool.matches] for gold in question.gold]
     return Searched(
         question.text, tuple(map(_compact, graphs)), np.array(holds, dtype=bool).reshape(-1, len(pool.matches))
     )

@@ -90,7 +90,8 @@ def build_graph(
     graph = open_graph(store)
     with tempfile.TemporaryDirectory() as folder:
         write_jsonl(path := Path(folder, "documents.jsonl"), documents)
-        report = ingest(graph, path, extractor=extractor, encoder=encoder or SentenceEncoder())
+        encoder = encoder or SentenceEncoder()
+        report = graph.store.write(lambda: ingest(graph, path, extractor=extractor, encoder=encoder))
     if report.failed:
         raise RuntimeError(f"documents were not ingested: {report.failures}")
     return graph

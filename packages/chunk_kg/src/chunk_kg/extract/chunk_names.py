@@ -24,7 +24,12 @@ _LINE = re.compile(r"\S(?:.*\S)?")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)\Z")
 _BEFORE_OPENING = re.compile(r"[\W_]*(?:(?:The|An?)\s[\W_]*)?")
 _DEFINITION = re.compile(r"""["”*_]*\s(?:\(|(?:is|was|are|were)\s(?:an?|the|one)\s)""")
-_LIFE_DATES = re.compile(r"\s\([^()]*\d{3}")
+_DEFINED_OPENING = re.compile(
+    r"(?P<name>[^\s(,]+(?:[^\S\n][^\s(,]+){0,9}?)(?:\s?\(|,\s|\s(?:is|was|are|were)\s(?:an?|the|one)\s)"
+)
+_NICKNAME = re.compile(r"""(?<=\w)\s?["“]\s?([^"“”]{2,20})["”]\s(?=\w)""")
+_QUOTES = "\"“”*_ "
+_LIFE_DATES = re.compile(r"[^()\n]{0,30}\([^()]*\d{3}")
 _SELF_REFERENCE = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he Company)\b")
 _JOINERS = word_set("and & of the in for on at to")
 _PARTICLES = word_set("de del della di da du la le van von der den bin ibn al el y")
@@ -51,7 +56,7 @@ class NameMention(NamedTuple):
 
 class ChunkNames(NamedTuple):
     subjects: tuple[str, ...]
-    """What the chunk is about: real names first, then its other headings."""
+    """What the chunk is about: real names first, then its other headings and its opening name."""
     mentions: tuple[NameMention, ...]
     """In order. "Bank of Tarnby" comes whole, and then as "Bank" and "Tarnby"."""
     titles: tuple[str, ...]
@@ -76,7 +81,9 @@ def find_chunk_names(document: DocumentRecord) -> list[ChunkNames]:
         speaker = [author] if author else own_titles[-1:]
         speaks = bool(speaker and _SELF_REFERENCE.search(passage.content))
         opening = _opening_names(passage.content, mentioned)
-        subjects = _distinct([*own_titles, *opening, *speaker, *headings])
+        # "Tarnby, Ohio" is mentioned as "Tarnby".
+        short = [heading.partition(", ")[0] for heading in headings[:1] if _is_capitalised(heading)]
+        subjects = _distinct([*own_titles, *speaker, *headings[:1], *opening, *headings, *short])
         keys = set(map(name_key, own_titles))
         confirmed = tuple(subject for subject in subjects if name_key(subject) in keys)
         found.append(ChunkNames(subjects, tuple(mentioned), confirmed, speaker[0] if speaks else None))
@@ -173,14 +180,24 @@ def _opening(content: str, mentions: Sequence[NameMention]) -> NameMention | Non
 
 
 def _opening_names(content: str, mentions: Sequence[NameMention]) -> list[str]:
+    """The name that the text opens with, in the forms that other documents may use."""
     opening = _opening(content, mentions)
-    if opening is None:
-        return []
-    words = opening.text.split()
-    names = [" ".join(words)]
-    # A biography opens with middle names that other documents leave out.
-    if len(words) > 2 and _JOINERS.isdisjoint(words) and _LIFE_DATES.match(content, opening.end):
-        names.append(f"{words[0]} {words[-1]}")
+    names = [" ".join(opening.text.split())] if opening else []
+    if not (defined := _DEFINED_OPENING.match(content)):
+        return names
+    words = _NICKNAME.sub(" ", defined["name"]).strip(_QUOTES).split()
+    # Capitals alone would cut a title such as "Gone with the Wind" short.
+    if not words or 2 * sum(word.islower() for word in words) > len(words) or words[-1].islower():
+        return names
+    is_clause = defined[0].endswith(", ") and not _LIFE_DATES.match(content, defined.end("name"))
+    if is_clause or all(word.lower() in _FUNCTION_WORDS for word in words):
+        return names
+    names.insert(0, " ".join(words))
+    # A biography opens with titles, middle names and nicknames that other documents leave out.
+    if len(words) > 1 and _JOINERS.isdisjoint(words) and _LIFE_DATES.match(content, defined.end("name")):
+        first_names = [*words[:-1][:2], *_NICKNAME.findall(defined["name"])]
+        names += [f"{first} {words[-1]}" for first in first_names]
+        return [name for name in names if " " in name]
     return names
 
 

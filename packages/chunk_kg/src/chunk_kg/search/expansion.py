@@ -10,7 +10,7 @@ from chunk_kg.resolution.keys import name_key
 from chunk_kg.search.arrays import Floats, best_rows, shares
 from chunk_kg.search.matching import Match
 from chunk_kg.search.query import Query
-from chunk_kg.search.reading import Reading
+from chunk_kg.search.parsing import ParsedChunk
 
 _SEEDS = 18
 _SEEDS_BY_ONE_SCORE = 4
@@ -41,7 +41,7 @@ def hops_from(match: Match, names: NameGraph, open_share: Floats, taken: Collect
 
     `open_share` is how much each of the question's terms still counts, given the other candidates.
     """
-    query, reading = match.query, match.reading
+    query, parsed = match.query, match.parsed
     index = query.index
     missing = query.relative(shares(open_share * ~match.covered) @ query.held)
     about, sharing = _linked_by_names(match, names)
@@ -51,7 +51,7 @@ def hops_from(match: Match, names: NameGraph, open_share: Floats, taken: Collect
     is_open[list(taken)] = False
     rough = np.where(is_open, missing + query.first_score + 2 * about + sharing, -np.inf)
     rows = np.array(best_rows(rough, _CHUNKS_COMPARED_BY_VECTOR), dtype=np.int64)
-    explained = query.similarity[reading.row] * (index.vectors.matrix[rows] @ index.vectors.matrix[reading.row])
+    explained = query.similarity[parsed.row] * (index.vectors.matrix[rows] @ index.vectors.matrix[parsed.row])
     fit = missing[rows] + 2 * (query.similarity[rows] - 0.5 * explained)
 
     routes = (
@@ -63,16 +63,16 @@ def hops_from(match: Match, names: NameGraph, open_share: Floats, taken: Collect
     for scores, most in routes:
         scores[chosen] = -np.inf
         chosen += best_rows(scores, most)
-    neighbours = [row for row in index.neighbours(reading.row) if is_open[row]]
+    neighbours = [row for row in index.neighbours(parsed.row) if is_open[row]]
     return list(dict.fromkeys([*rows[chosen].tolist(), *neighbours]))
 
 
 def _linked_by_names(match: Match, names: NameGraph) -> tuple[Floats, Floats]:
     """For all chunks: how clearly they are about a name in `match`, and how rare a name they share."""
-    query, reading = match.query, match.reading
+    query, parsed = match.query, match.parsed
     index = query.index
     salience = {key: 0.7 + 0.3 * min(closeness.sum(), 1) for key, closeness in match.closeness.items()}
-    for key in (*reading.names.subjects, *map(name_key, _possible_titles(reading))):
+    for key in (*parsed.names.subjects, *map(name_key, _possible_titles(parsed))):
         salience.setdefault(key, 0.7)
     keys = [key for key in salience if key not in query.name_terms]
 
@@ -86,9 +86,9 @@ def _linked_by_names(match: Match, names: NameGraph) -> tuple[Floats, Floats]:
     return about, sharing
 
 
-def _possible_titles(reading: Reading) -> Iterator[str]:
+def _possible_titles(parsed: ParsedChunk) -> Iterator[str]:
     """Short runs from one capital to another, since the stored names miss "Gone with the Wind"."""
-    content, spans = reading.chunk.content, reading.spans.tolist()
+    content, spans = parsed.chunk.content, parsed.spans.tolist()
     capitals = [at for at, (start, _) in enumerate(spans) if not content[start].islower()]
     for place, first in enumerate(capitals[:_MOST_TITLE_STARTS]):
         for last in capitals[place : place + _MOST_TITLE_WORDS]:
@@ -103,7 +103,7 @@ def _linked_by_words(match: Match) -> Floats:
     """For all chunks, the rarest word of a name that they share: "Tulsa" leads to "Tulsa County"."""
     query = match.query
     sharing = np.zeros(len(query.index), dtype=np.float32)
-    for column in np.setdiff1d(match.reading.name_terms, query.columns):
+    for column in np.setdiff1d(match.parsed.name_terms, query.columns):
         rows, _ = query.index.postings(column)
         if 0 < len(rows) <= _MOST_CHUNKS_WITH_A_BRIDGE:
             sharing[rows] = np.maximum(sharing[rows], 0.5 * _rarity(len(rows)))

@@ -18,7 +18,7 @@ def build_hop_graph(
     query: Query, matches: Sequence[Match], counts: NameCounts, relevance: Mapping[int, float]
 ) -> HopGraph:
     """`relevance` holds the cross-encoder's logit for the rows that it has read."""
-    rows = [match.reading.row for match in matches]
+    rows = [match.parsed.row for match in matches]
     nodes = {name: np.array([match.features[name] for match in matches]) for name in matches[0].features}
     nodes |= _first_scores(query, rows) | _relevance(rows, relevance)
     nodes |= {name: np.full(len(rows), value) for name, value in _question_features(query).items()}

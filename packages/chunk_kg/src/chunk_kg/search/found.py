@@ -8,7 +8,7 @@ from chunk_kg.extract.chunk_names import NameMention
 from chunk_kg.records.results import Chunk, Hit
 from chunk_kg.search.links import NameCounts
 from chunk_kg.search.query import Query
-from chunk_kg.search.reading import Reading
+from chunk_kg.search.parsing import ParsedChunk
 from chunk_kg.search.terms import phrase_of
 
 _MOST_CHUNKS_WITH_A_LINK = 300
@@ -73,15 +73,15 @@ class Found:
 class Linker:
     """Finds the links between one search's candidates. It asks the store nothing."""
 
-    def __init__(self, query: Query, readings: Mapping[str, Reading], counts: NameCounts) -> None:
+    def __init__(self, query: Query, parsed_chunks: Mapping[str, ParsedChunk], counts: NameCounts) -> None:
         self._asked_keys = set(query.name_terms)
         self._asked_phrase = query.phrase
-        self._readings = readings
+        self._parsed_chunks = parsed_chunks
         self._counts = counts
 
     def link(self, first: str, second: str) -> Link | None:
         """B's subject in A, else A's subject in B, else the rarest name that both mention."""
-        a, b = self._readings[first], self._readings[second]
+        a, b = self._parsed_chunks[first], self._parsed_chunks[second]
         if subject := self._subject_in(b, a):
             mention, own = subject
             return Link(mention.text, mention, own, True)
@@ -101,7 +101,7 @@ class Linker:
         key = min(shared, key=lambda key: (counts.get(key, 0), -len(key)))
         return Link(in_a[key].text, in_a[key], in_b[key], False)
 
-    def _subject_in(self, about: Reading, other: Reading) -> tuple[NameMention, NameMention | None] | None:
+    def _subject_in(self, about: ParsedChunk, other: ParsedChunk) -> tuple[NameMention, NameMention | None] | None:
         """Where `other` mentions a subject of `about`, and where `about` does itself."""
         for key, text in zip(about.names.subjects, about.names.subject_texts, strict=True):
             if key in other.names.subjects or not self._is_new(key, text):
@@ -114,30 +114,30 @@ class Linker:
         return key not in self._asked_keys and phrase_of(text) not in self._asked_phrase
 
 
-def mentions_of(reading: Reading) -> tuple[NameMention, ...]:
-    content = reading.chunk.content
+def mentions_of(parsed: ParsedChunk) -> tuple[NameMention, ...]:
+    content = parsed.chunk.content
     return tuple(
         NameMention(content[m.start : m.end], m.start, m.end, m.sentence_start, m.sentence_end)
-        for m in reading.names.mentions
+        for m in parsed.names.mentions
     )
 
 
-def _first_mentions(reading: Reading) -> dict[str, NameMention]:
+def _first_mentions(parsed: ParsedChunk) -> dict[str, NameMention]:
     first: dict[str, NameMention] = {}
-    for keyed, mention in zip(reading.names.mentions, mentions_of(reading), strict=True):
+    for keyed, mention in zip(parsed.names.mentions, mentions_of(parsed), strict=True):
         first.setdefault(keyed.key, mention)
     return first
 
 
-def _place_of(key: str, text: str, reading: Reading) -> NameMention | None:
+def _place_of(key: str, text: str, parsed: ParsedChunk) -> NameMention | None:
     """A name's first mention, or else its words where they stand with a capital or are several."""
-    if mention := _first_mentions(reading).get(key):
+    if mention := _first_mentions(parsed).get(key):
         return mention
-    if not (place := reading.find(phrase_of(text))):
+    if not (place := parsed.find(phrase_of(text))):
         return None
     first, end = place
-    start, stop = int(reading.spans[first, 0]), int(reading.spans[end - 1, 1])
-    written = reading.chunk.content[start:stop]
+    start, stop = int(parsed.spans[first, 0]), int(parsed.spans[end - 1, 1])
+    written = parsed.chunk.content[start:stop]
     if written.islower() and end - first == 1:
         return None
-    return NameMention(written, start, stop, *reading.sentences[reading.sentence_of[first]])
+    return NameMention(written, start, stop, *parsed.sentences[parsed.sentence_of[first]])

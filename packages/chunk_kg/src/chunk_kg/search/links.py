@@ -29,9 +29,9 @@ class NameCounts(NamedTuple):
 
 def directed_links(query: Query, matches: Sequence[Match], counts: NameCounts) -> Pairs:
     """What differs between A to B and B to A."""
-    readings = [match.reading for match in matches]
-    documents = _same([reading.chunk.document for reading in readings])
-    order = np.array([reading.chunk.order for reading in readings])
+    parsed_chunks = [match.parsed for match in matches]
+    documents = _same([parsed.chunk.document for parsed in parsed_chunks])
+    order = np.array([parsed.chunk.order for parsed in parsed_chunks])
     return (
         _subject_links(query, matches, counts)
         | _partial_links(query, matches)
@@ -41,14 +41,14 @@ def directed_links(query: Query, matches: Sequence[Match], counts: NameCounts) -
 
 
 def mutual_links(query: Query, matches: Sequence[Match]) -> Pairs:
-    readings = [match.reading for match in matches]
+    parsed_chunks = [match.parsed for match in matches]
     covered = np.array([match.covered for match in matches])
     own = covered @ query.share
     both = (covered * query.share) @ covered.T
-    vectors = query.index.vectors.matrix[[reading.row for reading in readings]]
+    vectors = query.index.vectors.matrix[[parsed.row for parsed in parsed_chunks]]
 
-    vocabulary = np.setdiff1d(np.concatenate([reading.name_terms for reading in readings]), query.columns)
-    has_word = _incidence([reading.name_terms for reading in readings], vocabulary)
+    vocabulary = np.setdiff1d(np.concatenate([parsed.name_terms for parsed in parsed_chunks]), query.columns)
+    has_word = _incidence([parsed.name_terms for parsed in parsed_chunks], vocabulary)
     rarity = query.index.idf[vocabulary] / query.index.idf_of(np.array(1))
     return {
         "is_self": np.eye(len(matches)),
@@ -56,9 +56,9 @@ def mutual_links(query: Query, matches: Sequence[Match]) -> Pairs:
         "either_covers": own[:, None] + own - both,
         "similarity": vectors @ vectors.T,
         "shared_name_words": ((has_word * rarity**_SHARPNESS) @ has_word.T) ** (1 / _SHARPNESS),
-        "same_subject": _same([reading.names.subjects[:1] or reading.row for reading in readings]),
-        "same_document": _same([reading.chunk.document for reading in readings]),
-        "same_section": _same([(reading.chunk.document, reading.chunk.header_path) for reading in readings]),
+        "same_subject": _same([parsed.names.subjects[:1] or parsed.row for parsed in parsed_chunks]),
+        "same_document": _same([parsed.chunk.document for parsed in parsed_chunks]),
+        "same_section": _same([(parsed.chunk.document, parsed.chunk.header_path) for parsed in parsed_chunks]),
     }
 
 
@@ -96,11 +96,11 @@ def _subject_links(query: Query, matches: Sequence[Match], counts: NameCounts) -
         is_asked = key in query.name_terms or phrase in query.phrase
         for source, match in enumerate(matches):
             # Chunks of one subject are no steps of a chain.
-            if key in match.reading.names.subjects:
+            if key in match.parsed.names.subjects:
                 continue
             if key in match.closeness:
                 kind, closeness = "names_subject", match.closeness[key]
-            elif words <= match.reading.folded_words and (place := match.reading.find(phrase)):
+            elif words <= match.parsed.folded_words and (place := match.parsed.find(phrase)):
                 kind, closeness = "spells_subject", match.closeness_at(np.array([place]))[0]
             else:
                 continue
@@ -121,7 +121,7 @@ def _chunks_by_subject(matches: Sequence[Match]) -> dict[tuple[str, str], dict[i
     """For each subject's key and phrase, its rank among the subjects of each chunk that is about it."""
     chunks: dict[tuple[str, str], dict[int, int]] = {}
     for at, match in enumerate(matches):
-        subjects = zip(match.reading.names.subjects, match.reading.subject_phrases, strict=True)
+        subjects = zip(match.parsed.names.subjects, match.parsed.subject_phrases, strict=True)
         for rank, subject in enumerate(subjects):
             chunks.setdefault(subject, {})[at] = rank
     return chunks
@@ -129,10 +129,10 @@ def _chunks_by_subject(matches: Sequence[Match]) -> dict[tuple[str, str], dict[i
 
 def _partial_links(query: Query, matches: Sequence[Match]) -> Pairs:
     """How much of B's title and opening A has, for names that differ in a word: "Henry III of England"."""
-    readings = [match.reading for match in matches]
-    parts = {"title": [r.title for r in readings], "opening": [r.opening for r in readings]}
+    parsed_chunks = [match.parsed for match in matches]
+    parts = {"title": [r.title for r in parsed_chunks], "opening": [r.opening for r in parsed_chunks]}
     vocabulary = np.unique(np.concatenate([*parts["title"], *parts["opening"]]))
-    has_word = _incidence([reading.columns for reading in readings], vocabulary)
+    has_word = _incidence([parsed.columns for parsed in parsed_chunks], vocabulary)
     is_new = ~np.isin(vocabulary, query.columns)
     links = {}
     for name, terms in parts.items():
@@ -144,7 +144,7 @@ def _partial_links(query: Query, matches: Sequence[Match]) -> Pairs:
 
 def _complements(query: Query, matches: Sequence[Match]) -> Pairs:
     """How well B matches the part of the question that A does not."""
-    rows = [match.reading.row for match in matches]
+    rows = [match.parsed.row for match in matches]
     covered = np.array([match.covered for match in matches])
     missing = ~covered * query.share
     vectors, similarity = query.index.vectors.matrix[rows], query.similarity[rows]

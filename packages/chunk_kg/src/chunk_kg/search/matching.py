@@ -9,7 +9,7 @@ import numpy as np
 from chunk_kg.search.arrays import Bools, Floats, Ints, shares
 from chunk_kg.search.index import NO_TERM
 from chunk_kg.search.query import Query
-from chunk_kg.search.reading import Reading
+from chunk_kg.search.parsing import ParsedChunk
 from chunk_kg.search.terms import phrase_of
 
 CLOSENESS = ("sentence", "before", "around")
@@ -31,20 +31,20 @@ class Match:
         features: Those of the node that need no other candidate.
     """
 
-    def __init__(self, query: Query, reading: Reading) -> None:
+    def __init__(self, query: Query, parsed: ParsedChunk) -> None:
         self.query = query
-        self.reading = reading
-        self.covered = query.held[:, reading.row] > 0
+        self.parsed = parsed
+        self.covered = query.held[:, parsed.row] > 0
 
         self._hits = self._find_terms()
         self._hits_before = np.zeros((len(self._hits) + 1, len(query.terms)), dtype=np.int32)
         self._hits.cumsum(axis=0, out=self._hits_before[1:])
-        firsts = np.searchsorted(reading.sentence_of, np.arange(len(reading.sentences) + 1))
+        firsts = np.searchsorted(parsed.sentence_of, np.arange(len(parsed.sentences) + 1))
         self._in_sentence = self._between(firsts[:-1], firsts[1:])
 
         self.closeness: dict[str, Floats] = {}
-        of_mentions = self.closeness_at(reading.mention_words)
-        for mention, values in zip(reading.names.mentions, of_mentions, strict=True):
+        of_mentions = self.closeness_at(parsed.mention_words)
+        for mention, values in zip(parsed.names.mentions, of_mentions, strict=True):
             self.closeness[mention.key] = np.maximum(values, self.closeness.get(mention.key, 0))
         self.features = self._word_features() | self._name_features() | self._form_features()
 
@@ -53,7 +53,7 @@ class Match:
         if not len(places):
             return np.zeros((0, len(CLOSENESS)))
         first, end = places.T
-        sentences = self.reading.sentence_of[np.minimum(first, len(self._hits) - 1)]
+        sentences = self.parsed.sentence_of[np.minimum(first, len(self._hits) - 1)]
         return np.column_stack(
             [
                 self._in_sentence[sentences] @ self.query.share,
@@ -64,7 +64,7 @@ class Match:
 
     def excerpt(self) -> str:
         """The content or, if the cross-encoder would cut that off, its sentences nearest the question."""
-        content, spans = self.reading.chunk.content, self.reading.sentences
+        content, spans = self.parsed.chunk.content, self.parsed.sentences
         if len(content) <= _RERANKED_CHARACTERS:
             return content
         scores = self._in_sentence @ self.query.share
@@ -82,13 +82,13 @@ class Match:
 
     def _find_terms(self) -> Bools:
         """`[words, T]`. Another spelling of a name or a phrase counts at its first word."""
-        query, reading = self.query, self.reading
-        hits: Bools = reading.columns[:, None] == query.columns
-        for mention, (first, _) in zip(reading.names.mentions, reading.mention_words, strict=True):
+        query, parsed = self.query, self.parsed
+        hits: Bools = parsed.columns[:, None] == query.columns
+        for mention, (first, _) in zip(parsed.names.mentions, parsed.mention_words, strict=True):
             if mention.key in query.name_terms:
                 hits[first : first + 1] |= query.name_terms[mention.key] & self.covered
         for start, end, spelling in query.respellings:
-            if place := reading.find(phrase_of(spelling)):
+            if place := parsed.find(phrase_of(spelling)):
                 hits[place[0]] |= query.terms_at(start, end)
         return hits
 
@@ -97,12 +97,12 @@ class Match:
         return before[np.minimum(end, len(before) - 1)] > before[np.maximum(first, 0)]
 
     def _word_features(self) -> dict[str, float]:
-        query, reading = self.query, self.reading
+        query, parsed = self.query, self.parsed
         in_content = self._hits_before[-1] > 0
-        in_context = _among(query.columns, reading.context) | (self.covered & ~in_content)
+        in_context = _among(query.columns, parsed.context) | (self.covered & ~in_content)
         with_context = self._in_sentence | in_context
         two_sentences = with_context[:-1] | with_context[1:] if len(with_context) > 1 else with_context
-        pairs = set(pairwise(reading.columns[reading.columns != NO_TERM].tolist()))
+        pairs = set(pairwise(parsed.columns[parsed.columns != NO_TERM].tolist()))
         is_number = np.array([term[0].isdecimal() for term in query.terms], dtype=bool)
         return {
             "covers": self.covered @ query.share,
@@ -122,12 +122,12 @@ class Match:
         }
 
     def _name_features(self) -> dict[str, float]:
-        query, reading = self.query, self.reading
-        subjects = reading.names.subjects
+        query, parsed = self.query, self.parsed
+        subjects = parsed.names.subjects
         named = [name for name in query.names if name.key in subjects]
         mentioned = [name for name in query.names if name.key in self.closeness and name.is_proper]
-        spelt = [phrase for phrase in reading.subject_phrases if phrase in query.phrase]
-        in_text = [n for n in query.names if phrase_of(query.text[n.start : n.end]) in reading.phrase]
+        spelt = [phrase for phrase in parsed.subject_phrases if phrase in query.phrase]
+        in_text = [n for n in query.names if phrase_of(query.text[n.start : n.end]) in parsed.phrase]
 
         def asked_share_of(columns: Ints) -> float:
             return float(_among(columns, query.columns) @ shares(query.index.idf[columns]))
@@ -143,15 +143,15 @@ class Match:
             "subject_words_asked": math.log1p(max((phrase.count(" ") - 1 for phrase in spelt), default=0)),
             "mentioned_share": sum(name_share(name.key) for name in mentioned),
             "spelt_share": sum(name_share(name.key) for name in in_text if name.is_proper),
-            "title_asked": asked_share_of(reading.title),
-            "heading_asked": asked_share_of(reading.heading),
-            "opening_asked": asked_share_of(reading.opening),
+            "title_asked": asked_share_of(parsed.title),
+            "heading_asked": asked_share_of(parsed.heading),
+            "opening_asked": asked_share_of(parsed.opening),
         }
 
     def _form_features(self) -> dict[str, float]:
-        chunk = self.reading.chunk
+        chunk = self.parsed.chunk
         return {
-            "length": math.log1p(len(self.reading.columns)),
+            "length": math.log1p(len(self.parsed.columns)),
             "has_heading": bool(chunk.header_path),
             "is_table": chunk.kind == "table" or " | " in chunk.content,
             "has_asked_year": bool(_ASKS_TIME.search(self.query.phrase) and _YEAR.search(chunk.content)),

@@ -14,7 +14,7 @@ from chunk_kg.search.features import build_hop_graph
 from chunk_kg.search.links import NameCounts
 from chunk_kg.search.matching import Match
 from chunk_kg.search.query import Query
-from chunk_kg.search.reading import Reading
+from chunk_kg.search.parsing import ParsedChunk
 from chunk_kg.search.terms import phrase_of
 from evidence_gnn import HopGraph
 from evigraph_common.encoders import Reranker
@@ -34,18 +34,18 @@ class Pool:
 
     @property
     def rows(self) -> list[int]:
-        return [match.reading.row for match in self.matches]
+        return [match.parsed.row for match in self.matches]
 
-    def read(self, rows: Iterable[int]) -> list[Reading]:
+    def read(self, rows: Iterable[int]) -> list[ParsedChunk]:
         index = self.query.index
         uuids = [index.vectors.uuids[row] for row in rows]
         names = self._graph.names.names_of(uuids)
-        return [Reading(chunk, names[chunk.uuid], index) for chunk in self._graph.chunks(uuids)]
+        return [ParsedChunk(chunk, names[chunk.uuid], index) for chunk in self._graph.chunks(uuids)]
 
     def add(self, rows: Iterable[int]) -> None:
-        new = [Match(self.query, reading) for reading in self.read(rows)]
+        new = [Match(self.query, parsed) for parsed in self.read(rows)]
         self.matches += new
-        subjects = {key for match in new for key in match.reading.names.subjects}
+        subjects = {key for match in new for key in match.parsed.names.subjects}
         keys = subjects.union(*(match.closeness for match in new))
         self.counts.mentions.update(self._graph.names.mention_counts(keys.difference(self.counts.mentions)))
         self.counts.subjects.update(self._graph.names.subject_counts(subjects))
@@ -65,20 +65,20 @@ class Pool:
     def rerank(self, reranker: Reranker, places: Sequence[int]) -> None:
         """Have the cross-encoder read these candidates, each against the question in its own spelling."""
         matches = [self.matches[at] for at in places]
-        pairs = [(self.wording_for(match.reading), _passage(match)) for match in matches]
+        pairs = [(self.wording_for(match.parsed), _passage(match)) for match in matches]
         for match, logit in zip(matches, reranker.score(pairs).tolist(), strict=True):
-            self.relevance[match.reading.row] = logit
+            self.relevance[match.parsed.row] = logit
 
     def hop_graph(self) -> HopGraph:
         return build_hop_graph(self.query, self.matches, self.counts, self.relevance)
 
-    def wording_for(self, reading: Reading) -> str:
+    def wording_for(self, parsed: ParsedChunk) -> str:
         """The question, with each abbreviation or name that the chunk has only in another form replaced."""
-        query, chunk = self.query, reading.chunk
-        written = phrase_of(f"{chunk.header_path}\n{chunk.lead}") + reading.phrase
+        query, chunk = self.query, parsed.chunk
+        written = phrase_of(f"{chunk.header_path}\n{chunk.lead}") + parsed.phrase
         respellings = [other for other in query.respellings if phrase_of(other.text) in written]
         for name in query.names:
-            mention = next((m for m in reading.names.mentions if m.key == name.key), None)
+            mention = next((m for m in parsed.names.mentions if m.key == name.key), None)
             if mention and name.is_proper and "(" not in query.text[name.start : name.end]:
                 spelling = " ".join(chunk.content[mention.start : mention.end].split())
                 respellings.append(Respelling(name.start, name.end, spelling))
@@ -86,7 +86,7 @@ class Pool:
 
 
 def _passage(match: Match) -> str:
-    chunk, speaker = match.reading.chunk, match.reading.names.speaker
+    chunk, speaker = match.parsed.chunk, match.parsed.names.speaker
     headings = chunk.header_path
     if speaker and speaker not in headings:
         headings = HEADING_SEPARATOR.join(filter(None, (speaker, headings)))

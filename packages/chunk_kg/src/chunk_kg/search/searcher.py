@@ -12,7 +12,7 @@ from chunk_kg.search.found import Candidate, Found, Linker, QuestionName, mentio
 from chunk_kg.search.index import ChunkIndex
 from chunk_kg.search.pool import Pool
 from chunk_kg.search.query import Query
-from chunk_kg.search.reading import Reading
+from chunk_kg.search.parsing import ParsedChunk
 from evidence_gnn import HopModel
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.files import StrPath
@@ -119,36 +119,36 @@ class Searcher:
 
         logits = self._logits(pool) if pool.matches else np.zeros(0)
         order = best_rows(logits, len(logits))
-        readings = [pool.matches[at].reading for at in order]
-        candidates = [_candidate(pool, pool.matches[at].reading, logits[at], expit(logits[at])) for at in order]
+        parsed_chunks = [pool.matches[at].parsed for at in order]
+        candidates = [_candidate(pool, pool.matches[at].parsed, logits[at], expit(logits[at])) for at in order]
         if limit > len(candidates):
             others = query.first_score.copy()
             others[pool.rows] = -np.inf
-            for reading in pool.read(best_rows(others, limit - len(candidates))):
-                readings.append(reading)
-                candidates.append(_candidate(pool, reading, logits.min() - 1 + others[reading.row], 0))
+            for parsed in pool.read(best_rows(others, limit - len(candidates))):
+                parsed_chunks.append(parsed)
+                candidates.append(_candidate(pool, parsed, logits.min() - 1 + others[parsed.row], 0))
 
-        wordings = [question, *map(pool.wording_for, readings[:_CANDIDATES_WITH_WORDINGS])]
+        wordings = [question, *map(pool.wording_for, parsed_chunks[:_CANDIDATES_WITH_WORDINGS])]
         wordings = list(dict.fromkeys([*wordings, query.respelt(query.respellings)]))
         names = [
             QuestionName(question[name.start : name.end], name.start, name.end, name.is_known)
             for name in query.names
             if name.is_proper
         ]
-        linker = Linker(query, {reading.chunk.uuid: reading for reading in readings}, pool.counts)
+        linker = Linker(query, {parsed.chunk.uuid: parsed for parsed in parsed_chunks}, pool.counts)
         return Found(candidates, names, wordings, linker)
 
 
-def _candidate(pool: Pool, reading: Reading, score: float, p: float) -> Candidate:
-    query, names = pool.query, reading.names
+def _candidate(pool: Pool, parsed: ParsedChunk, score: float, p: float) -> Candidate:
+    query, names = pool.query, parsed.names
     return Candidate(
-        chunk=reading.chunk,
+        chunk=parsed.chunk,
         p=float(p),
         score=float(score),
         subjects=names.subject_texts,
-        mentions=mentions_of(reading),
+        mentions=mentions_of(parsed),
         is_named=any(name.is_proper and name.key in names.subjects for name in query.names),
-        relevance=pool.relevance.get(reading.row),
-        similarity=float(query.similarity[reading.row]),
+        relevance=pool.relevance.get(parsed.row),
+        similarity=float(query.similarity[parsed.row]),
         speaker=names.speaker,
     )

@@ -15,7 +15,7 @@ from chunk_kg.search.terms import WORD, fold_word, phrase_of
 _OPENING_TERMS = 4
 
 
-class Reading:
+class ParsedChunk:
     """Words are known by their place in the content, and terms by their column in the index.
 
     Attributes:
