@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from chunk_kg.search.pool import Pool
 from chunk_kg.search.searcher import Searcher
 from evidence_gnn import HopGraph, HopModel
 from evidence_gnn.hops.training import HopExample
+from evigraph_common.encoders import SentenceEncoder
 from evigraph_common.files import read_json
 from evigraph_common.outputs import write_json
 from evigraph_common.progress import track
@@ -28,24 +30,25 @@ class Source(NamedTuple):
     """The most that are taken."""
     share: float
     """Of the training batches."""
+    passages: tuple[int, ...] = (0, 0, 5, 8)
+    """How many the cross-encoder may read for a question. It is slow, and adds most to a single hop."""
 
 
+_SINGLE_HOP = (6, 12)
 SOURCES = {
-    "2wiki": Source(420, 0.11),
+    "2wiki": Source(420, 0.10),
     "hotpotqa": Source(830, 0.17),
-    "musique": Source(125, 0.07),
-    "composed": Source(700, 0.12),
-    "2wiki_untitled": Source(420, 0.07),
-    "hotpotqa_untitled": Source(830, 0.11),
-    "musique_untitled": Source(125, 0.04),
-    "natural_questions": Source(400, 0.06),
-    "squad": Source(600, 0.10),
-    "tatqa": Source(600, 0.11),
-    "small_stores": Source(240, 0.04),
+    "musique": Source(125, 0.06, (6, 12)),
+    "composed": Source(500, 0.12),
+    "2wiki_untitled": Source(420, 0.08),
+    "hotpotqa_untitled": Source(640, 0.12),
+    "musique_untitled": Source(125, 0.04, (6, 12)),
+    "natural_questions": Source(240, 0.05, _SINGLE_HOP),
+    "squad": Source(440, 0.10, _SINGLE_HOP),
+    "tatqa": Source(480, 0.12, _SINGLE_HOP),
+    "small_stores": Source(200, 0.04, (0, 12)),
 }
 
-# The network must rank with any number of passages read, and the number must not give the set away.
-_PASSAGES_READ = (4, 6, 12)
 _SEEDS_ALONE = 20
 _ARRAYS = ("nodes", "edges", "edge_index")
 
@@ -85,33 +88,31 @@ class FirstScores(HopModel):
         return logits
 
 
-def search_source(
-    name: str, data: Path, stores: Path, model: HopModel, *, part: float = 1, reranks: bool = True, seed: int = 0
-) -> Iterator[Searched]:
+def search_source(name: str, data: Path, stores: Path, model: HopModel, part: slice) -> Iterator[Searched]:
     """Search for `part` of the training questions of one of `SOURCES`."""
-    random, count = Random(seed), round(SOURCES[name].questions * part)
-    for searcher, question in track(_cases(name, data, stores, model, count, Random(seed)), name, count):
-        searcher.passages = random.choice(_PASSAGES_READ) if reranks else 0
-        pool = searcher.graph.store.read(lambda s=searcher, q=question: s.gather(q.text))
+    for searcher, question in track(_cases(name, data, stores, model, part), name):
+        searcher.passages = Random(question.text).choice(SOURCES[name].passages)
+        pool = searcher.graph.store.read(partial(searcher.gather, question.text))
         if pool.matches:
             yield _searched(question, pool)
 
 
-def _cases(
-    name: str, data: Path, stores: Path, model: HopModel, count: int, random: Random
-) -> Iterator[tuple[Searcher, Question]]:
+def _cases(name: str, data: Path, stores: Path, model: HopModel, part: slice) -> Iterator[tuple[Searcher, Question]]:
     if name == "small_stores":
-        yield from _small_stores(data, model, count, random)
+        yield from _small_stores(data, model, part)
         return
     corpus = single_hop_corpus(data) if name == "composed" else read_corpus(data, name)
     with corpus.open(stores) as graph:
         searcher = Searcher(graph, model=model)
-        if name == "composed":
-            questions = list(compose(graph, corpus.questions, seed=0))
-        else:
-            questions = [question for question in corpus.questions if _is_for_training(question)]
-        random.shuffle(questions)
-        yield from ((searcher, question) for question in questions[:count])
+        questions = list(compose(graph, corpus.questions, seed=0)) if name == "composed" else corpus.questions
+        questions = _training_sample(questions, SOURCES[name].questions)[part]
+        SentenceEncoder().encode([question.text for question in questions])  # Fills the cache in batches.
+        yield from ((searcher, question) for question in questions)
+
+
+def _training_sample(questions: list[Question], most: int) -> list[Question]:
+    usable = list(filter(_is_for_training, questions))
+    return Random(0).sample(usable, min(most, len(usable)))
 
 
 def _is_for_training(question: Question) -> bool:
@@ -119,11 +120,11 @@ def _is_for_training(question: Question) -> bool:
     return not question.is_held_out and question.kind != "impossible" and "arithmetic" not in question.kind
 
 
-def _small_stores(data: Path, model: HopModel, count: int, random: Random) -> Iterator[tuple[Searcher, Question]]:
+def _small_stores(data: Path, model: HopModel, part: slice) -> Iterator[tuple[Searcher, Question]]:
     """One report, or a question's ten passages. Many users' stores are as small, and idf differs there."""
     for name in ("tatqa", "hotpotqa"):
         corpus = read_corpus(data, name)
-        for question in random.sample(list(filter(_is_for_training, corpus.questions)), count // 2):
+        for question in _training_sample(corpus.questions, SOURCES["small_stores"].questions // 2)[part]:
             names = question.row.get("context") or [gold.document for gold in question.gold[:1]]
             lines = [{"doc_id": name, "markdown": corpus.documents[name]} for name in names]
             if lines:

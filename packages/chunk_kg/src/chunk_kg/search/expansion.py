@@ -103,7 +103,7 @@ def _linked_by_words(match: Match) -> Floats:
     """For all chunks, the rarest word of a name that they share: "Tulsa" leads to "Tulsa County"."""
     query = match.query
     sharing = np.zeros(len(query.index), dtype=np.float32)
-    for column in np.setdiff1d(match.parsed.name_terms, query.columns):
+    for column in set(match.parsed.name_terms.tolist()).difference(query.columns.tolist()):
         rows, _ = query.index.postings(column)
         if 0 < len(rows) <= _MOST_CHUNKS_WITH_A_BRIDGE:
             sharing[rows] = np.maximum(sharing[rows], 0.5 * _rarity(len(rows)))

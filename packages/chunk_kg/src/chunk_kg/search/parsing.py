@@ -1,10 +1,12 @@
 """A chunk as words, sentences and names. None of it depends on the question."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from chunk_kg.extract.chunk_names import sentences_and_rows
+from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.name_graph import StoredNames
 from chunk_kg.records.extraction import HEADING_SEPARATOR
 from chunk_kg.records.results import Chunk
@@ -13,6 +15,7 @@ from chunk_kg.search.index import NO_TERM, ChunkIndex
 from chunk_kg.search.terms import WORD, fold_word, phrase_of
 
 _OPENING_TERMS = 4
+_MOST_KEPT = 5000
 
 
 class ParsedChunk:
@@ -48,19 +51,19 @@ class ParsedChunk:
         self.mention_words = np.searchsorted(starts, places)
 
         def terms(text: str) -> Ints:
-            return np.setdiff1d(index.columns(WORD.findall(text)), NO_TERM)
+            return _distinct(index.columns(WORD.findall(text)))
 
         self.context = terms(f"{chunk.header_path}\n{chunk.lead}")
         self.heading = terms(chunk.header_path.rpartition(HEADING_SEPARATOR)[2])
         self.title = terms(names.subject_texts[0] if names.subject_texts else "")
-        self.opening = np.unique(self.columns[self.columns != NO_TERM][:_OPENING_TERMS])
+        self.opening = _distinct(self.columns[self.columns != NO_TERM][:_OPENING_TERMS])
         self.subject_phrases = [phrase_of(subject) for subject in names.subject_texts]
 
     @cached_property
     def name_terms(self) -> Ints:
         """The terms of all its mentions and of its first subject."""
         mentioned = [self.columns[first:end] for first, end in self.mention_words]
-        return np.setdiff1d(np.concatenate([self.title, *mentioned]), NO_TERM)
+        return _distinct(np.concatenate([self.title, *mentioned]))
 
     def find(self, phrase: str) -> tuple[int, int] | None:
         """The first word of a `phrase_of` in the content, and the one after its last."""
@@ -71,3 +74,25 @@ class ParsedChunk:
         # Folding can put a space inside a word, as it does in some ligatures.
         end = min(first + phrase.count(" ") - 1, len(self.columns))
         return min(first, end - 1), end
+
+
+class ParsedChunks:
+    """One revision's chunks by row. The latest are kept, as the next question often needs them again."""
+
+    def __init__(self, graph: Graph, index: ChunkIndex) -> None:
+        self.index = index
+        self._graph = graph
+        self._kept: dict[int, ParsedChunk] = {}
+
+    def get(self, rows: Sequence[int]) -> list[ParsedChunk]:
+        kept = self._kept = self._kept if len(self._kept) < _MOST_KEPT else {}
+        if uuids := [self.index.vectors.uuids[row] for row in rows if row not in kept]:
+            names = self._graph.names.names_of(uuids)
+            for chunk in self._graph.chunks(uuids):
+                parsed = ParsedChunk(chunk, names[chunk.uuid], self.index)
+                kept[parsed.row] = parsed
+        return [kept[row] for row in rows]
+
+
+def _distinct(columns: Ints) -> Ints:
+    return np.array(sorted(set(columns.tolist()) - {NO_TERM}), dtype=np.int64)

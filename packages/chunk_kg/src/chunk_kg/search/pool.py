@@ -1,11 +1,11 @@
 """The candidates of one question, as they grow hop by hop."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from chunk_kg.graph.embedding import chunk_text
-from chunk_kg.graph.graph import Graph
+from chunk_kg.graph.name_graph import NameGraph
 from chunk_kg.records.extraction import HEADING_SEPARATOR
 from chunk_kg.search.abbreviations import Respelling
 from chunk_kg.search.arrays import Floats, best_rows
@@ -14,7 +14,7 @@ from chunk_kg.search.features import build_hop_graph
 from chunk_kg.search.links import NameCounts
 from chunk_kg.search.matching import Match
 from chunk_kg.search.query import Query
-from chunk_kg.search.parsing import ParsedChunk
+from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from chunk_kg.search.terms import phrase_of
 from evidence_gnn import HopGraph
 from evigraph_common.encoders import Reranker
@@ -24,8 +24,9 @@ _DISCOUNT = 0.6
 
 
 class Pool:
-    def __init__(self, graph: Graph, query: Query) -> None:
-        self._graph = graph
+    def __init__(self, names: NameGraph, chunks: ParsedChunks, query: Query) -> None:
+        self._names = names
+        self.chunks = chunks
         self.query = query
         self.matches: list[Match] = []
         self.counts = NameCounts({}, {})
@@ -36,19 +37,13 @@ class Pool:
     def rows(self) -> list[int]:
         return [match.parsed.row for match in self.matches]
 
-    def read(self, rows: Iterable[int]) -> list[ParsedChunk]:
-        index = self.query.index
-        uuids = [index.vectors.uuids[row] for row in rows]
-        names = self._graph.names.names_of(uuids)
-        return [ParsedChunk(chunk, names[chunk.uuid], index) for chunk in self._graph.chunks(uuids)]
-
-    def add(self, rows: Iterable[int]) -> None:
-        new = [Match(self.query, parsed) for parsed in self.read(rows)]
+    def add(self, rows: Sequence[int]) -> None:
+        new = [Match(self.query, parsed) for parsed in self.chunks.get(rows)]
         self.matches += new
         subjects = {key for match in new for key in match.parsed.names.subjects}
         keys = subjects.union(*(match.closeness for match in new))
-        self.counts.mentions.update(self._graph.names.mention_counts(keys.difference(self.counts.mentions)))
-        self.counts.subjects.update(self._graph.names.subject_counts(subjects))
+        self.counts.mentions.update(self._names.mention_counts(keys.difference(self.counts.mentions)))
+        self.counts.subjects.update(self._names.subject_counts(subjects))
 
     def hop(self, p: Floats, widths: Sequence[int]) -> None:
         """Follow the links of the likeliest candidates not yet followed. The first gets `widths[0]`."""
@@ -58,7 +53,7 @@ class Pool:
         waiting[self._expanded] = -np.inf
         taken = self.rows
         for at, width in zip(best_rows(waiting, len(widths)), widths, strict=False):
-            taken += hops_from(self.matches[at], self._graph.names, open_share, taken, width)
+            taken += hops_from(self.matches[at], self._names, open_share, taken, width)
             self._expanded.append(at)
         self.add(taken[len(self.matches) :])
 

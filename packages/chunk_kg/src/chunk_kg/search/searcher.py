@@ -12,7 +12,7 @@ from chunk_kg.search.found import Candidate, Found, Linker, QuestionName, mentio
 from chunk_kg.search.index import ChunkIndex
 from chunk_kg.search.pool import Pool
 from chunk_kg.search.query import Query
-from chunk_kg.search.parsing import ParsedChunk
+from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from evidence_gnn import HopModel
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.files import StrPath
@@ -48,7 +48,7 @@ class Searcher:
         self._device = device
         self._reranker = Reranker(reranker, device)
         self._model = model if isinstance(model, HopModel) else HopModel.load(device, model)
-        self._index: ChunkIndex | None = None
+        self._chunks: ParsedChunks | None = None
 
     def find(self, question: str, period: Period | None = None, limit: int = 10) -> Found:
         """Find the evidence for a question. Reference lists and contents pages are none.
@@ -88,12 +88,13 @@ class Searcher:
         Returns:
             The candidates. There are none if no chunk is allowed.
         """
-        index = self._current_index()
+        chunks = self._current_chunks()
+        index = chunks.index
         allowed = index.within(period or ALWAYS)
         if only_evidence:
             allowed &= index.is_evidence
         encoder = SentenceEncoder(self.graph.encoder or SENTENCE_MODEL, self._device)
-        pool = Pool(self.graph, Query(question, self.graph, index, encoder, allowed))
+        pool = Pool(self.graph.names, chunks, Query(question, self.graph, index, encoder, allowed))
         pool.add(seeds(pool.query))
         if pool.matches:
             for widths in _BEAM:
@@ -102,17 +103,17 @@ class Searcher:
                 pool.rerank(self._reranker, best_rows(self._logits(pool), self.passages))
         return pool
 
-    def _current_index(self) -> ChunkIndex:
-        if self._index is None or self._index.vectors.revision != self.graph.revision:
-            self._index = ChunkIndex(self.graph)
-        return self._index
+    def _current_chunks(self) -> ParsedChunks:
+        if self._chunks is None or self._chunks.index.vectors.revision != self.graph.revision:
+            self._chunks = ParsedChunks(self.graph, ChunkIndex(self.graph))
+        return self._chunks
 
     def _logits(self, pool: Pool) -> Floats:
         is_evidence = pool.query.index.is_evidence[pool.rows]
         return self._model.logits(pool.hop_graph()) - _NOT_EVIDENCE_PENALTY * ~is_evidence
 
     def _find(self, question: str, period: Period | None, limit: int, *, only_evidence: bool) -> Found:
-        if not len(self._current_index()):
+        if not len(self._current_chunks().index):
             return Found([], [], [question])
         pool = self.gather(question, period, only_evidence=only_evidence)
         query = pool.query
@@ -124,7 +125,7 @@ class Searcher:
         if limit > len(candidates):
             others = query.first_score.copy()
             others[pool.rows] = -np.inf
-            for parsed in pool.read(best_rows(others, limit - len(candidates))):
+            for parsed in pool.chunks.get(best_rows(others, limit - len(candidates))):
                 parsed_chunks.append(parsed)
                 candidates.append(_candidate(pool, parsed, logits.min() - 1 + others[parsed.row], 0))
 
