@@ -105,6 +105,7 @@ class Match:
         pairs = set(pairwise(parsed.columns[parsed.columns != NO_TERM].tolist()))
         is_number = np.array([term[0].isdecimal() for term in query.terms], dtype=bool)
         return {
+            "sentence_is_asked": self._asked_part_of(int((self._in_sentence @ query.share).argmax())),
             "covers": self.covered @ query.share,
             "covers_terms": self.covered.sum() / max(len(query.terms), 1),
             "covers_asked": self.covered @ query.asked_share,
@@ -120,6 +121,12 @@ class Match:
             "two_sentences_cover": (two_sentences @ query.share).max(),
             "word_pairs": len(pairs & query.word_pairs) / max(len(query.word_pairs), 1),
         }
+
+    def _asked_part_of(self, sentence: int) -> float:
+        """The share of its words that the question has: "Total assets" fits better than "Total other assets"."""
+        parsed = self.parsed
+        is_label = (parsed.sentence_of == sentence) & (parsed.columns != NO_TERM) & ~parsed.is_number
+        return float(self._hits[is_label].any(axis=1).sum() / max(is_label.sum(), 1))
 
     def _name_features(self) -> dict[str, float]:
         query, parsed = self.query, self.parsed

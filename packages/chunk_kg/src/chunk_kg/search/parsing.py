@@ -39,6 +39,7 @@ class ParsedChunk:
         words = list(WORD.finditer(chunk.content))
         self.spans = np.array([word.span() for word in words], dtype=np.int64).reshape(-1, 2)
         self.columns = index.columns([word[0] for word in words])
+        self.is_number = np.array([word[0][0].isdecimal() for word in words], dtype=bool)
         folded = [fold_word(word[0]) for word in words]
         self.phrase = f" {' '.join(folded)} "
         self.folded_words = set(folded)

@@ -1,5 +1,7 @@
 """The network: attention over the links between passages, with a summary of the graph after each layer."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -42,6 +44,10 @@ class HopConv(MessagePassing):
         messages = (sent_j + sought_i + link).relu()
         weights: Tensor = softmax(self.attention(messages), index, num_nodes=size_i)
         return (messages.unflatten(1, (self.heads, -1)) * weights.unsqueeze(2)).flatten(1)
+
+    def propagate(self, *args: Any, **kwargs: Any) -> Any:
+        """Defined here so that PyG generates no code for it."""
+        return super().propagate(*args, **kwargs)
 
 
 class Scaler(nn.Module):
