@@ -67,7 +67,9 @@ def _read(data: Path, name: str) -> tuple[Corpus, list[Question]]:
     passages = _PASSAGE_SETS[name](data)
     documents = {key: line.get("markdown") or line["text"] for key, line in passages.documents.items()}
     questions = [
-        Question(question.text, (), tuple(Gold(question.document, text) for text in question.passages), "", {})
+        Question(
+            question.text, (), tuple(Gold(question.document, text) for text in question.passages), "", {}
+        )
         for question in passages.questions
     ]
     # The network has learnt from TAT-QA's other questions, and from none of `beige_qa`.
@@ -75,7 +77,9 @@ def _read(data: Path, name: str) -> tuple[Corpus, list[Question]]:
     return Corpus(name, documents, questions), unseen
 
 
-def score(searcher: Searcher, models: dict[str, HopModel], questions: list[Question], sample: int) -> Iterator[dict]:
+def score(
+    searcher: Searcher, models: dict[str, HopModel], questions: list[Question], sample: int
+) -> Iterator[dict]:
     """A row for each system. All `models` rank the same candidates."""
     graph = searcher.graph
     figures = defaultdict(list)

@@ -33,7 +33,14 @@ _FIRST_STEPS = 400
 @click.option("--validate", is_flag=True, help="Leave some training questions out, and score them.")
 @click.option("--seed", default=0, show_default=True)
 def main(
-    data: Path, work: Path, out: Path, steps: int, members: int, without_edges: bool, validate: bool, seed: int
+    data: Path,
+    work: Path,
+    out: Path,
+    steps: int,
+    members: int,
+    without_edges: bool,
+    validate: bool,
+    seed: int,
 ) -> None:
     with show_progress():
         first = gather(data, work, "first", _FIRST_PART, FirstScores)
@@ -41,13 +48,17 @@ def main(
         second = gather(data, work, "second", _SECOND_PART, guide)
         searched = {name: first[name] + second[name] for name in SOURCES}
         examples = examples_of(searched, leave_out_validation=validate)
-        model = train_hop_model(examples, steps=steps, members=members, has_edges=not without_edges, seed=seed)
+        model = train_hop_model(
+            examples, steps=steps, members=members, has_edges=not without_edges, seed=seed
+        )
     model.save(out)
     if validate:
         print_validation(model, searched)
 
 
-def gather(data: Path, work: Path, stage: str, part: slice, guide: Callable[[], HopModel]) -> dict[str, list[Searched]]:
+def gather(
+    data: Path, work: Path, stage: str, part: slice, guide: Callable[[], HopModel]
+) -> dict[str, list[Searched]]:
     folder = work / "examples" / stage
     folder.mkdir(parents=True, exist_ok=True)
     for name in SOURCES:
@@ -56,7 +67,9 @@ def gather(data: Path, work: Path, stage: str, part: slice, guide: Callable[[], 
     return {name: load_searched(folder / f"{name}.json") for name in SOURCES}
 
 
-def examples_of(searched: dict[str, list[Searched]], *, leave_out_validation: bool = False) -> list[HopExample]:
+def examples_of(
+    searched: dict[str, list[Searched]], *, leave_out_validation: bool = False
+) -> list[HopExample]:
     examples = []
     for name, questions in searched.items():
         for question in questions:

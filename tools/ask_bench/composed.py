@@ -42,12 +42,16 @@ def single_hop_corpus(data: Path) -> Corpus:
             (gold,) = question.gold
             name = names.setdefault(gold, f"s{len(names)}")
             documents[name] = f"# {gold.document}\n\n{gold.text}"
-            questions.append(Question(question.text, question.answers, (Gold(name, gold.text),), "single", {}))
+            questions.append(
+                Question(question.text, question.answers, (Gold(name, gold.text),), "single", {})
+            )
 
     for question in musique.questions:
         hops = question.row["hops"]
         for hop, gold in zip(hops, question.gold, strict=True) if not question.is_held_out else ():
-            text = re.sub(r"#(\d)", lambda earlier, hops=hops: hops[int(earlier[1]) - 1]["answer"], hop["question"])
+            text = re.sub(
+                r"#(\d)", lambda earlier, hops=hops: hops[int(earlier[1]) - 1]["answer"], hop["question"]
+            )
             subject, _, relation = text.partition(" >> ")
             text = f"What is the {relation} of {subject}?" if relation else text
             questions += 2 * [Question(text, (hop["answer"],), (gold,), "single", {})]
@@ -70,7 +74,9 @@ def compose(graph: Graph, singles: list[Question], seed: int) -> Iterator[Questi
             text = re.sub(re.escape(name), lambda _, new=bridge.description: new, text, count=1, flags=re.I)
             gold.insert(0, Gold(bridge.chunk.document, bridge.chunk.content))
             name = _title(bridge.chunk)
-            bridge = _describe(graph, name, gold, random) if random.random() < _CHANCE_OF_ANOTHER_HOP else None
+            bridge = (
+                _describe(graph, name, gold, random) if random.random() < _CHANCE_OF_ANOTHER_HOP else None
+            )
         yield Question(text, single.answers, tuple(gold), f"{len(gold)}hop", {})
 
 

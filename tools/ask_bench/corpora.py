@@ -85,7 +85,9 @@ class _Embedded:
         texts = []
         for document in map(parse_markdown, documents):
             for chunk in chunk_document(document):
-                texts.append(chunk_text(chunk.header_path, document.text[chunk.start : chunk.end], chunk.lead))
+                texts.append(
+                    chunk_text(chunk.header_path, document.text[chunk.start : chunk.end], chunk.lead)
+                )
         self._vectors = dict(zip(texts, self._encoder.encode(texts), strict=True))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:

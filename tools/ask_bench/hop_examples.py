@@ -97,7 +97,9 @@ def search_source(name: str, data: Path, stores: Path, model: HopModel, part: sl
             yield _searched(question, pool)
 
 
-def _cases(name: str, data: Path, stores: Path, model: HopModel, part: slice) -> Iterator[tuple[Searcher, Question]]:
+def _cases(
+    name: str, data: Path, stores: Path, model: HopModel, part: slice
+) -> Iterator[tuple[Searcher, Question]]:
     if name == "small_stores":
         yield from _small_stores(data, model, part)
         return
@@ -140,7 +142,9 @@ def _searched(question: Question, pool: Pool) -> Searched:
     )
     holds = [[gold.is_in(match.parsed.chunk) for match in pool.matches] for gold in question.gold]
     return Searched(
-        question.text, tuple(map(_compact, graphs)), np.array(holds, dtype=bool).reshape(-1, len(pool.matches))
+        question.text,
+        tuple(map(_compact, graphs)),
+        np.array(holds, dtype=bool).reshape(-1, len(pool.matches)),
     )
 
 
@@ -165,6 +169,8 @@ def load_searched(path: Path) -> list[Searched]:
     features = tuple(card["nodes"]), tuple(card["edges"])
     searched = []
     for at, question in enumerate(card["questions"]):
-        graphs = (HopGraph(*features, *(arrays[f"{at}.{stage}.{name}"] for name in _ARRAYS)) for stage in range(3))
+        graphs = (
+            HopGraph(*features, *(arrays[f"{at}.{stage}.{name}"] for name in _ARRAYS)) for stage in range(3)
+        )
         searched.append(Searched(question, tuple(graphs), arrays[f"{at}.holds"]))
     return searched

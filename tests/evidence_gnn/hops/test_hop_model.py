@@ -100,7 +100,8 @@ def test_version_1_of_a_model_still_follows_links(chains):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format_version": 2}, "reads up to 1"), ({"members": 5}, "does not fit model.json")]
+    ("change", "message"),
+    [({"format_version": 2}, "reads up to 1"), ({"members": 5}, "does not fit model.json")],
 )
 def test_a_newer_or_mismatched_model_is_refused(tmp_path, change, message):
     card = shutil.copytree(SAMPLES / "hops-v1", tmp_path / "model") / "model.json"

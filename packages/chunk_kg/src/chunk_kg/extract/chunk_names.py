@@ -28,7 +28,7 @@ _DEFINED_OPENING = re.compile(
     r"(?P<name>[^\s(,]+(?:[^\S\n][^\s(,]+){0,9}?)(?:\s?\(|,\s|\s(?:is|was|are|were)\s(?:an?|the|one)\s)"
 )
 _NICKNAME = re.compile(r"""(?<=\w)\s?["“]\s?([^"“”]{2,20})["”]\s(?=\w)""")
-_QUOTES = "\"“”*_ "
+_QUOTES = '"“”*_ '
 _LIFE_DATES = re.compile(r"[^()\n]{0,30}\([^()]*\d{3}")
 _SELF_REFERENCE = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he Company)\b")
 _JOINERS = word_set("and & of the in for on at to")

@@ -36,7 +36,9 @@ def seeds(query: Query) -> list[int]:
     return list(dict.fromkeys(rows))
 
 
-def hops_from(match: Match, names: NameGraph, open_share: Floats, taken: Collection[int], count: int) -> list[int]:
+def hops_from(
+    match: Match, names: NameGraph, open_share: Floats, taken: Collection[int], count: int
+) -> list[int]:
     """Up to `count` new chunks by each kind of link, chosen for the part of the question that `match` lacks.
 
     `open_share` is how much each of the question's terms still counts, given the other candidates.

@@ -40,7 +40,9 @@ def build_hop_graph(
 
 def _strength(pairs: Pairs, first_score: Floats) -> Floats:
     """Which edges a node keeps: that from itself, its clearest links, and those from the best seeds."""
-    subject = np.maximum(pairs["names_subject"], 0.7 * pairs["spells_subject"]) * pairs["subject_alone"] ** 0.3
+    subject = (
+        np.maximum(pairs["names_subject"], 0.7 * pairs["spells_subject"]) * pairs["subject_alone"] ** 0.3
+    )
     link = np.maximum.reduce([subject, pairs["precedes"], 0.6 * pairs["has_title"] ** 2])
     shared = pairs["rarest_shared_name"] + 0.3 * pairs["shared_name_words"]
     return 100 * pairs["is_self"] + np.maximum(link, link.T) + shared + 2 * first_score[:, None]

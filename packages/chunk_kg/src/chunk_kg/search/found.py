@@ -94,14 +94,18 @@ class Linker:
         shared = [
             key
             for key, mention in in_a.items()
-            if key in in_b and self._is_new(key, mention.text) and counts.get(key, 0) <= _MOST_CHUNKS_WITH_A_LINK
+            if key in in_b
+            and self._is_new(key, mention.text)
+            and counts.get(key, 0) <= _MOST_CHUNKS_WITH_A_LINK
         ]
         if not shared:
             return None
         key = min(shared, key=lambda key: (counts.get(key, 0), -len(key)))
         return Link(in_a[key].text, in_a[key], in_b[key], False)
 
-    def _subject_in(self, about: ParsedChunk, other: ParsedChunk) -> tuple[NameMention, NameMention | None] | None:
+    def _subject_in(
+        self, about: ParsedChunk, other: ParsedChunk
+    ) -> tuple[NameMention, NameMention | None] | None:
         """Where `other` mentions a subject of `about`, and where `about` does itself."""
         for key, text in zip(about.names.subjects, about.names.subject_texts, strict=True):
             if key in other.names.subjects or not self._is_new(key, text):

@@ -95,7 +95,9 @@ class ChunkIndex:
         for text in texts:
             words = WORD.findall(text)
             for word in sorted(set(words).difference(self._word_columns)):
-                self._word_columns[word] = self._term_columns.setdefault(term_of(word), len(self._term_columns))
+                self._word_columns[word] = self._term_columns.setdefault(
+                    term_of(word), len(self._term_columns)
+                )
             columns.extend(filter(None, map(self._word_columns.__getitem__, words)))
             ends.append(len(columns))
         ones = np.ones(len(columns), dtype=np.float32)

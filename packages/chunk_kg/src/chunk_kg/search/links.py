@@ -58,7 +58,9 @@ def mutual_links(query: Query, matches: Sequence[Match]) -> Pairs:
         "shared_name_words": ((has_word * rarity**_SHARPNESS) @ has_word.T) ** (1 / _SHARPNESS),
         "same_subject": _same([parsed.names.subjects[:1] or parsed.row for parsed in parsed_chunks]),
         "same_document": _same([parsed.chunk.document for parsed in parsed_chunks]),
-        "same_section": _same([(parsed.chunk.document, parsed.chunk.header_path) for parsed in parsed_chunks]),
+        "same_section": _same(
+            [(parsed.chunk.document, parsed.chunk.header_path) for parsed in parsed_chunks]
+        ),
     }
 
 

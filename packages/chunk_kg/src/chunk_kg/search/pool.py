@@ -77,7 +77,9 @@ class Pool:
             if mention and name.is_proper and "(" not in query.text[name.start : name.end]:
                 spelling = " ".join(chunk.content[mention.start : mention.end].split())
                 respellings.append(Respelling(name.start, name.end, spelling))
-        return query.respelt([r for r in respellings if phrase_of(query.text[r.start : r.end]) not in written])
+        return query.respelt(
+            [r for r in respellings if phrase_of(query.text[r.start : r.end]) not in written]
+        )
 
 
 def _passage(match: Match) -> str:

@@ -42,7 +42,9 @@ class Query:
         self.terms = list(dict.fromkeys(in_order))[:_MOST_TERMS]
         self.columns = np.array([index.column(term) for term in self.terms], dtype=np.int64)
         self.columns[self.columns == NO_TERM] = -1
-        self.word_pairs = {(index.column(first), index.column(second)) for first, second in pairwise(in_order)}
+        self.word_pairs = {
+            (index.column(first), index.column(second)) for first, second in pairwise(in_order)
+        }
         self.held = index.weights(self.terms)
         self.similarity = index.vectors.matrix @ encoder.encode([text])[0]
 

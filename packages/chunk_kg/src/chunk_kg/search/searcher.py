@@ -121,7 +121,9 @@ class Searcher:
         logits = self._logits(pool) if pool.matches else np.zeros(0)
         order = best_rows(logits, len(logits))
         parsed_chunks = [pool.matches[at].parsed for at in order]
-        candidates = [_candidate(pool, pool.matches[at].parsed, logits[at], expit(logits[at])) for at in order]
+        candidates = [
+            _candidate(pool, pool.matches[at].parsed, logits[at], expit(logits[at])) for at in order
+        ]
         if limit > len(candidates):
             others = query.first_score.copy()
             others[pool.rows] = -np.inf

@@ -36,7 +36,10 @@ class HopConv(MessagePassing):
     def forward(self, nodes: Tensor, edge_index: Tensor, edges: Tensor) -> Tensor:
         """`[N, width]` from `nodes` `[N, width]` and `edges` `[E, width]`."""
         received: Tensor = self.propagate(
-            edge_index, sent=self.from_source(nodes), sought=self.from_target(nodes), link=self.from_edge(edges)
+            edge_index,
+            sent=self.from_source(nodes),
+            sought=self.from_target(nodes),
+            link=self.from_edge(edges),
         )
         return received
 
@@ -108,4 +111,6 @@ class HopNetwork(nn.Module):
 
 
 def _perceptron(inputs: int, hidden: int, outputs: int, dropout: float) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
+    return nn.Sequential(
+        nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs)
+    )

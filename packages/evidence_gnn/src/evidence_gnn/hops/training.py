@@ -107,7 +107,9 @@ def _train(network: HopNetwork, examples: Sequence[HopExample], steps: int, devi
     network.to(device)
 
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, total_steps=steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, _LEARNING_RATE, total_steps=steps, pct_start=0.1
+    )
     for _ in track(range(steps), "Training the hop network"):
         drawn = draw(_BATCH_SIZE)
         graph = collate([example.graph for example in drawn]).to(device)
