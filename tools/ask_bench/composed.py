@@ -46,16 +46,36 @@ def single_hop_corpus(data: Path) -> Corpus:
                 Question(question.text, question.answers, (Gold(name, gold.text),), "single", {})
             )
 
+    questions += 2 * list(_musique_hops(musique))
+    return Corpus("composed", documents, questions)
+
+
+def lone_hops(data: Path, corpus: Corpus) -> list[Question]:
+    """Single hops of multi-hop questions. They teach that a link alone makes no passage needed."""
+    hops = [*_musique_hops(read_corpus(data, "musique")), *_2wiki_hops(read_corpus(data, "2wiki"))]
+    return [hop for hop in hops if hop.gold[0].document in corpus.documents]
+
+
+def _musique_hops(musique: Corpus) -> Iterator[Question]:
     for question in musique.questions:
+        if question.is_held_out:
+            continue
         hops = question.row["hops"]
-        for hop, gold in zip(hops, question.gold, strict=True) if not question.is_held_out else ():
-            text = re.sub(
-                r"#(\d)", lambda earlier, hops=hops: hops[int(earlier[1]) - 1]["answer"], hop["question"]
-            )
+        for hop, gold in zip(hops, question.gold, strict=True):
+            text = hop["question"]
+            for number, earlier in enumerate(hops, 1):
+                text = text.replace(f"#{number}", earlier["answer"])
             subject, _, relation = text.partition(" >> ")
             text = f"What is the {relation} of {subject}?" if relation else text
-            questions += 2 * [Question(text, (hop["answer"],), (gold,), "single", {})]
-    return Corpus("composed", documents, questions)
+            yield Question(text, (hop["answer"],), (gold,), "single", {})
+
+
+def _2wiki_hops(corpus: Corpus) -> Iterator[Question]:
+    for question in corpus.questions:
+        if not question.is_held_out and question.kind == "compositional" and question.row["triples"]:
+            subject, relation, answer = question.row["triples"][0]
+            if answer in question.gold[0].text:
+                yield Question(f"Who is the {relation} of {subject}?", (answer,), question.gold[:1], "single", {})
 
 
 def compose(graph: Graph, singles: list[Question], seed: int) -> Iterator[Question]:

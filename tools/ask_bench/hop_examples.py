@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ask_bench.composed import compose, single_hop_corpus
+from ask_bench.composed import compose, lone_hops, single_hop_corpus
 from ask_bench.corpora import Question, read_corpus
 from ask_bench.passages import NoFacts, build_graph
 from chunk_kg.search.features import build_hop_graph
@@ -43,6 +43,7 @@ SOURCES = {
     "2wiki_untitled": Source(420, 0.08),
     "hotpotqa_untitled": Source(640, 0.12),
     "musique_untitled": Source(125, 0.04, (6, 12)),
+    "lone_hops": Source(240, 0.06, (0, 6, 12)),
     "natural_questions": Source(240, 0.05, _SINGLE_HOP),
     "squad": Source(440, 0.10, _SINGLE_HOP),
     "tatqa": Source(480, 0.12, _SINGLE_HOP),
@@ -103,10 +104,13 @@ def _cases(
     if name == "small_stores":
         yield from _small_stores(data, model, part)
         return
-    corpus = single_hop_corpus(data) if name == "composed" else read_corpus(data, name)
+    corpus = single_hop_corpus(data) if name in ("composed", "lone_hops") else read_corpus(data, name)
     with corpus.open(stores) as graph:
-        searcher = Searcher(graph, model=model)
-        questions = list(compose(graph, corpus.questions, seed=0)) if name == "composed" else corpus.questions
+        searcher, questions = Searcher(graph, model=model), corpus.questions
+        if name == "composed":
+            questions = list(compose(graph, questions, seed=0))
+        elif name == "lone_hops":
+            questions = lone_hops(data, corpus)
         questions = _training_sample(questions, SOURCES[name].questions)[part]
         SentenceEncoder().encode([question.text for question in questions])  # Fills the cache in batches.
         yield from ((searcher, question) for question in questions)

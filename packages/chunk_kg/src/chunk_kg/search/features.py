@@ -1,17 +1,23 @@
 """A question's candidates as the graph that the hop network reads, in training and in use alike."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from chunk_kg.search.abbreviations import Respelling
 from chunk_kg.search.arrays import Floats
 from chunk_kg.search.links import NameCounts, Pairs, directed_links, mutual_links, shared_names
 from chunk_kg.search.matching import Match
 from chunk_kg.search.query import Query
+from chunk_kg.search.terms import phrase_of
 from evidence_gnn import HopGraph
 
 _EDGES_PER_NODE = 12
+# A question of several hops nests one description in another.
+_RELATIVE = re.compile(r"(?<=\w) (?:that|who|whose|whom|which|where)\b")
+_GENITIVE = re.compile(r" (?:of|s)\b")
 
 
 def build_hop_graph(
@@ -81,12 +87,16 @@ def _relevance(rows: list[int], relevance: Mapping[int, float]) -> dict[str, Flo
 
 def _question_features(query: Query) -> dict[str, float]:
     proper = [name for name in query.names if name.is_proper]
+    outside_names = phrase_of(query.respelt([Respelling(name.start, name.end, "it") for name in proper]))
     return {
         "question_terms": math.log1p(len(query.terms)),
         "question_names": math.log1p(len(proper)),
         "question_subjects": math.log1p(sum(bool(query.rows_about.get(name.key)) for name in proper)),
         "question_in_names": float(query.is_in_name @ query.share),
         "question_unknown": float((query.chunk_counts == 0) @ query.share),
-        "question_has_choice": " or " in query.phrase,
-        "question_has_pair": " and " in query.phrase,
+        "question_asked_terms": math.log1p((~query.is_in_name).sum()),
+        "question_clauses": math.log1p(len(_RELATIVE.findall(outside_names))),
+        "question_genitives": math.log1p(len(_GENITIVE.findall(outside_names))),
+        "question_has_choice": " or " in outside_names,
+        "question_has_pair": " and " in outside_names,
     }

@@ -57,6 +57,8 @@ class Query:
         self._score()
         self.respellings = self._follow_abbreviations(graph, encoder)
         if self.respellings:
+            (vector,) = encoder.encode([self.respelt(self.respellings)])
+            self.similarity = np.maximum(self.similarity, index.vectors.matrix @ vector)
             self._score()
 
     def terms_at(self, start: int, end: int) -> Bools:
