@@ -75,7 +75,9 @@ def _2wiki_hops(corpus: Corpus) -> Iterator[Question]:
         if not question.is_held_out and question.kind == "compositional" and question.row["triples"]:
             subject, relation, answer = question.row["triples"][0]
             if answer in question.gold[0].text:
-                yield Question(f"Who is the {relation} of {subject}?", (answer,), question.gold[:1], "single", {})
+                yield Question(
+                    f"Who is the {relation} of {subject}?", (answer,), question.gold[:1], "single", {}
+                )
 
 
 def compose(graph: Graph, singles: list[Question], seed: int) -> Iterator[Question]:

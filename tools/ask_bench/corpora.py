@@ -1,8 +1,9 @@
-"""The corpora that `search` and `ask` are trained and scored on: stores with no typed facts, and questions."""
+"""What `search` and `ask` are trained and scored on: stores with no typed facts, and their questions."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,8 @@ _PADDING = {
     "hotpotqa": (9_811, ()),
     "musique": (11_656, ("2wiki", "hotpotqa")),
 }
+_REPORTS_PER_FILING = 70
+_TITLE_LINE = re.compile(r"[A-Z\d][^\n|]{2,70}[^\W\d]")
 
 
 class Gold(NamedTuple):
@@ -206,6 +209,30 @@ def _read_tatqa(folder: Path) -> tuple[dict[str, str], list[Question]]:
     return documents, questions
 
 
+def _read_tatqa_filings(folder: Path) -> tuple[dict[str, str], list[Question]]:
+    """The reports joined into long documents, with their title lines as headings, as in a filing."""
+    reports, questions = _read_tatqa(folder)
+    filings: dict[str, str] = {}
+    filing_of = {name: f"filing {at // _REPORTS_PER_FILING}" for at, name in enumerate(reports)}
+    for at, (name, report) in enumerate(reports.items()):
+        blocks = [f"## {block}" if _TITLE_LINE.fullmatch(block) else block for block in report.split("\n\n")]
+        text = "\n\n".join([f"# Part {at + 1}", *blocks, ""])
+        filings[filing_of[name]] = filings.get(filing_of[name], "") + text
+
+    moved = []
+    for question in questions:
+        gold = tuple(
+            Gold(filing_of[name], text or _longest_row(reports[name])) for name, text, _ in question.gold
+        )
+        moved.append(replace(question, gold=gold))
+    return filings, moved
+
+
+def _longest_row(report: str) -> str:
+    """The table's longest row, which tells it from the filing's other tables."""
+    return max((line for line in report.splitlines() if line.startswith("| ")), key=lambda row: len(_letters(row)))
+
+
 def _table(rows: Sequence[Sequence[str]]) -> str:
     def lines() -> Iterator[str]:
         for at, row in enumerate(rows):
@@ -223,6 +250,7 @@ _READERS: dict[str, Callable[[Path], tuple[dict[str, str], list[Question]]]] = {
     "natural_questions": _read_natural_questions,
     "squad": _read_squad,
     "tatqa": _read_tatqa,
+    "tatqa_filings": _read_tatqa_filings,
     "2wiki_untitled": partial(_read_multi_hop, "2wiki", has_titles=False),
     "musique_untitled": partial(_read_multi_hop, "musique", has_titles=False),
     "hotpotqa_untitled": partial(_read_multi_hop, "hotpotqa", has_titles=False),

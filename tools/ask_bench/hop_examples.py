@@ -12,6 +12,7 @@ import numpy as np
 
 from ask_bench.composed import compose, lone_hops, single_hop_corpus
 from ask_bench.corpora import Question, read_corpus
+from ask_bench.paraphrases import paraphrase
 from ask_bench.passages import NoFacts, build_graph
 from chunk_kg.search.features import build_hop_graph
 from chunk_kg.search.pool import Pool
@@ -36,20 +37,22 @@ class Source(NamedTuple):
 
 _SINGLE_HOP = (6, 12)
 SOURCES = {
-    "2wiki": Source(420, 0.10),
-    "hotpotqa": Source(830, 0.17),
-    "musique": Source(125, 0.06, (6, 12)),
-    "composed": Source(500, 0.12),
-    "2wiki_untitled": Source(420, 0.08),
-    "hotpotqa_untitled": Source(640, 0.12),
+    "tatqa_filings": Source(420, 0.13, _SINGLE_HOP),
+    "squad": Source(360, 0.11, _SINGLE_HOP),
+    "hotpotqa": Source(600, 0.14),
+    "hotpotqa_untitled": Source(520, 0.11),
+    "2wiki": Source(340, 0.09),
+    "2wiki_untitled": Source(360, 0.08),
+    "musique": Source(125, 0.05, (6, 12)),
     "musique_untitled": Source(125, 0.04, (6, 12)),
-    "lone_hops": Source(240, 0.06, (0, 6, 12)),
-    "natural_questions": Source(240, 0.05, _SINGLE_HOP),
-    "squad": Source(440, 0.10, _SINGLE_HOP),
-    "tatqa": Source(480, 0.12, _SINGLE_HOP),
-    "small_stores": Source(200, 0.04, (0, 12)),
+    "composed": Source(340, 0.09),
+    "lone_hops": Source(200, 0.05, (0, 6, 12)),
+    "natural_questions": Source(160, 0.04, _SINGLE_HOP),
+    "tatqa": Source(160, 0.04, _SINGLE_HOP),
+    "small_stores": Source(180, 0.03, (0, 12)),
 }
 
+_PARAPHRASED = ("squad", "tatqa_filings")
 _SEEDS_ALONE = 20
 _ARRAYS = ("nodes", "edges", "edge_index")
 
@@ -112,13 +115,15 @@ def _cases(
         elif name == "lone_hops":
             questions = lone_hops(data, corpus)
         questions = _training_sample(questions, SOURCES[name].questions)[part]
+        if name in _PARAPHRASED:
+            questions = paraphrase(corpus, questions)
         SentenceEncoder().encode([question.text for question in questions])  # Fills the cache in batches.
         yield from ((searcher, question) for question in questions)
 
 
 def _training_sample(questions: list[Question], most: int) -> list[Question]:
     usable = list(filter(_is_for_training, questions))
-    return Random(0).sample(usable, min(most, len(usable)))
+    return Random(0).sample(usable, len(usable))[:most]
 
 
 def _is_for_training(question: Question) -> bool:

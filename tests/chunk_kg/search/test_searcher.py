@@ -33,7 +33,7 @@ TEXTS = {
     # More rivals than there are seeds, each closer to the questions' words than the second hop is.
     f"rival{at}": f"# {name}\n\n{name} is a freight carrier. Its founder grew up near a film director's home."
     for at, name in enumerate(
-        f"{a} {b}" for a in "Arno Belk Cato Dray Esk".split() for b in "Co Line Haul Cargo Rail Sea".split()
+        f"{a} {b}" for a in ["Arno", "Belk", "Cato", "Dray", "Esk"] for b in ["Co", "Line", "Haul", "Cargo", "Rail", "Sea"]
     )
 }
 

@@ -9,8 +9,8 @@ from chunk_kg.graph.name_graph import NameGraph
 from chunk_kg.resolution.keys import name_key
 from chunk_kg.search.arrays import Floats, best_rows, shares
 from chunk_kg.search.matching import Match
-from chunk_kg.search.query import Query
 from chunk_kg.search.parsing import ParsedChunk
+from chunk_kg.search.query import Query
 
 _SEEDS = 18
 _SEEDS_BY_ONE_SCORE = 4

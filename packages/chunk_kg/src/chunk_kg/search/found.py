@@ -7,8 +7,8 @@ from typing import NamedTuple
 from chunk_kg.extract.chunk_names import NameMention
 from chunk_kg.records.results import Chunk, Hit
 from chunk_kg.search.links import NameCounts
-from chunk_kg.search.query import Query
 from chunk_kg.search.parsing import ParsedChunk
+from chunk_kg.search.query import Query
 from chunk_kg.search.terms import phrase_of
 
 _MOST_CHUNKS_WITH_A_LINK = 300

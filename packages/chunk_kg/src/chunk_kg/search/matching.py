@@ -8,8 +8,8 @@ import numpy as np
 
 from chunk_kg.search.arrays import Bools, Floats, Ints, shares
 from chunk_kg.search.index import NO_TERM
-from chunk_kg.search.query import Query
 from chunk_kg.search.parsing import ParsedChunk
+from chunk_kg.search.query import Query
 from chunk_kg.search.terms import phrase_of
 
 CLOSENESS = ("sentence", "before", "around")

@@ -13,8 +13,8 @@ from chunk_kg.search.expansion import hops_from
 from chunk_kg.search.features import build_hop_graph
 from chunk_kg.search.links import NameCounts
 from chunk_kg.search.matching import Match
-from chunk_kg.search.query import Query
 from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
+from chunk_kg.search.query import Query
 from chunk_kg.search.terms import phrase_of
 from evidence_gnn import HopGraph
 from evigraph_common.encoders import Reranker

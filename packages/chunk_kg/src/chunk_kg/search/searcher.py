@@ -10,9 +10,9 @@ from chunk_kg.search.arrays import Floats, best_rows
 from chunk_kg.search.expansion import seeds
 from chunk_kg.search.found import Candidate, Found, Linker, QuestionName, mentions_of
 from chunk_kg.search.index import ChunkIndex
+from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from chunk_kg.search.pool import Pool
 from chunk_kg.search.query import Query
-from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from evidence_gnn import HopModel
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.files import StrPath
@@ -100,8 +100,14 @@ class Searcher:
             for widths in _BEAM:
                 pool.hop(expit(self._logits(pool)), widths)
             if self.passages:
-                pool.rerank(self._reranker, best_rows(self._logits(pool), self.passages))
+                pool.rerank(self._reranker, self._worth_reading(pool))
         return pool
+
+    def _worth_reading(self, pool: Pool) -> list[int]:
+        """The network's best, and then the best seeds: it can underrate a paraphrase that it has not read."""
+        likeliest = best_rows(self._logits(pool), (self.passages + 1) // 2)
+        best_seeds = best_rows(pool.query.first_score[pool.rows], self.passages)
+        return list(dict.fromkeys(likeliest + best_seeds))[: self.passages]
 
     def _current_chunks(self) -> ParsedChunks:
         if self._chunks is None or self._chunks.index.vectors.revision != self.graph.revision:
