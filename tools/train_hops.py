@@ -1,8 +1,8 @@
 """Train the hop network that `search` and `ask` use.
 
 DATA is the folder of public data sets. A first network learns from searches that word and vector scores
-guide. It then guides the other searches, and the final one learns from all. WORK keeps the stores and the examples, so
-that another run only trains; delete its `examples` after a change to the features.
+guide. It then guides the other searches, and the final one learns from all. WORK keeps the stores and the
+examples, so that another run only trains; delete its `examples` after a change to the features.
 """
 
 from collections.abc import Callable

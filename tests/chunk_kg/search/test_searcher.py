@@ -19,9 +19,14 @@ We had about 3,600 employees at the end of 2024.
 
 ## References
 
-1. "Who founded Velmar Freight? A history". Harbour Times, 3 May 2004.
+1. Esk, P. (2004). "Who founded Velmar Freight? A history". Harbour Times, p. 3.
 2. Arle, J. (2009). "Carriers of the north". Transport Review, 12(3), pp. 4-19.
 """
+RIVALS = [
+    f"{first} {second}"
+    for first in ("Arno", "Belk", "Cato", "Dray", "Esk")
+    for second in ("Co", "Line", "Haul", "Cargo", "Rail", "Sea")
+]
 TEXTS = {
     "velmar": VELMAR,
     "korhal": "# Ines Korhal\n\nInes Korhal (born 1961) is an engineer. She grew up in Lindmoor.",
@@ -32,9 +37,7 @@ TEXTS = {
 } | {
     # More rivals than there are seeds, each closer to the questions' words than the second hop is.
     f"rival{at}": f"# {name}\n\n{name} is a freight carrier. Its founder grew up near a film director's home."
-    for at, name in enumerate(
-        f"{a} {b}" for a in ["Arno", "Belk", "Cato", "Dray", "Esk"] for b in ["Co", "Line", "Haul", "Cargo", "Rail", "Sea"]
-    )
+    for at, name in enumerate(RIVALS)
 }
 
 

@@ -123,7 +123,7 @@ class Match:
         }
 
     def _asked_part_of(self, sentence: int) -> float:
-        """The share of its words that the question has: "Total assets" fits better than "Total other assets"."""
+        """The share of its words that the question has: "Total assets" beats "Total other assets"."""
         parsed = self.parsed
         is_label = (parsed.sentence_of == sentence) & (parsed.columns != NO_TERM) & ~parsed.is_number
         return float(self._hits[is_label].any(axis=1).sum() / max(is_label.sum(), 1))
