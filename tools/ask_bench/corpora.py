@@ -230,7 +230,9 @@ def _read_tatqa_filings(folder: Path) -> tuple[dict[str, str], list[Question]]:
 
 def _longest_row(report: str) -> str:
     """The table's longest row, which tells it from the filing's other tables."""
-    return max((line for line in report.splitlines() if line.startswith("| ")), key=lambda row: len(_letters(row)))
+    return max(
+        (line for line in report.splitlines() if line.startswith("| ")), key=lambda row: len(_letters(row))
+    )
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -27,7 +27,9 @@ def paraphrase(corpus: Corpus, questions: list[Question]) -> list[Question]:
         def other_word(match, random=random) -> str:
             return synonyms.get(match[0], match[0]) if random.random() < _CHANCE_FOR_A_WORD else match[0]
 
-        text = WORD.sub(other_word, question.text) if random.random() < _CHANCE_FOR_A_QUESTION else question.text
+        text = (
+            WORD.sub(other_word, question.text) if random.random() < _CHANCE_FOR_A_QUESTION else question.text
+        )
         reworded.append(replace(question, text=text))
     return reworded
 

@@ -15,7 +15,9 @@ from chunk_kg.search.terms import WORD, fold_word, term_of
 
 _MOST_LETTERS = 5
 _MOST_PROPOSALS = 12
-_LEAST_SIMILARITY = 0.45
+_LEAST_SIMILARITY = 0.3
+# Two letters match by chance far more often than three.
+_LEAST_SIMILARITY_OF_TWO_WORDS = 0.55
 _ABBREVIATION = re.compile(r"\b[A-Z](?:&?[A-Z]){1,4}(?=s?\b)")
 _GAP = r"(?:,?\s|-)(?:(?:of|and|for|the|on|per|&)\s){0,2}"
 
@@ -46,7 +48,7 @@ def find_respellings(question: str, text: str, index: ChunkIndex, encoder: Encod
     for similarity, proposal in sorted(zip(similarities.tolist(), proposals, strict=True), reverse=True):
         new = proposal.respelling
         is_free = all(new.end <= other.start or other.end <= new.start for other in chosen)
-        if is_free and (similarity >= _LEAST_SIMILARITY or _is_name_with_initials(proposal)):
+        if is_free and _is_confirmed(proposal, similarity):
             chosen.append(new)
     return sorted(chosen)
 
@@ -55,10 +57,12 @@ def _letters(abbreviation: str) -> str:
     return fold_word(abbreviation).replace("&", "")
 
 
-def _is_name_with_initials(proposal: _Proposal) -> bool:
-    """Two letters match by chance too often."""
-    capitals = "".join(word[0] for word in WORD.findall(proposal.long) if word.istitle())
-    return len(capitals) > 2 and capitals.lower() == _letters(proposal.short)
+def _is_confirmed(proposal: _Proposal, similarity: float) -> bool:
+    words = [word for word in WORD.findall(proposal.long) if term_of(word)]
+    if len(words) < 3 and "&" not in proposal.short:
+        return similarity >= _LEAST_SIMILARITY_OF_TWO_WORDS
+    capitals = "".join(word[0] for word in words if word.istitle())
+    return similarity >= _LEAST_SIMILARITY or capitals.lower() == _letters(proposal.short)
 
 
 def _spelt_out(question: str, text: str, index: ChunkIndex) -> Iterator[_Proposal]:
