@@ -17,6 +17,10 @@ from support.read_blocks import kinds, tables
         ("-1234", "#,##0_);[Red](#,##0)", "(1,234)"),
         ("-5", "0;[Red]0", "-5"),
         ("1234567", '[$€-407]0.0,,"M"', "€1.2M"),
+        ("-5", '0" (est.)"', "-5 (est.)"),
+        ("-5", '0;[Red]0" (est.)"', "-5 (est.)"),
+        ("2.5", 'General" kg"', "2.5 kg"),
+        ("777", ";;;", ""),
         ("150", "00000", "00150"),
         ("45356", "d-mmm-yy", "2024-03-05"),
         ("45356", "[$-409]mmm yyyy;@", "2024-03"),
@@ -49,6 +53,7 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path, caplog):
     ]
     assert [text for kind, text in kinds(document) if kind == "heading"] == ["Income"]
     assert "cell 'B9' holds a formula that was never computed" in caplog.text
+    assert "what is hidden of sheet 'Income', 'Secret' is not read" in caplog.text
 
 
 @pytest.mark.parametrize("separator", ",;\t")

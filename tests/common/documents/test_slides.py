@@ -17,7 +17,7 @@ def add_slide(deck, title, layout=5):
     return slide
 
 
-def test_slides_are_pages_read_in_the_order_that_they_show(tmp_path):
+def test_slides_are_pages_read_in_the_order_that_they_show(tmp_path, caplog):
     deck = Presentation()
     first = add_slide(deck, "Deals", layout=1)
     first.placeholders[1].text = "Bought Oskel\nSold Tarnby"
@@ -36,6 +36,7 @@ def test_slides_are_pages_read_in_the_order_that_they_show(tmp_path):
     ]
     assert document.text.endswith("slowly.\n\nStaff\n\nVelmar\n\n40\n\nOskel\n\n55")
     assert [document.page_at(block.start) for block in document.blocks] == [1] * 4 + [3] * 5
+    assert "slide 2 is hidden" in caplog.text
 
 
 def test_tables_and_charts_keep_their_rows_and_columns(tmp_path):

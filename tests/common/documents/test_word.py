@@ -5,6 +5,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from evigraph_common import read_document
+from evigraph_common.documents.numerals import format_number
 from support.read_blocks import kinds, tables
 
 
@@ -94,3 +95,26 @@ def test_only_headers_in_use_are_read_and_bold_lines_head_an_unstyled_text(word,
     section.footer.paragraphs[0].text = "Page 1 of 2"
     word.add_paragraph().add_run("Prices").bold = True
     assert kinds(read()) == [("running_line", "Velmar Freight"), ("heading", "Prices")]
+
+
+def test_letters_in_the_symbol_font_are_read_as_they_show(word, read):
+    paragraph = word.add_paragraph("Give ")
+    paragraph.add_run("\uf0a35 m").font.name = "Symbol"
+    paragraph.add_run("g.")
+    assert read().text == "Give ≤5 μg."
+
+
+def test_a_table_inside_a_frame_keeps_its_columns(word, read):
+    frame = word.add_table(1, 2)
+    frame.cell(0, 0).text = "Dues"
+    rows = [["Firm", "Paid", "Owed"], ["Oskel", "", "5"]]
+    for row, texts in zip(frame.cell(0, 1).add_table(2, 3).rows, rows, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    assert tables(read()) == [("Dues", 1, rows)]
+
+
+def test_numbers_may_be_words_or_ordinals():
+    assert [format_number(number, "ordinal") for number in (1, 12, 23)] == ["1st", "12th", "23rd"]
+    assert [format_number(number, "cardinalText") for number in (2, 21)] == ["Two", "21"]
+    assert format_number(3, "ordinalText") == "Third"

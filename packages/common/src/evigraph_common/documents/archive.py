@@ -86,6 +86,12 @@ def number(element: Xml | None, name: str, default: int = 0) -> int:
         return default
 
 
+def flag(element: Xml | None, name: str, default: bool = False) -> bool:
+    """An attribute that is true or false."""
+    stated = attribute(element, name)
+    return stated in ("1", "true") if stated else default
+
+
 def resolve(source: str, target: str) -> str:
     """The name of the part that the part `source` links to as `target`."""
     joined = posixpath.join("/", posixpath.dirname(source), unquote(target.partition("#")[0]))

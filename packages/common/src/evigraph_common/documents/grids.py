@@ -15,9 +15,13 @@ from evigraph_common.documents.document import (
 )
 from evigraph_common.text.sentences import LIST_MARKER
 
+LONGEST_CELL_OF_A_LONE_ROW = 200
+"""A single row with a longer cell only sets columns of prose side by side."""
+
 _PREFIX = re.compile(r"\(?[A-Z]{0,2}[$€£¥₹]\s?\(?|\(")
 _SUFFIX = re.compile(r"\)\s?%?|%\s?\)?")
 _FIGURE = re.compile(r"[-+−–(\s]*+(?:[A-Z]{0,2}[$€£¥₹])?[-−(\s]*+\.?\d[\d.,\s]*+[)%\s]*|[-–—]+")
+_OPENS_WITH_FIGURE = re.compile(r"[-−(]?\.?\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NOTE_MARKER = re.compile(r"\(\d{1,2}\)|\[\d{1,3}\]|[*†‡]{1,3}")
 _MOST_HEADER_ROWS = 4
@@ -118,17 +122,22 @@ def _join_signs(cells: list[CellPiece]) -> list[CellPiece]:
         joined.append(row[0])
         for left, cell in pairwise(row):
             text = joined[-1].text + cell.text
-            if _PREFIX.fullmatch(left.text) and _FIGURE.fullmatch(cell.text) and left.column not in headed:
+            if _is_prefix(left.text, cell.text) and left.column not in headed:
                 joined[-1] = cell._replace(text=text)
-            elif (
-                _SUFFIX.fullmatch(cell.text)
-                and _FIGURE.fullmatch(left.text)
-                and (cell.column not in headed or ")" in cell.text)
-            ):
+            elif _is_suffix(left.text, cell.text) and (cell.column not in headed or ")" in cell.text):
                 joined[-1] = joined[-1]._replace(text=text)
             else:
                 joined.append(cell)
     return joined
+
+
+def _is_prefix(sign: str, value: str) -> bool:
+    """The value may be a range, or have a unit, as in `1.2 million`."""
+    return bool(_PREFIX.fullmatch(sign) and (_FIGURE.fullmatch(value) or _OPENS_WITH_FIGURE.match(value)))
+
+
+def _is_suffix(value: str, sign: str) -> bool:
+    return bool(_SUFFIX.fullmatch(sign) and (_FIGURE.fullmatch(value) or value[-1].isdigit()))
 
 
 def _needed_columns(cells: list[CellPiece]) -> list[int]:

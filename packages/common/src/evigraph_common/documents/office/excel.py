@@ -6,7 +6,7 @@ import re
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 
-from evigraph_common.documents.archive import Archive, Xml, attribute, number
+from evigraph_common.documents.archive import Archive, Xml, attribute, flag, number
 from evigraph_common.documents.document import AnyPiece, CellPiece, Document, Piece
 from evigraph_common.documents.office.number_formats import show_number
 from evigraph_common.documents.office.package import Part, main_part, office_document
@@ -17,7 +17,6 @@ from evigraph_common.files import StrPath
 
 logger = logging.getLogger(__name__)
 
-_TRUE = ("1", "true")
 _DEFAULT_NAME = re.compile(r"Sheet ?\d*")
 _ESCAPED = re.compile(r"_x00([01][0-9A-F])_")
 _COLUMNS = 16_384
@@ -31,10 +30,12 @@ def read_excel(path: StrPath) -> Document:
     book = main_part(archive, "workbook")
     values = _Values(book)
     pieces: list[AnyPiece] = []
+    with_hidden_cells = []
     for entry in book.root.iter("sheet"):
-        if attribute(entry, "state", "visible") != "visible":
-            continue
         name = attribute(entry, "name")
+        if attribute(entry, "state", "visible") != "visible":
+            with_hidden_cells.append(name)
+            continue
         sheet = book.follow(attribute(entry, "id"))
         if sheet is None:
             raise InputError(f"is damaged: it lacks the sheet {name!r}")
@@ -42,9 +43,13 @@ def read_excel(path: StrPath) -> Document:
             cells = _shown_cells(sheet.root, values)
         except (ValueError, IndexError, KeyError) as error:
             raise InputError(f"is damaged: the sheet {name!r} has a cell that cannot be read") from error
+        if any(flag(line, "hidden") for line in sheet.root.iter("row", "col")):
+            with_hidden_cells.append(name)
         if cells and (pieces or not _DEFAULT_NAME.fullmatch(name)):
             pieces.append(Piece(name, "heading", 1))
         pieces += sheet_pieces(cells)
+    if with_hidden_cells:
+        logger.warning("%s: what is hidden of sheet %s is not read", path, preview(with_hidden_cells))
     if values.not_computed:
         cause = "holds a formula that was never computed, and is read as empty; open and save the workbook"
         logger.warning("%s: cell %s %s", path, preview(values.not_computed), cause)
@@ -56,7 +61,7 @@ class _Values:
 
     def __init__(self, book: Part) -> None:
         self.not_computed: list[str] = []
-        self._from_1904 = attribute(book.root.find("workbookPr"), "date1904") in _TRUE
+        self._from_1904 = flag(book.root.find("workbookPr"), "date1904")
         strings = book.related("sharedStrings")
         self._strings = [_rich_text(item) for item in strings.root] if strings else []
         self._codes: dict[int, str] = {}
@@ -78,7 +83,7 @@ class _Values:
         if kind == "s":
             return self._strings[int(stored)]
         if kind == "b":
-            return "TRUE" if stored in _TRUE else "FALSE"
+            return "TRUE" if stored in ("1", "true") else "FALSE"
         if kind == "n":
             code = self._codes.get(int(cell.get("s", 0)), "General")
             return show_number(stored, code, from_1904=self._from_1904)
@@ -96,7 +101,7 @@ def _rich_text(item: Xml) -> str:
 def _shown_cells(sheet: Xml, values: _Values) -> list[CellPiece]:
     hidden_columns: set[int] = set()
     for columns in sheet.findall("cols/col")[:_COLUMNS]:
-        if columns.get("hidden") in _TRUE:
+        if flag(columns, "hidden"):
             hidden_columns.update(range(number(columns, "min"), min(number(columns, "max"), _COLUMNS) + 1))
     spans = {}
     for merged in sheet.iterfind("mergeCells/mergeCell"):
@@ -107,7 +112,7 @@ def _shown_cells(sheet: Xml, values: _Values) -> list[CellPiece]:
     row = 0
     for line in sheet.iterfind("sheetData/row"):
         row, column = number(line, "r", row + 1), 0
-        if line.get("hidden") in _TRUE:
+        if flag(line, "hidden"):
             continue
         for cell in line.iterfind("c"):
             column = coordinate_to_tuple(cell.get("r"))[1] if cell.get("r") else column + 1

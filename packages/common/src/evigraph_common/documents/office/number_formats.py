@@ -7,9 +7,14 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-_TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|([#0?.,]*[#0?][#0?.,]*)|(.)')
+_TOKEN = re.compile(
+    r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]'
+    r"|\[[^\]]*\]|[_*]."  # Colours and padding.
+    r"|(?P<digits>General|[#0?.,]*[#0?][#0?.,]*)|(?P<sign>.)"
+)
 _SECTION_BREAK = re.compile(r';(?=(?:[^"]*"[^"]*")*[^"]*$)')
-_NOT_FOLLOWED = re.compile(r"(?i)general|@|[0#]e[+-]|\?/|\[[<>=]")
+_NOT_FOLLOWED = re.compile(r"(?i)@|[0#]e[+-]|\?/|\[[<>=]")
+_LOSS_SIGN = re.compile(r"\D*[-−(]|.*-$")
 _LONGEST_CODE = 255  # As in Excel.
 
 
@@ -27,7 +32,9 @@ def show_number(stored: str, code: str, *, from_1904: bool = False) -> str:
     try:
         value = float(stored)
         plain = f"{value:.15g}"
-        if len(code) > _LONGEST_CODE or _NOT_FOLLOWED.search(code.partition(";")[0]):
+        if code == ";;;":  # The usual way to hide a cell.
+            return ""
+        if code == "General" or len(code) > _LONGEST_CODE or _NOT_FOLLOWED.search(code.partition(";")[0]):
             return plain
         if is_timedelta_format(code):
             minutes, seconds = divmod(round(value * 86_400), 60)
@@ -52,18 +59,24 @@ def _show_date(moment: dt.datetime | dt.time, code: str) -> str:
 def _show_amount(value: Decimal, code: str) -> str:
     sections = _SECTION_BREAK.split(code)
     index = 1 if value < 0 else 2 if value == 0 else 0
-    section = sections[index] if index < len(sections) else sections[0]
-    tokens = _TOKEN.findall(section)
-    patterns = [token[3] for token in tokens if token[3]]
-    if len(patterns) > 1:  # Digits set in groups, as in a telephone number.
+    if index >= len(sections):
+        index = 0
+    tokens = list(_TOKEN.finditer(sections[index]))
+    if sum(bool(token["digits"]) for token in tokens) > 1:  # Digits set in groups, as in a telephone number.
         return ""
-    scaled = abs(value) * (100 if any(token[4] == "%" for token in tokens) else 1)
-    shown = "".join(_digits(scaled, token[3]) if token[3] else "".join(token) for token in tokens).strip()
-    # A format may mark a loss by its colour alone.
-    return f"-{shown}" if value < 0 and shown and not re.search(r"[-−(]", shown) else shown
+    scaled = abs(value) * (100 if any(token["sign"] == "%" for token in tokens) else 1)
+    parts = []
+    for token in tokens:
+        parts.append(_digits(scaled, token["digits"]) if token["digits"] else "".join(token.groups("")))
+    shown = "".join(parts).strip()
+    # The section for losses may mark them by colour alone.
+    has_sign = index == 1 and _LOSS_SIGN.match(shown)
+    return f"-{shown}" if value < 0 and shown and not has_sign else shown
 
 
 def _digits(value: Decimal, pattern: str) -> str:
+    if pattern == "General":
+        return f"{float(value):.15g}"
     places = pattern.rstrip(",")
     value /= 1000 ** (len(pattern) - len(places))  # Each comma at the end drops three digits.
     whole, _, fraction = places.partition(".")

@@ -1,34 +1,37 @@
 """PowerPoint decks: a slide is a page, read from its title down, and then its speaker's notes."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
-from evigraph_common.documents.archive import Archive, Xml, attribute, number
+from evigraph_common.documents.archive import Archive, Xml, attribute, flag, number
 from evigraph_common.documents.document import AnyPiece, CellPiece, Document, Piece, lay_out
 from evigraph_common.documents.grids import make_table
 from evigraph_common.documents.numerals import format_number
 from evigraph_common.documents.office.drawings import graphic_pieces
 from evigraph_common.documents.office.equations import formula_text
 from evigraph_common.documents.office.package import Part, main_part, office_document
+from evigraph_common.documents.office.slide_shapes import (
+    TITLES,
+    Places,
+    in_reading_order,
+    layout_places,
+    role_of,
+)
 from evigraph_common.documents.raised import lowered, opens_with_note_mark, raised, resolve_raised
-from evigraph_common.errors import InputError
+from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 
-_TRUE = ("1", "true")
-_TITLES = ("title", "ctrTitle")
+logger = logging.getLogger(__name__)
+
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
-_SHAPES = "sp | grpSp | graphicFrame | AlternateContent/Choice/*"
 _NUMBER_STYLES = {
     "alphaLc": "lowerLetter",
     "alphaUc": "upperLetter",
     "romanLc": "lowerRoman",
     "romanUc": "upperRoman",
 }
-_SAME_LINE = 228_600  # A quarter of an inch, in Office's units.
-
-Places = dict[str, tuple[int, int]]
-"""The top and left of a layout's placeholders, by their index."""
 
 
 def read_powerpoint(path: StrPath) -> Document:
@@ -38,75 +41,32 @@ def read_powerpoint(path: StrPath) -> Document:
     layouts: dict[str | None, Places] = {}
     footers: set[str] = set()
     slides: list[list[AnyPiece]] = []
+    hidden = []
     for entry in deck.root.iterfind("sldIdLst/sldId"):
         slide = deck.follow(attribute(entry, "id"))
         if slide is None:
             raise InputError(f"is damaged: it lacks slide {len(slides) + 1}")
         layout = slide.target(slide.link_of_kind("slideLayout"))
         if layout not in layouts:
-            layouts[layout] = _places(archive.xml(layout)) if layout else {}
-        is_shown = slide.root.get("show", "1") in _TRUE
-        slides.append(list(_slide_pieces(slide, layouts[layout], footers)) if is_shown else [])
+            layouts[layout] = layout_places(archive.xml(layout)) if layout else {}
+        if flag(slide.root, "show", default=True):
+            slides.append(list(_slide_pieces(slide, layouts[layout], footers)))
+        else:
+            slides.append([])
+            hidden.append(len(slides))
+    if hidden:
+        logger.warning("%s: slide %s is hidden, and is not read", path, preview(hidden))
     document = office_document(archive, (piece for pieces in slides for piece in pieces), "pptx")
     starts = [block.start for block in document.blocks] + [len(document.text)]
     first_blocks = accumulate((len(lay_out(pieces)[1]) for pieces in slides[:-1]), initial=0)
     return replace(document, page_starts=tuple(starts[index] for index in first_blocks))
 
 
-def _placeholder(shape: Xml) -> Xml | None:
-    return shape.find("*/nvPr/ph")
-
-
-def _role(shape: Xml) -> str:
-    placeholder = _placeholder(shape)
-    return "" if placeholder is None else attribute(placeholder, "type", "body")
-
-
-def _corner(shape: Xml) -> tuple[int, int] | None:
-    offsets = shape.xpath("xfrm/off | */xfrm/off")
-    return (number(offsets[0], "y"), number(offsets[0], "x")) if offsets else None
-
-
-def _places(layout: Xml) -> Places:
-    places = {}
-    for shape in layout.iter("sp"):
-        if _role(shape) and (corner := _corner(shape)):
-            places[attribute(_placeholder(shape), "idx")] = corner
-    return places
-
-
-def _in_reading_order(group: Xml, places: Places) -> Iterator[Xml]:
-    """The title first, and then the other shapes from the top."""
-
-    def corner(shape: Xml) -> tuple[int, int]:
-        return _corner(shape) or places.get(attribute(_placeholder(shape), "idx"), (0, 0))
-
-    shapes = [
-        shape for shape in group.xpath(_SHAPES) if attribute(shape.find("*/cNvPr"), "hidden") not in _TRUE
-    ]
-    yield from (shape for shape in shapes if _role(shape) in _TITLES)
-    lines: list[list[Xml]] = []
-    for shape in sorted((shape for shape in shapes if _role(shape) not in _TITLES), key=corner):
-        if not lines or corner(shape)[0] - corner(lines[-1][0])[0] > _SAME_LINE:
-            lines.append([])
-        lines[-1].append(shape)
-    bands: list[list[list[Xml]]] = []
-    for line in lines:
-        if not bands or len(line) != len(bands[-1][0]):
-            bands.append([])
-        bands[-1].append(sorted(line, key=lambda shape: corner(shape)[1]))
-    for band in bands:
-        # Two even lines are columns, each a name over its text. More lines are the rows of a grid.
-        for run in band if len(band) > 2 else zip(*band, strict=True):
-            for shape in run:
-                yield from _in_reading_order(shape, places) if shape.tag == "grpSp" else [shape]
-
-
 def _slide_pieces(slide: Part, places: Places, footers: set[str]) -> Iterator[AnyPiece]:
     for tree in slide.root.iterfind("cSld/spTree"):
-        for shape in _in_reading_order(tree, places):
-            role = _role(shape)
-            if role in _TITLES:
+        for shape in in_reading_order(tree, places):
+            role = role_of(shape)
+            if role in TITLES:
                 yield Piece(" ".join(_body_text(shape).split()), "heading", 1)
             elif role == "ftr" and (footer := _body_text(shape)) not in footers:
                 footers.add(footer)
@@ -115,7 +75,7 @@ def _slide_pieces(slide: Part, places: Places, footers: set[str]) -> Iterator[An
                 yield from _shape_pieces(shape, slide)
     notes = slide.related("notesSlide")
     for shape in notes.root.iter("sp") if notes else ():
-        if _role(shape) not in _FURNITURE:
+        if role_of(shape) not in _FURNITURE:
             yield from (Piece(resolve_raised(_text(paragraph))) for paragraph in shape.iter("p"))
 
 
@@ -126,7 +86,7 @@ def _shape_pieces(shape: Xml, slide: Part) -> Iterator[AnyPiece]:
         if not text.strip():
             continue
         text = _next_label(paragraph, counts) + text
-        has_bullet = _role(shape) == "body" or paragraph.xpath("pPr/buChar | pPr/buAutoNum")
+        has_bullet = role_of(shape) == "body" or paragraph.xpath("pPr/buChar | pPr/buAutoNum")
         is_item = has_bullet and paragraph.find("pPr/buNone") is None
         if opens_with_note_mark(text):
             yield Piece(resolve_raised(text), "footnote")
@@ -136,10 +96,10 @@ def _shape_pieces(shape: Xml, slide: Part) -> Iterator[AnyPiece]:
         cells = []
         for row, line in enumerate(table.iterfind("tr")):
             for column, cell in enumerate(line.iterfind("tc")):
-                if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
+                if not (flag(cell, "hMerge") or flag(cell, "vMerge")):
                     spans = max(1, number(cell, "rowSpan")), max(1, number(cell, "gridSpan"))
                     cells.append(CellPiece(_body_text(cell), row, column, *spans))
-        yield make_table(cells, int(attribute(table.find("tblPr"), "firstRow") in _TRUE))
+        yield make_table(cells, int(flag(table.find("tblPr"), "firstRow")))
     for graphic in shape.iter("chart", "relIds"):
         yield from graphic_pieces(graphic, slide)
 
@@ -173,7 +133,7 @@ def _text(paragraph: Xml) -> str:
         elif attribute(style, "strike", "noStrike") == "noStrike":
             words = "\n" if run.tag == "br" else run.findtext("t", "")
             shift = attribute(style, "baseline", "0").rstrip("%")
-            texts.append(
-                words if shift == "0" else lowered(words) if shift.startswith("-") else raised(words)
-            )
+            if shift != "0":
+                words = lowered(words) if shift.startswith("-") else raised(words)
+            texts.append(words)
     return "".join(texts)

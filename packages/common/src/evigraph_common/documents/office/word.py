@@ -12,21 +12,22 @@ from evigraph_common.documents.document import (
     CellPiece,
     Document,
     Piece,
+    TablePiece,
     one_line,
     reads_as_heading,
 )
-from evigraph_common.documents.grids import rows_of, table_pieces, text_of
+from evigraph_common.documents.grids import LONGEST_CELL_OF_A_LONE_ROW, rows_of, table_pieces, text_of
 from evigraph_common.documents.office.drawings import graphic_pieces
 from evigraph_common.documents.office.package import Part, main_part, office_document
+from evigraph_common.documents.office.word_numbers import BULLETS, Numbering
 from evigraph_common.documents.office.word_runs import NOT_SHOWN, Runs
-from evigraph_common.documents.office.word_styles import BULLETS, Numbering, Styles, is_on, style_of, value
+from evigraph_common.documents.office.word_styles import Styles, is_on, style_of, value
 from evigraph_common.documents.raised import opens_with_note_mark, resolve_raised
 from evigraph_common.files import StrPath
 
 logger = logging.getLogger(__name__)
 
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page ?)?\d{0,3}(?: ?(?:of|/) ?\d{0,4})?\W*")
-_LONGEST_CELL_OF_A_LONE_ROW = 200
 
 
 def read_word(path: StrPath) -> Document:
@@ -158,7 +159,8 @@ class _Reader:
                     above[column] = len(cells)
                     cells.append(CellPiece(text_of(pieces), row, column, 1, width))
                 column += width
-        if _is_for_layout([cell for cell in cells if cell.text]):
+        frames_table = len(lines) == 1 and any(isinstance(piece, TablePiece) for piece in contents)
+        if frames_table or _is_for_layout([cell for cell in cells if cell.text]):
             return contents
         is_header = [is_on(line.find("trPr/tblHeader")) for line in lines]
         return table_pieces(cells, [*is_header, False].index(False))
@@ -169,7 +171,7 @@ def _is_for_layout(filled: list[CellPiece]) -> bool:
     if len({cell.column for cell in filled}) < 2:
         return True
     lengths = sorted(len(one_line(cell.text)) for cell in filled)
-    return len(rows_of(filled)) == 1 and lengths[-1] > _LONGEST_CELL_OF_A_LONE_ROW and lengths[0] > 6
+    return len(rows_of(filled)) == 1 and lengths[-1] > LONGEST_CELL_OF_A_LONE_ROW and lengths[0] > 6
 
 
 def _append(pieces: list[AnyPiece], piece: Piece) -> None:

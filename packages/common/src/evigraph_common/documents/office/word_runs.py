@@ -20,6 +20,7 @@ _SYMBOL_FONTS = {
     ),
     "Wingdings": str.maketrans("o\xa8x\xfd\xfe\xfb\xfc\xe0\xa7", "☐☐☒☒☑✗✓→▪"),
 }
+_FROM_PRIVATE_AREA = {0xF000 + code: code for code in range(0x20, 0x100)}
 
 
 @dataclass
@@ -54,6 +55,9 @@ class Runs:
         if any(is_on(settings.get(name)) for name in _HIDING):
             del self.floating[anchored:]
             return
+        font = attribute(settings.get("rFonts"), "ascii")
+        if font in _SYMBOL_FONTS and run.find("sym") is None:
+            text = text.translate(_FROM_PRIVATE_AREA).translate(_SYMBOL_FONTS[font])
         if text.strip():
             self.all_bold &= is_on(settings.get("b"))
         alignment = value(settings.get("vertAlign"))
