@@ -119,3 +119,60 @@ def test_a_page_that_cannot_be_read_is_refused(read, content, cause):
 
 def test_a_page_that_waits_for_its_script_is_not_emptied(read):
     assert read("<style>html {visibility: hidden} #app {display: none}</style><p id=app>Yes").text == "Yes"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<div>It was $<div style="display: inline">1.2</div> million.</div>', "It was $1.2 million."),
+        ('<span style="display:inline-block;width:36pt">1.1</span>30 days', "1.1 30 days"),
+        ('12<span style="padding-left:2em">34</span><span style="float:right">56</span>', "12 34 56"),
+        ('<p style="display:flex"><span>12</span><span>34</span>', "12 34"),
+        ('<span style="float:left">T</span>he <code style="padding:2px">int</code>s', "The ints"),
+        ("<style>a::after, .o {color:red} .o {text-decoration:line-through}</style>$<i class=o>4</i>5", "$5"),
+        ('<p style="text-indent:-9999px">No<p>Yes', "Yes"),
+        (
+            '<ol style="list-style-type:lower-roman"><li>Rent<li value=4>Tax<li>Fee',
+            "i. Rent\n\niv. Tax\n\nv. Fee",
+        ),
+    ],
+)
+def test_styles_decide_what_joins_and_what_shows(read, html, text):
+    assert read(html).text == text
+
+
+def test_a_cell_that_is_struck_out_keeps_its_column(read):
+    document = read(
+        "<table><tr><th><button>Firm</button><th>Paid<th>Owed"
+        '<tr><td>Oskel<td hidden>1<td style="text-decoration:line-through">6<td>7</table>'
+    )
+    assert tables(document) == [("", 1, [["Firm", "Paid", "Owed"], ["Oskel", "", "7"]])]
+
+
+def test_a_sign_joins_a_range_or_a_sum_with_a_unit(read):
+    document = read("<table><tr><td>Notes<td>4.1% - 5.2<td>%<td>$<td>1.2 million</table>")
+    assert document.text == "Notes | 4.1% - 5.2% | $1.2 million"
+
+
+def test_a_table_may_be_made_of_roles(read):
+    document = read(
+        "<div role=table><div role=row><b role=columnheader>Firm</b><b role=columnheader>Town</b></div>"
+        "<div role=row><a role=cell href=o>Oskel</a><a role=cell href=b>Bergen</a></div></div>"
+    )
+    assert tables(document) == [("", 1, [["Firm", "Town"], ["Oskel", "Bergen"]])]
+
+
+def test_content_is_kept_where_a_site_might_have_its_furniture(read):
+    assert (
+        read("<header><h1>Deals</h1></header><main><h2><button>Who?</button></h2>Us<button>Go").text
+        == "Deals\n\nWho?\n\nUs"
+    )
+    document = read(
+        "<div class=menu><a href=/>Home</a> Search</div><div class=menu>Soup is served every day.</div>"
+        "<aside>Oskel was founded in 1911 by <a href=o>Ole</a> himself.</aside>"
+    )
+    assert document.text == "Soup is served every day.\n\nOskel was founded in 1911 by Ole himself."
+
+
+def test_xhtml_may_name_its_encoding_in_the_xml_declaration(read):
+    assert read('<?xml version="1.0" encoding="ISO-8859-2"?><p>Łódź'.encode("iso8859-2")).text == "Łódź"

@@ -41,7 +41,7 @@ def test_a_message_whose_parts_are_not_marked_is_not_emptied(tmp_path):
 
 
 def test_a_body_in_another_encoding_is_refused(tmp_path):
-    with pytest.raises(InputError, match="cannot be decoded as utf-8"):
+    with pytest.raises(InputError, match="declares the encoding UTF-8 and is saved in another"):
         read_mail(tmp_path, b"Subject: a\nContent-Type: text/plain; charset=utf-8\n\nCaf\xe9")
 
 
@@ -73,3 +73,23 @@ def test_a_locked_book_is_refused(tmp_path):
     lock = {"META-INF/encryption.xml": '<encryption><CipherReference URI="b/a.xhtml"/></encryption>'}
     with pytest.raises(InputError, match="DRM"):
         read_document(write_book(tmp_path / "a.epub", lock))
+
+
+@pytest.mark.parametrize("subtype", ["plain", "html"])
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("latin1", "cp1252", "It’s €40"),
+        ("windows-874", "cp874", "ไทย"),
+        ("ks_c_5601-1987", "cp949", "한국"),
+        ("us-ascii", "utf-8", "Café"),
+    ],
+)
+def test_a_label_means_what_it_does_to_a_mail_program(tmp_path, subtype, label, codec, text):
+    head = f"Subject: a\nContent-Type: text/{subtype}; charset={label}\n\n"
+    assert read_mail(tmp_path, (head + text).encode(codec)).text == f"a\n\n{text}"
+
+
+def test_an_unknown_label_is_named(tmp_path):
+    with pytest.raises(InputError, match="unknown encoding 'klingon'"):
+        read_mail(tmp_path, b"Subject: a\nContent-Type: text/plain; charset=klingon\n\nYes")

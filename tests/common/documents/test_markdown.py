@@ -131,3 +131,7 @@ def test_utf16_without_its_mark_is_refused_in_any_script(tmp_path, name, encodin
     (tmp_path / name).write_bytes("Компания купила завод".encode(encoding))
     with pytest.raises(InputError, match="is not UTF-8 text"):
         read_document(tmp_path / name)
+
+
+def test_a_hidden_element_stays_hidden_past_a_blank_line():
+    assert parse_markdown("Yes\n\n<div hidden>\n\nNo\n\n</div>\n\nEnd").text.split() == ["Yes", "End"]

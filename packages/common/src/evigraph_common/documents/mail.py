@@ -5,10 +5,11 @@ import logging
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
+from typing import cast
 
 from evigraph_common import limits
 from evigraph_common.documents.document import AnyPiece, Document, Piece, lay_out
-from evigraph_common.documents.html import page_pieces, parse_page
+from evigraph_common.documents.html import decode_text, page_pieces, parse_page
 from evigraph_common.documents.plain import normalise, parse_text
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, read_bytes
@@ -17,13 +18,7 @@ logger = logging.getLogger(__name__)
 
 _FIELDS = ("From", "To", "Cc", "Date")
 _QUOTE_MARKS = re.compile(r"(?m)^(?:> ?)+")
-# What mail programs mean by these labels.
-_CHARSETS = {
-    "us-ascii": "utf-8",
-    "iso-8859-1": "windows-1252",
-    "gb2312": "gb18030",
-    "ks_c_5601-1987": "cp949",
-}
+_FLOWED_LINE_END = re.compile(r"(?m)(?<!^--) \n(?=.)")
 
 
 def read_mail(path: StrPath) -> Document:
@@ -61,11 +56,8 @@ def _body_pieces(part: EmailMessage, attachments: list[str]) -> Iterator[AnyPiec
     kind = part.get_content_type()
     if kind in ("multipart/encrypted", "application/pkcs7-mime"):
         raise InputError("is encrypted or sealed; save it from a mail program that can open it")
-    inner = (
-        [child for child in part.get_payload() if isinstance(child, EmailMessage)]
-        if part.is_multipart()
-        else []
-    )
+    payload = part.get_payload() if part.is_multipart() else []
+    inner = [child for child in payload if isinstance(child, EmailMessage)]
     if kind == "message/rfc822":
         for forwarded in inner:
             yield from _message_pieces(forwarded, attachments)
@@ -92,26 +84,18 @@ def _is_text(part: EmailMessage) -> bool:
 
 
 def _text_pieces(part: EmailMessage) -> list[AnyPiece]:
-    content = part.get_payload(decode=True)
-    assert isinstance(content, bytes)
+    content = cast(bytes, part.get_payload(decode=True))
     label = part.get_content_charset()
-    charset = _CHARSETS.get(label or "us-ascii", str(label))
-    try:
-        if part.get_content_subtype() == "html":
-            page = parse_page(content.decode(charset).encode(), "utf-8") if label else parse_page(content)
-            return page_pieces(page, on_site=False)
-        text = normalise(content.decode(charset))
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"has a body that cannot be decoded as {label or 'UTF-8'}") from error
-    text = _QUOTE_MARKS.sub("", text)
-    if str(part.get_param("format")).lower() == "flowed":  # A space at a line's end joins it to the next.
-        text = re.sub(r"(?<!^--) \n(?=.)", "" if part.get_param("delsp") == "yes" else " ", text, flags=re.M)
+    if label == "us-ascii":  # The default of mail, which says no more than no label does.
+        label = None
+    if part.get_content_subtype() == "html":
+        return page_pieces(parse_page(content, label), on_site=False)
+    text = _QUOTE_MARKS.sub("", normalise(decode_text(content, label or "utf-8")))
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _FLOWED_LINE_END.sub("" if part.get_param("delsp") == "yes" else " ", text)
     body = parse_text(text)
     pieces: list[AnyPiece] = []
     for block in body.blocks:
-        pieces.append(
-            Piece(
-                body.text[block.start : block.end], "list_item" if block.kind == "list_item" else "paragraph"
-            )
-        )
+        words = body.text[block.start : block.end]
+        pieces.append(Piece(words, "list_item" if block.kind == "list_item" else "paragraph"))
     return pieces

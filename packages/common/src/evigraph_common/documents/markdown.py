@@ -46,8 +46,8 @@ _CODE_OR_TAG = re.compile(
 _ENTITY = re.compile(r"&#?\w+;")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _INLINE_MARKUP = re.compile(r"[*_`\[<&\\~]")
-_TABLE_TAG = re.compile(r"(?i)<(/?)table\b")
-_MOST_NESTED_TABLES = 20
+_HIDDEN_OPENING = re.compile(r"(?i)\s*<(div|section|span)\b[^<>]*(?:\shidden\b|display:\s*none)")
+_DEEPEST_NESTING = 20
 _LEAVES = ("heading_open", "paragraph_open", "table_open", "html_block", "fence", "code_block")
 
 
@@ -93,12 +93,17 @@ def _parse(source: str) -> Document:
         written = source[part.start : part.end]
         read, found = _read_part(part, written, length)
         if read != written:
-            read = (read + "\n").ljust(len(written) - 1) + "\n" * (len(read) + 1 < len(written))
+            read = _padded(read + "\n", len(written))
         texts.append(read)
         blocks += found
         length += len(read)
     title = next((block.heading for block in blocks if block.heading_level == 1), None)
     return Document("".join(texts), tuple(blocks), "md", title=title)
+
+
+def _padded(text: str, length: int) -> str:
+    """`text`, with a line of spaces after it if it is shorter than `length`."""
+    return text.ljust(length - 1) + "\n" if len(text) < length else text
 
 
 @cache
@@ -126,20 +131,22 @@ def _parts(source: str) -> Iterator[_Part]:
         if token.type == "heading_open" and not token.level:
             part = part._replace(heading_level=int(token.tag[1]), heading=_words(tokens[index + 1].content))
         elif token.type == "html_block":
-            part = part._replace(end=_end_of_tables(source, part))
+            part = part._replace(end=_end_of_html(source, part))
         yield _Part(position, start)
         yield part
         position = part.end
     yield _Part(position, len(source))
 
 
-def _end_of_tables(source: str, part: _Part) -> int:
-    """A blank line ends an HTML block, though its table may go on."""
-    if not _TABLE_TAG.search(source, part.start, part.end):
+def _end_of_html(source: str, part: _Part) -> int:
+    """A blank line ends an HTML block, though its table or its hidden element may go on."""
+    hidden = _HIDDEN_OPENING.match(source, part.start, part.end)
+    tags = re.compile(rf"(?i)<(/?){hidden[1] if hidden else 'table'}\b")
+    if not tags.search(source, part.start, part.end):
         return part.end
     depth = 0
-    for tag in _TABLE_TAG.finditer(source, part.start):
-        if (depth <= 0 and tag.start() >= part.end) or depth > _MOST_NESTED_TABLES:
+    for tag in tags.finditer(source, part.start):
+        if (depth <= 0 and tag.start() >= part.end) or depth > _DEEPEST_NESTING:
             break
         depth += -1 if tag[1] else 1
         if depth <= 0 and tag.end() > part.end:

@@ -6,6 +6,7 @@ from turbohtml import Element
 from turbohtml.cssom import ComputedStyle
 
 from evigraph_common.documents.document import BlockKind
+from evigraph_common.documents.plain import reads_as_prose
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCK_TAGS = {
@@ -14,7 +15,7 @@ BLOCK_TAGS = {
     "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
 _NOT_TEXT = {
-    "annotation", "annotation-xml", "audio", "button", "canvas", "datalist", "del", "head", "iframe",
+    "annotation", "annotation-xml", "audio", "canvas", "datalist", "del", "head", "iframe",
     "ix:header", "noembed", "noframes", "noscript", "rp", "rt", "s", "script", "select", "strike", "style",
     "svg", "template", "title", "video",
 }  # fmt: skip
@@ -27,8 +28,10 @@ KNOWN_TAGS = BLOCK_TAGS | {
 """The tags that count as HTML inside Markdown."""
 
 _SITE_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar"}
+_PLACE = "(site|main|top|left|side|sub)?[-_]?"
+_MENU = re.compile(rf"(?i){_PLACE}menu")
 _SITE_PARTS = re.compile(
-    r"(?i)(site|main|top|left|side|sub)?[-_]?(nav|navbar|navigation|menu|breadcrumbs?|footer)"
+    rf"(?i){_PLACE}(nav|navbar|navigation|breadcrumbs?|footer)"
     r"|nav(header|footer)|mw-editsection|cookie[-_]?(banner|consent|notice)"
 )
 # Common style sheets hide these, and a saved page seldom has its style sheets.
@@ -48,15 +51,28 @@ def _names(element: Element) -> list[str]:
     return " ".join(values).split()
 
 
+def takes_no_room(element: Element, css: ComputedStyle) -> bool:
+    """Whether the page is laid out as if an element were not there."""
+    return element.attr("hidden") not in (None, "until-found") or css["display"].lower() == "none"
+
+
+def _is_whole_title(button: Element) -> bool:
+    """The title of a section that folds, or of a column that sorts, is a button."""
+    title = button.closest("h1, h2, h3, h4, h5, h6, th, dt")
+    return title is not None and title.text.strip() == button.text.strip()
+
+
 def is_hidden(element: Element, css: ComputedStyle) -> bool:
     """Whether an element shows no text, or shows it struck out."""
     if element.tag in ("html", "body"):  # Pages hide these until a script has run.
         return False
-    if element.tag in _NOT_TEXT or element.attr("hidden") not in (None, "until-found"):
+    if element.tag in _NOT_TEXT or takes_no_room(element, css):
+        return True
+    if element.tag == "button" and not _is_whole_title(element):
         return True
     if element.tag == "dialog" and element.attr("open") is None:
         return True
-    if css["display"].lower() == "none" or _FAR_OFF.fullmatch(css["left"]):
+    if _FAR_OFF.fullmatch(css["left"]) or _FAR_OFF.fullmatch(css["text-indent"]):
         return True
     if css["overflow-y"] == "hidden" and any(_ZERO.fullmatch(css[name]) for name in ("height", "max-height")):
         return True
@@ -77,11 +93,23 @@ def is_site_furniture(element: Element) -> bool:
         return True
     if element.tag in ("header", "footer", "aside") and not element.closest("article, main, section"):
         # A page's own title, and a note beside the text, may stand in these too.
+        if element.tag == "aside" and _holds_prose(element):
+            return False
         is_linked = element.tag == "footer" or element.select_one("a") is not None
         return is_linked and not element.select_one("h1") and named_kind(element) != "footnote"
     if element.tag in ("html", "body", *HEADINGS):  # A heading's id repeats its words.
         return False
-    return any(_SITE_PARTS.fullmatch(name) for name in _names(element))
+    names = _names(element)
+    if any(map(_SITE_PARTS.fullmatch, names)):
+        return True
+    return any(map(_MENU.fullmatch, names)) and not _holds_prose(element)
+
+
+def _holds_prose(element: Element) -> bool:
+    """Whether an element has sentences, and few of its words are links."""
+    words = element.text.split()
+    linked = sum(len(link.text.split()) for link in element.select("a"))
+    return 3 * linked < len(words) and reads_as_prose(" ".join(words))
 
 
 def named_kind(element: Element) -> BlockKind | None:

@@ -1,23 +1,20 @@
-"""Decoding and parsing HTML, and finding a page's content, title and date."""
+"""Finding a page's content, title and date."""
 
 import datetime as dt
 import re
 from contextlib import suppress
 
 import turbohtml
+from turbohtml.cssom import StyleSheet
 
 from evigraph_common import limits
 from evigraph_common.documents.document import AnyPiece, Document, check_length, lay_out, one_line
+from evigraph_common.documents.html.decoding import parse_page
 from evigraph_common.documents.html.walk import Style, Walk
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, read_bytes
 
 _DATE_FIELDS = re.compile(r"(?i)article:published_time|date|dc\.date|dcterms\.(date|created)")
-# In XHTML these close themselves. Read as HTML, each would take in the rest of the page.
-_SELF_CLOSED = re.compile(rb"<(title|script|style|a|span|div|iframe|textarea|b|i|sup)(\s[^<>]*)?/>")
-_WRITTEN_REPLACEMENT = re.compile(rb"(?i)\xef\xbf\xbd|&#(?:xfffd|65533|0);|\xfd\xff|\xff\xfd")
-_TRUSTED_GUESSES = ("UTF-8", "windows-1252")
-_SAVE_AGAIN = "save it again with the UTF-8 encoding"
 
 
 def read_html(path: StrPath) -> Document:
@@ -29,39 +26,43 @@ def read_html(path: StrPath) -> Document:
     return Document(text, blocks, "html", title=named or None, created=_published(page))
 
 
-def parse_page(content: bytes, encoding: str | None = None) -> turbohtml.Document:
-    """Decode and parse a page as a browser does, but refuse one that it would garble."""
-    markup = _SELF_CLOSED.sub(rb"<\1\2></\1>", content) if b"/1999/xhtml" in content[:2000] else content
-    page = turbohtml.parse(markup, encoding=encoding, detect_encoding=True, positions=False)
-    if page.encoding_confidence != "certain" and page.encoding not in _TRUSTED_GUESSES:
-        raise InputError(f"declares no encoding and is not UTF-8; {_SAVE_AGAIN}")
-    if b"\0" in content.rstrip(b"\0")[:1000] and not str(page.encoding).startswith("UTF-16"):
-        raise InputError(f"is not text in a known encoding, for it holds NUL bytes; {_SAVE_AGAIN}")
-    for unseen in page.select("script, style[media=print]"):
-        unseen.decompose()
-    if "\ufffd" in page.text and not _WRITTEN_REPLACEMENT.search(content):
-        raise InputError(f"declares the encoding {page.encoding} and is saved in another; {_SAVE_AGAIN}")
-    return page
-
-
 def page_pieces(page: turbohtml.Document, *, on_site: bool) -> list[AnyPiece]:
     """A page's content. With `on_site`, navigation and the like are left out."""
     for sheet in page.select("style"):  # Word wraps its rules in a comment, which browsers see through.
         sheet.set_text(sheet.text.replace("<!--", "").replace("-->", ""))
-    root = page.select_one("body")
-    mains = [main for main in page.select("main, [role=main]") if main.text.strip()]
-    if on_site and len(mains) == 1:
-        root = mains[0]
-    if root is None:
+        _mark_struck_out(page, StyleSheet(sheet.text))
+    body = page.select_one("body")
+    if body is None:
         raise InputError("holds frames and no text of its own; name the pages in its frames")
-    check_length(len(one_line(root.text)))
-    pieces = Walk(on_site=on_site).read(root, Style())
+    check_length(len(one_line(body.text)))
+    pieces = _content(body, on_site)
     if pieces or not page.select_one("style"):
         return pieces
     # A page that shows nothing is waiting for a script to reveal it.
     for sheet in page.select("style"):
         sheet.decompose()
-    return Walk(on_site=on_site).read(root, Style())
+    return _content(body, on_site)
+
+
+def _mark_struck_out(page: turbohtml.Document, sheet: StyleSheet) -> None:
+    """Computed styles leave `text-decoration` out, so copy it to the elements that a rule strikes out."""
+    for rule in sheet.rules:
+        if "line-through" in rule.style.text:
+            with suppress(turbohtml.SelectorSyntaxError):
+                for element in page.select(rule.selector_text):
+                    element.attrs["style"] = f"text-decoration: line-through; {element.attr('style') or ''}"
+
+
+def _content(body: turbohtml.Element, on_site: bool) -> list[AnyPiece]:
+    """On a site, a page's one `main` is its content, under a title that may stand outside it."""
+    walk = Walk(on_site=on_site)
+    mains = [main for main in body.select("main, [role=main]") if main.text.strip()]
+    if not on_site or len(mains) != 1:
+        return walk.read(body, Style())
+    titles = body.select("h1")
+    if len(titles) == 1 and not titles[0].closest("main, [role=main], a") and not titles[0].select_one("a"):
+        walk.read(titles[0], Style(level=1))
+    return walk.read(mains[0], Style())
 
 
 def fragment_pieces(html: str) -> list[AnyPiece]:

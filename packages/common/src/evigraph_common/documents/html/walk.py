@@ -17,16 +17,16 @@ from evigraph_common.documents.document import (
     reads_as_heading,
 )
 from evigraph_common.documents.grids import table_pieces, text_of
-from evigraph_common.documents.html import elements, tables
-from evigraph_common.documents.numerals import format_number
+from evigraph_common.documents.html import boxes, elements, tables
+from evigraph_common.documents.html.lists import ItemMarkers
 from evigraph_common.documents.plain import reads_as_prose
 from evigraph_common.documents.raised import lowered, opens_with_note_mark, raised, resolve_raised
 from evigraph_common.errors import InputError
 
 _SPACES = re.compile(r"\s+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_WOULD_FUSE = re.compile(r"[\w.:)%][\w$€£(]")
 _BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
-_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _MATH_SIGNS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "munderover": "_^"}
 _BACK_LINKS = "¶#§↩↩︎↑^🔗"
 
@@ -41,14 +41,15 @@ class Style(NamedTuple):
     shift: int = 0
     keeps_lines: bool = False
     invisible: bool = False
+    parts_children: bool = False
     depth: int = 0
 
-    def inside(self, element: Element, css: ComputedStyle) -> "Style":
+    def inside(self, element: Element, css: ComputedStyle, box: boxes.Box = "block") -> "Style":
         """The style of an element's content."""
         if self.depth >= limits.MARKUP_DEPTH:
             raise InputError(f"is nested deeper than the limit of {limits.MARKUP_DEPTH} elements")
         tag = element.tag
-        is_block = tag in elements.BLOCK_TAGS
+        is_block = tag in elements.BLOCK_TAGS and box in ("block", "table")
         return Style(
             kind=self._kind_inside(element) if is_block or tag == "nav" else self.kind,
             level=elements.HEADINGS.get(tag, self.level),
@@ -57,6 +58,7 @@ class Style(NamedTuple):
             shift=0 if is_block else self.shift or elements.vertical_shift(element, css),
             keeps_lines=self.keeps_lines or tag == "pre" or css["white-space"].startswith("pre"),
             invisible=elements.hides_own_text(css),
+            parts_children=boxes.parts_children(css),
             depth=self.depth + 1,
         )
 
@@ -97,9 +99,10 @@ class Walk:
         self._links: list[str] = []
         self._only_links = True
         self._all_bold = True
+        self._after_gap = False
 
     def _read_children(self, parent: Element, style: Style) -> None:
-        number = _first_number(parent)
+        markers = ItemMarkers(parent)
         signs = iter(_MATH_SIGNS.get(parent.tag, ""))  # They stand between a formula's parts.
         for child in parent.children:
             if isinstance(child, Text):
@@ -109,28 +112,30 @@ class Walk:
             css = computed_style(child)
             if self._is_left_out(child, css):
                 continue
-            inner = style.inside(child, css)
-            is_block = child.tag in elements.BLOCK_TAGS or (css["display"] == "block" and not style.level)
             if child.tag == "br":
                 self._break_line(style)
                 continue
-            if is_block:
-                self._close_block(style)
-            if child.tag == "li" and parent.tag == "ol":
-                number = _whole_number(child.attr("value"), number)
-                self._marker = format_number(number, _LIST_STYLES.get(parent.attr("type") or "", "")) + ". "
-                number += 1 if parent.attr("reversed") is None else -1
-            elif child.tag == "li" and inner.kind == "list_item" and css["list-style-type"] != "none":
-                self._marker = "◦ " if parent.closest("li") else "• "
-            if child.tag == "table":
+            # One call for each level: old pages nest hundreds of unclosed tags.
+            box = boxes.box_of(child, css, in_heading=style.level > 0, in_row=style.parts_children)
+            inner = style.inside(child, css, box)
+            self._pass_edge(box, style)
+            if child.tag == "li":
+                self._marker = markers.next(child, css, inner.kind) or self._marker
+            if box == "table":
                 self._read_table(child, inner)
             else:
                 self._read_children(child, inner)
-            if is_block:
-                self._close_block(inner)
+            self._pass_edge(box, inner)
             if child.tag == "li":
                 self._marker = ""
-            self._text.append(next(signs, " " if child.tag in _MATH_SIGNS else ""))
+            if sign := next(signs, " " if child.tag in _MATH_SIGNS else ""):
+                self._text.append(sign)
+
+    def _pass_edge(self, box: boxes.Box, style: Style) -> None:
+        if box == "apart":
+            self._after_gap = True
+        elif box != "inline":
+            self._close_block(style)
 
     def _is_left_out(self, element: Element, css: ComputedStyle) -> bool:
         if elements.is_hidden(element, css) or (self._on_site and elements.is_site_furniture(element)):
@@ -150,7 +155,13 @@ class Walk:
             return
         if not style.keeps_lines:
             text = _SPACES.sub(" ", text)
-        self._text.append(raised(text) if style.shift > 0 else lowered(text) if style.shift else text)
+        if style.shift:
+            self._text.append(raised(text) if style.shift > 0 else lowered(text))
+        elif self._after_gap and self._text and _WOULD_FUSE.fullmatch(self._text[-1][-1:] + text[:1]):
+            self._text.append(f" {text}")
+        else:
+            self._text.append(text)
+        self._after_gap = False
         if any(map(str.isalnum, text)):
             self._all_bold &= style.bold
             if style.link is None:
@@ -209,14 +220,17 @@ class Walk:
         cells = tables.place_cells(table)
         if tables.is_for_layout(table, cells):
             for cell in cells:
-                if not (self._on_site and elements.is_site_furniture(cell.element)):
-                    self.read(cell.element, style.inside(cell.element, computed_style(cell.element)))
+                css = computed_style(cell.element)
+                if not self._is_left_out(cell.element, css):
+                    self.read(cell.element, style.inside(cell.element, css))
             return
         read, has_own_words = [], False
         for element, *place in cells:
             walk = Walk(on_site=False, in_cell=True)
-            pieces = walk.read(element, style.inside(element, computed_style(element)))
-            read.append(CellPiece(text_of(pieces), *place))
+            css = computed_style(element)
+            if not elements.is_hidden(element, css):
+                walk.read(element, style.inside(element, css))
+            read.append(CellPiece(text_of(walk.pieces), *place))
             has_own_words |= walk.has_own_words
         is_menu = self._on_site and not has_own_words and len({cell.row for cell in read if cell.text}) == 1
         if not is_menu:
@@ -230,14 +244,3 @@ def _preformatted(text: str) -> list[Piece]:
     if 2 * prose < len(text):
         return [Piece(text, "code")]
     return [Piece(part) for part in parts]
-
-
-def _whole_number(value: str | None, default: int) -> int:
-    return int(value[:9]) if value and value.isdecimal() else default
-
-
-def _first_number(parent: Element) -> int:
-    if parent.tag != "ol":
-        return 1
-    count = 1 if parent.attr("reversed") is None else len(list(tables.children(parent, "li")))
-    return _whole_number(parent.attr("start"), count)
