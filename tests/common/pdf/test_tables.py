@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from contextlib import closing
 
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -194,3 +196,43 @@ def test_a_real_filing_keeps_its_statements(data_dir):
     rows = [row for table in tables(document) for row in table]
     assert ["Net income", "$94,680", "$57,411", "$55,256"] in rows
     assert not [block.heading for block in document.blocks if re.search(r"\d,\d{3}", block.heading)]
+
+
+@pytest.mark.parametrize("figure", ["{} 450", "({} 120,5)", "{}'200", "€{}.4m", "${}.2B"])
+def test_a_subtotal_without_a_label_is_a_row_however_its_figures_are_written(page, figure):
+    rows = [["In millions of €", "2023", "2022"]]
+    for number, label in enumerate(["Revenue", "Costs", "", "Tax"], 1):
+        rows.append([label, figure.format(number), figure.format(number + 10)])
+    for line, row in enumerate(rows):
+        page.row(line, *row)
+    assert tables(page.read()) == [rows]
+
+
+def test_a_centred_header_stands_over_the_short_labels_to_its_left(page):
+    rows = [["Firm", "Paid", "Owed"], ["Oskel", "40", "5"], ["Tarnby", "7", "12"]]
+    page.put("Firm", 0, centre=170)
+    page.row(0, "", *rows[0][1:])
+    for line, row in enumerate(rows[1:], 1):
+        page.row(line, *row)
+    assert tables(page.read()) == [rows]
+
+
+def test_a_long_label_may_end_right_before_a_currency_sign(page):
+    page.row(0, "", "2023", "2022")
+    page.put("Money market funds", 1, right=250)
+    page.put("$", 1, left=254)
+    page.row(1, "", "1,204", "900")
+    page.put("Bonds", 2, left=160)
+    page.row(2, "", "310", "75")
+    assert tables(page.read())[0][1:] == [["Money market funds", "$1,204", "900"], ["Bonds", "310", "75"]]
+
+
+def test_a_sparse_page_that_is_drawn_letter_by_letter_keeps_its_words(page):
+    rows = [["Firm", "Paid", "Owed"], *([f"Half-way {n}", f"{n},200", f"({n})"] for n in range(10, 50))]
+    for line, row in enumerate(rows):
+        for left, text in zip((72, 400, 520), row, strict=True):
+            for letter in text:
+                left = page.put(letter, line, left)
+    assert tables(page.read()) == [rows]
+    with closing(pypdfium2.PdfDocument(page.path)) as pdf:  # The fault that this page provokes.
+        assert "2\r\n0\r\n0" in pdf[0].get_textpage().get_text_range()

@@ -1,11 +1,12 @@
 """Reading order, line ends, marks, running lines and headings in PDFs."""
 
 import pytest
+from lemminflect import getAllLemmas
 from reportlab.pdfgen.canvas import Canvas
 
 from evigraph_common import InputError
 from evigraph_common.documents import read_document
-from evigraph_common.documents.pdf.line_ends import LineJoiner
+from evigraph_common.documents.pdf.line_ends import LineJoiner, _lexicon
 from support.pdf_pages import blocks
 
 BOLD = "Helvetica-Bold"
@@ -203,3 +204,46 @@ def test_an_encrypted_file_is_refused_with_its_cause(tmp_path):
     canvas.save()
     with pytest.raises(InputError, match="password"):
         read_document(tmp_path / "locked.pdf")
+
+
+def test_the_lexicon_agrees_with_the_public_look_up_of_its_library():
+    assert len(_lexicon()) > 50_000
+    for word in [*sorted(_lexicon())[::2000], "acquired", "agreements", "costsharing", "quired"]:
+        assert (word in _lexicon()) == bool(getAllLemmas(word)), word
+
+
+@pytest.mark.parametrize(("box_left", "beside_left"), [(250, 72), (72, 230)])
+def test_a_box_that_text_flows_around_stays_out_of_its_sentence(page, box_left, beside_left):
+    box = ["Tarnby Glass said that its", "sales rose in the spring and", "fell again in the autumn."]
+    wide = "the mill cut more timber this year than in any year before it, and then"
+    beside = ["it went to the board of the", "Ferrow works, which chose to", "sell all of the stock that"]
+    page.lines(box, 2, left=box_left)
+    page.lines([wide.capitalize(), wide])
+    page.lines(beside, 2, left=beside_left)
+    page.lines([wide, "it closed."], 5)
+    sentence = " ".join([wide.capitalize(), wide, *beside, wide, "it closed."])
+    assert sorted(text for _, text in blocks(page.read())) == [" ".join(box), sentence]
+
+
+def test_text_that_the_page_does_not_show_is_left_out_with_a_warning(page, caplog):
+    page.put(SENTENCE, 0)
+    page.put("Off the page", 2, left=-300)
+    page.canvas.rect(60, 590, 200, 30, fill=1)
+    page.canvas.setFillGray(1)
+    page.put("White on white", 4)
+    page.put("White on black", 8)
+    assert page.read().text == f"{SENTENCE}\n\nWhite on black"
+    assert "page 1 holds white text" in caplog.text
+
+
+@pytest.mark.parametrize("indent", [6, 16])
+@pytest.mark.parametrize(
+    "right", [["Tarnby sued"], ["Tarnby sued Ferrow", "Costs fell in May", "Two mills closed"]]
+)
+def test_lists_side_by_side_on_a_slide_are_read_in_turn(page, indent, right):
+    left = ["Velmar bought Oskel", "Sales rose", "A mill opened in Oslo"]
+    for margin, items in ((72, left), (320, right)):
+        for line, item in enumerate(items):
+            page.put("•", line, margin)
+            page.put(item, line, margin + indent)
+    assert blocks(page.read()) == [("list_item", f"• {item}") for item in left + right]

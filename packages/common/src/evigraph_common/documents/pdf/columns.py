@@ -53,19 +53,22 @@ def _gutter_places(rows: list[Line]) -> list[float]:
     edges: Counter[int] = Counter()
     for row in rows:
         step, narrowest = PHRASE_GAP * row.size / 2, _NARROWEST_COLUMN * row.size
-        for phrase in filter(_is_wordy, row.phrases):
+        for phrase in filter(_is_wordy, row.items):
             for place in (phrase.left - step, phrase.right + step):
                 if first + narrowest < place < last - narrowest:
                     edges[round(place)] += 1
+        for phrase in row.items[1:]:
+            if phrase.opens_with_bullet and row.items[0].opens_with_bullet:  # Two lists side by side.
+                edges[round(phrase.left - step)] += 2
     return [place for place, count in edges.most_common(8) if count >= 2]
 
 
 def _column_runs(rows: list[Line], place: float) -> Iterator[list[_Row]]:
     parted = []
     for index, row in enumerate(rows):
-        left = [phrase for phrase in row.phrases if phrase.right <= place]
-        right = [phrase for phrase in row.phrases if phrase.left > place]
-        parted.append(_Row(index, left, right) if len(left) + len(right) == len(row.phrases) else None)
+        left = [phrase for phrase in row.items if phrase.right <= place]
+        right = [phrase for phrase in row.items if phrase.left > place]
+        parted.append(_Row(index, left, right) if len(left) + len(right) == len(row.items) else None)
     for is_clear, group in groupby(parted, key=lambda row: row is not None):
         run = [row for row in group if row] if is_clear else []
         if not _is_two_sided(run, 1):
@@ -107,6 +110,8 @@ def _is_drawn_by_column(run: list[_Row], is_alone: bool) -> bool:
     switches = sum(before[1] != after[1] for before, after in pairwise(drawn))
     if switches > max(1, min(len(left), len(right)) // 4):
         return False
+    if is_alone and all(any(phrases[0].opens_with_bullet for phrases in side) for side in (left, right)):
+        return True
     wordy = [sum(any(map(_is_wordy, phrases)) for phrases in side) for side in (left, right)]
     if min(wordy) >= 6 or (is_alone and min(wordy) >= 2):
         return True

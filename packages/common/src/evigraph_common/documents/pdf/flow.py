@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from evigraph_common.documents.pdf.line_ends import ends_sentence, is_unspaced
+from evigraph_common.documents.pdf.lines import BULLET
 from evigraph_common.documents.pdf.page import Style
-from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, HEADING_SCALE, Paragraph
+from evigraph_common.documents.pdf.paragraphs import CAPTION, HEADING_SCALE, Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
 
 Part = Paragraph | PrintedTable
@@ -68,14 +69,14 @@ def _nearest_text(parts: list[Part], indices: range, body: Style, fewest_words: 
 def _is_note(part: Part, body: Style) -> bool:
     if not isinstance(part, Paragraph):
         return False
-    return part.kind in ("footnote", "running_line") or part.is_sideways or part.size < body.size - 0.5
+    return part.kind in ("footnote", "running_line") or part.is_aside or part.size < body.size - 0.5
 
 
 def _goes_on(head: Paragraph, tail: Paragraph, between: list[Part], body: Style) -> bool:
     above, below = head.lines[-1], tail.lines[0]
     if abs(above.size - below.size) > 0.5 or above.size >= body.size * HEADING_SCALE:
         return False
-    if head.is_sideways or tail.is_sideways or "running_line" in (head.kind, tail.kind):
+    if head.is_aside or tail.is_aside or "running_line" in (head.kind, tail.kind):
         return False
     if "code" in (head.kind, tail.kind):
         return head.kind == tail.kind and all(_is_note(part, body) for part in between)

@@ -7,9 +7,9 @@ from itertools import pairwise
 from evigraph_common.documents.document import reads_as_heading
 from evigraph_common.documents.pdf.levels import Heading, find_levels, is_numbered
 from evigraph_common.documents.pdf.line_ends import ends_sentence
-from evigraph_common.documents.pdf.lines import Line
+from evigraph_common.documents.pdf.lines import BULLET, Line
 from evigraph_common.documents.pdf.page import Style
-from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, HEADING_SCALE, Paragraph
+from evigraph_common.documents.pdf.paragraphs import CAPTION, HEADING_SCALE, Paragraph
 from evigraph_common.documents.pdf.tables import PrintedTable
 
 _TITLED_DIVISION = re.compile(r"(?i:item|chapter|article) (\d+(\.\d+)?[A-Z]?|[IVX]+)[.:]? (?:[-–—] )?[A-Z]")
@@ -55,7 +55,7 @@ def _is_one_title(above: Paragraph, below: Paragraph) -> bool:
 
 
 def _is_heading(paragraph: Paragraph, following: Paragraph | PrintedTable | None, body: Style) -> bool:
-    if paragraph.kind not in ("paragraph", "list_item") or paragraph.is_sideways or len(paragraph.lines) > 4:
+    if paragraph.kind not in ("paragraph", "list_item") or paragraph.is_aside or len(paragraph.lines) > 4:
         return False
     text, first = paragraph.text, paragraph.lines[0]
     is_bold = all(line.style.bold for line in paragraph.lines) and not body.bold

@@ -13,6 +13,9 @@ from evigraph_common.documents.pdf.paragraphs import Paragraph, ParagraphFinder,
 from evigraph_common.documents.pdf.running import find_running_lines
 from evigraph_common.documents.pdf.tables import PrintedTable, find_tables
 
+_LONGEST_LINE_END = 3
+"""The characters that PDFium counts between two lines: a space, CR and LF."""
+
 
 def find_parts(sheets: Sequence[Sheet]) -> list[Part]:
     """The document's headings, paragraphs and tables, without page numbers and repeats of running lines."""
@@ -52,7 +55,7 @@ def _read_sheet(
     regions = split_columns(rows)
     notes = find_notes([row for region in regions for row in region], typography.body.size)
     columns: list[list[Part]] = []
-    for region in regions:
+    for index, region in enumerate(regions):
         lines = [mend_words(row, notes) for row in region]
         left, right = min(line.left for line in lines), max(line.right for line in lines)
         finder = ParagraphFinder(typography, left, right, notes)
@@ -60,8 +63,20 @@ def _read_sheet(
         found = find_tables(lines, sheet, typography, last_table if sheet.is_main and not columns else None)
         for item in found:
             column += [item] if isinstance(item, PrintedTable) else finder.find(item)
+        is_aside = not sheet.is_main or _is_flowed_around(regions, index, typography)
         for part in column:
             if isinstance(part, Paragraph):
-                part.is_sideways = not sheet.is_main
+                part.is_aside = is_aside
         columns.append(column)
     return columns
+
+
+def _is_flowed_around(regions: list[list[Line]], index: int, typography: Typography) -> bool:
+    """Whether the line after a region is the very next, in place and in drawing, to the line before it."""
+    if not 0 < index < len(regions) - 1:
+        return False
+    above, below = regions[index - 1][-1], regions[index + 1][0]
+    is_next_line = below.baseline > above.baseline and not typography.is_parted(above, below)
+    last, first = above.words[-1], below.words[0]
+    is_drawn_next = 0 < first.order - last.order <= len(last.text) + _LONGEST_LINE_END
+    return is_next_line and is_drawn_next

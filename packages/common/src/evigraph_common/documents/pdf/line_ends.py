@@ -13,6 +13,8 @@ _LETTERS = re.compile(r"[^\W\d_]*")
 _BROKEN_ADDRESS = re.compile(r"(?:https?://|www\.)\S*(?:[_=?] |[/.] (?:\d|\S*[/._-]\w))|https?: /")
 _HYPHENS = ("-", "\u2010")
 _SOFT_HYPHEN = "\u00ad"
+# A hyphen before these stands for a shared ending, as in "short- and long-term".
+_CONJUNCTIONS = ("and ", "or ", "und ", "oder ")
 _PREFIXES = frozenset({"non", "anti", "multi", "semi", "quasi"})
 
 
@@ -58,7 +60,7 @@ class LineJoiner:
         if line.endswith(_SOFT_HYPHEN) or is_unspaced(line[-1]) or is_unspaced(following[0]):
             return line
         is_attached = len(line) > 1 and line[-2] != " "
-        if line.endswith(_HYPHENS) and is_attached and not following.startswith(("and ", "or ")):
+        if line.endswith(_HYPHENS) and is_attached and not following.startswith(_CONJUNCTIONS):
             return line[:-1] if self._is_added(line, following) else line
         if line.endswith("—") and is_attached:
             return line
@@ -90,7 +92,10 @@ def _halves(line: str, following: str) -> tuple[str, str]:
 
 @cache
 def _lexicon() -> frozenset[str]:
-    """English words in all their forms. LemmInflect's own look-up loads ten times slower."""
+    """English words in all their forms.
+
+    LemmInflect's public look-up loads ten times slower, so this reads its table. A test holds the two alike.
+    """
     from lemminflect import config
 
     with gzip.open(config.lemma_lu_fn, "rt", encoding="utf-8") as table:

@@ -18,10 +18,13 @@ _SAME_BASELINE = 0.42
 _HIGHEST_SCRIPT = 0.75
 _LOWEST_MARK = 0.15
 PHRASE_GAP = 0.75
+_WIDEST_TAB = 3
 _LONGEST_SCRIPT = 9
 _STEEPEST_SKEW = 0.13
 
 MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]{1,3})(?:[)\]]|[,–-]|$),?)+")
+# Symbol fonts put their bullets in Unicode's private area.
+BULLET = re.compile("[•◦▪‣·●○■□◆◇♦➢➤►▶✓☐☒☑・\ue000-\uf8ff]")
 
 
 @dataclass
@@ -81,6 +84,25 @@ class Line:
         """The line, cut at every gap that is wider than a space."""
         widest = PHRASE_GAP * self.size
         return self.cut([index for index, gap in enumerate(self.gaps, 1) if gap > widest])
+
+    @cached_property
+    def items(self) -> list["Line"]:
+        """Its phrases, with each bullet joined to the words after it."""
+        joined = self.phrases[:1]
+        for phrase in self.phrases[1:]:
+            before = joined[-1]
+            if (
+                BULLET.fullmatch(before.words[-1].text)
+                and phrase.left - before.right < _WIDEST_TAB * self.size
+            ):
+                joined[-1] = self.with_words([*before.words, *phrase.words])
+            else:
+                joined.append(phrase)
+        return joined
+
+    @property
+    def opens_with_bullet(self) -> bool:
+        return len(self.words) > 1 and BULLET.fullmatch(self.words[0].text) is not None
 
     @cached_property
     def gaps(self) -> list[float]:

@@ -9,14 +9,12 @@ from typing import Literal
 
 from evigraph_common.documents.document import BlockKind
 from evigraph_common.documents.pdf.line_ends import ends_sentence, is_unspaced
-from evigraph_common.documents.pdf.lines import Line
+from evigraph_common.documents.pdf.lines import BULLET, Line
 from evigraph_common.documents.pdf.page import Style
 from evigraph_common.text.sentences import LIST_MARKER
 
 HEADING_SCALE = 1.12
 CAPTION = re.compile(r"(?i)(table|fig\.?|figure|chart|listing) (\d+|[IVX]+\b|[A-Z]\.?\d)")
-# Symbol fonts put their bullets in Unicode's private area.
-BULLET = re.compile("[•◦▪‣·●○■□◆◇♦➢➤►▶✓☐☒☑・\ue000-\uf8ff]")
 
 _CITED = re.compile(r"\[(\d{1,3}|[A-Z][\w+ ]{1,9}\d[a-z]?)\] [A-Z]")
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(\.\d+)+ ")
@@ -35,7 +33,8 @@ class Paragraph:
     is_full: bool = False
     """Its last line reaches the margin, so that it may go on in the next column."""
     alignment: Alignment = "left"
-    is_sideways: bool = False
+    is_aside: bool = False
+    """It stands outside the running text: sideways, or in a box that the text flows around."""
     heading_level: int = 0
 
     @property

@@ -26,15 +26,16 @@ _ITALIC_FONT = re.compile(rb"(?i:ital|oblique)|-\w*It$|(CM|SF)(BX)?(TI|SL)\d|Lin
 _FIXED_FONT = re.compile(
     rb"(?i:mono(?!type)|courier|consol|menlo|typewriter)|NimbusMon|(CM|SF)\w*TT\d|txtt|1xtt"
 )
+_LINE_ENDS = "\n\x02"
 _ITALIC_FLAG = 1 << 6
 _BOLD_WEIGHT = 600
 _ANGLE_STEP = 15
 """Degrees. The lines of a scan are slightly askew, and still run in one direction."""
 
 
-def read_sheets(page: Any, layer: Any, number: int) -> list[Sheet]:
+def read_sheets(page: Any, layer: Any, number: int, unseen: set[bytes]) -> list[Sheet]:
     """A sheet for each direction in which text runs, the fullest first, however the page is rotated."""
-    by_angle = _WordReader(layer).read()
+    by_angle = _WordReader(layer).read(unseen)
     sheets: list[Sheet] = []
     for angle, words in sorted(by_angle.items(), key=lambda item: -len(item[1])):
         turn = _turn(angle)
@@ -75,6 +76,22 @@ def _characters(layer: Any) -> str:
     return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
 
 
+def _touches(before: Word, after: Word) -> bool:
+    """PDFium may take a sparse table for vertical writing, and then ends a line after each letter."""
+    gap = (after.left - before.right) / after.style.size
+    return abs(after.baseline - before.baseline) < 0.1 and -0.3 < gap < 0.12
+
+
+def _attach(word: Word, words: list[Word]) -> None:
+    """Add a part of a word to the last of `words`. A part in other type stays a word of its own."""
+    last = words[-1]
+    if last.style == word.style:
+        last.text, last.right = last.text + word.text, word.right
+    else:
+        word.attached = True
+        words.append(word)
+
+
 class _WordReader:
     """Asks PDFium about each word's first and last letter only: the calls are most of the reader's time."""
 
@@ -86,8 +103,8 @@ class _WordReader:
         self._settings: dict[bytes, tuple[Style, int]] = {}
         self._faces: dict[bytes, tuple[bool, bool, bool]] = {}
 
-    def read(self) -> dict[int, list[Word]]:
-        """The page's words, by the angle at which they run."""
+    def read(self, unseen: set[bytes]) -> dict[int, list[Word]]:
+        """The page's words, by the angle at which they run, without those of the `unseen` text objects."""
         by_angle = defaultdict(list)
         previous = b""
         for token in _TOKEN.finditer(self._characters):
@@ -97,15 +114,23 @@ class _WordReader:
             is_whole = text_object == previous or self._object_at(start) == text_object
             previous = text_object
             for first, end, drawn_by in [(start, last, text_object)] if is_whole else self._runs(start, last):
-                text = self._characters[first : end + 1]
-                if not (text.isascii() and text.isprintable()):
-                    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                    text = text.translate(_REPLACEMENTS)
-                if text.strip("\u00ad"):
-                    style, angle = self._settings.get(drawn_by) or self._setting(drawn_by, first)
-                    left, right, baseline = self._place(first, end, angle)
-                    by_angle[angle].append(Word(text, left, right, baseline, style, first, first > start))
+                text = self._text(first, end)
+                if not text.strip("\u00ad") or drawn_by in unseen:
+                    continue
+                style, angle = self._settings.get(drawn_by) or self._setting(drawn_by, first)
+                word = Word(text, *self._place(first, end, angle), style, first, first > start)
+                words = by_angle[angle]
+                if words and self._characters[first - 1] in _LINE_ENDS and _touches(words[-1], word):
+                    _attach(word, words)
+                else:
+                    words.append(word)
         return by_angle
+
+    def _text(self, first: int, last: int) -> str:
+        text = self._characters[first : last + 1]
+        if text.isascii() and text.isprintable():
+            return text
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_REPLACEMENTS)
 
     def _object_at(self, index: int) -> bytes:
         """The address of the text object that draws a character."""

@@ -11,7 +11,10 @@ from evigraph_common.documents.pdf.lines import PHRASE_GAP, Line
 from evigraph_common.documents.pdf.page import Rule, Sheet, Word
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
-_NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?\.?\d(?:[\d,.]*\d)?[%x]?[)\]]?%?"
+# Outside America, spaces or apostrophes may part the thousands.
+_DIGITS = r"(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\.?\d(?:[\d,.]*\d)?)"
+_SCALE = r"(?:[%xkmp]|bn|(?<=\.\d)[KMB]|(?<=\.\d\d)[KMB])"
+_NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?{_DIGITS}{_SCALE}?[)\]]?%?"
 _FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*+|[☐☒☑✓✔])(?: ?(?:\[[^\]]+\]|\*+))*")
 _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?(?:\[[^\]]+\]|\*+))*")
 _OPENS_FIGURE = re.compile(rf"\(?{_CURRENCY}\(?|\(")
@@ -122,9 +125,20 @@ def _cells(line: Line, borders: list[float]) -> list[Line]:
             # A typist's two spaces.
             continue
         is_ruled = borders and any(before.right - 0.5 <= border <= after.left + 0.5 for border in borders)
-        if gap > widest_space or is_ruled or _are_two_figures(before, after, gap / line.size):
+        if (
+            gap > widest_space
+            or is_ruled
+            or _fills_column(after)
+            or _are_two_figures(before, after, gap / line.size)
+        ):
             cuts.append(index)
     return line.with_words(words).cut(cuts)
+
+
+def _fills_column(word: Word) -> bool:
+    """Whether a sum's sign stands far from its digits, as it does only in a cell of its own."""
+    is_stretched = word.right - word.left > (len(word.text) + 2) * word.style.size
+    return is_stretched and _OPENS_FIGURE.match(word.text) is not None
 
 
 def _are_two_figures(before: Word, after: Word, gap: float) -> bool:
@@ -164,6 +178,9 @@ def _with_whole_figures(words: Sequence[Word]) -> list[Word]:
         opens = bool(before and _OPENS_FIGURE.fullmatch(before.text))
         if opens and after and after.text.islower():
             opens = after.left - word.right > _FIGURE_GAP * word.style.size
+        if opens and len(joined) > 1 and _YEARS.fullmatch(word.text):
+            # In a header such as "Millions of €", the sign ends its own cell.
+            opens = word.left - joined[-1].right <= joined[-1].left - joined[-2].right
         closes = (
             before and _CLOSES_FIGURE.fullmatch(word.text) and word.left - before.right < 2 * word.style.size
         )

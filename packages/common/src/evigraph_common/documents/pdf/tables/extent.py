@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from evigraph_common.documents.pdf.line_ends import ends_sentence
-from evigraph_common.documents.pdf.lines import Line
-from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION
+from evigraph_common.documents.pdf.lines import BULLET, Line
+from evigraph_common.documents.pdf.paragraphs import CAPTION
 from evigraph_common.documents.pdf.tables.cells import (
     CellLine,
     is_amount,

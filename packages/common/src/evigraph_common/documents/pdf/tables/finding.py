@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from evigraph_common.documents.pdf.line_ends import ends_sentence
-from evigraph_common.documents.pdf.lines import Line
+from evigraph_common.documents.pdf.lines import BULLET, Line
 from evigraph_common.documents.pdf.page import Sheet
-from evigraph_common.documents.pdf.paragraphs import BULLET, CAPTION, Typography
+from evigraph_common.documents.pdf.paragraphs import CAPTION, Typography
 from evigraph_common.documents.pdf.tables.cells import (
     CellLine,
     cut_lines,

@@ -50,4 +50,9 @@ def _columns(lines: Sequence[CellLine], header_lines: int) -> list[Column]:
             before.right, before.lines = column.right, before.lines | column.lines
         else:
             columns.append(column)
+    # And it may miss the short labels at the first column's left edge.
+    header_left = min(row.line.left for row in lines[:header_lines])
+    if len(columns) > 2 and columns[0].right < header_left and columns[1].lines == {0}:
+        labels, header = columns[:2]
+        columns[:2] = [Column(labels.left, header.right, labels.lines | header.lines)]
     return columns
