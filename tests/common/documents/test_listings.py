@@ -61,3 +61,9 @@ def test_a_contents_title_heads_no_later_section():
         "contents",
         "heading",
     ]
+
+
+def test_news_is_cited_by_its_source_and_date():
+    for date in ("3 May 2004.", "May 3, 2004"):
+        assert kinds_of("## References", f'1. "Arle steps down". Harbour Times, {date}')[1] == "reference"
+    assert kinds_of("## Sources", "1. Velmar bought Oskel on 3 May 2004.")[1] == "list_item"

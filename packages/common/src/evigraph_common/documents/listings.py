@@ -28,6 +28,10 @@ _KEY_IN_MARGIN = re.compile(r"(?m)^\[[\w+ ]{1,12}\] \| ")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
 _YEAR_AS_FIELD = re.compile(r"\((?:1[6-9]|20)\d\d[a-z]?\)|[.,] (?:1[6-9]|20)\d\d[a-z]?[.;,]")
 _MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?(?: \d\d?)?,")
+# As news is cited: "Title". Harbour Times, 3 May 2004.
+_SOURCE_AND_DATE = re.compile(
+    r"\b[A-Z]\w+[*_]?[,.] (?:\d\d? )?[A-Z][a-z]{2,8}\.?(?: \d\d?,)? (?:1[6-9]|20)\d\d(?:\.|$)"
+)
 _LOCATOR = re.compile(
     r"(?i:\bdoi\b|arxiv|\bisbn\b|https?://|\bpp?\. ?\d|\bpages \d|\bvol\. ?\d)|\d\(\d+\)|\d[:,] ?\d+[–-]\d"
     r"|\b(?:Proceedings|Journal|Press|Retrieved)\b"
@@ -97,6 +101,13 @@ def _citation_signs(text: str) -> int:
     return bool(_AUTHORS.match(text)) + has_year_apart + bool(_LOCATOR.search(text))
 
 
+def _could_be_citation(text: str) -> bool:
+    """Under a title such as References, one sign is enough."""
+    if "://" in text or text.startswith("[") or _AUTHORS.match(text):
+        return True
+    return bool(_citation_signs(text) or _SOURCE_AND_DATE.search(text))
+
+
 def _find_references(parts: list[tuple[Block, str]]) -> Iterator[int]:
     """Under a title such as References, most blocks must look like citations. With no title, all must."""
     for position, (block, text) in enumerate(parts):
@@ -120,7 +131,7 @@ def _titled_references(parts: list[tuple[Block, str]], start: int) -> range:
         is_entry = (block.kind in _TEXT_KINDS or is_keyed_table) and not text.startswith("[^")
         if not is_entry or position - last > _BRIDGED_BLOCKS + 1:
             break
-        if _citation_signs(text) or _AUTHORS.match(text) or "://" in text or text.startswith("["):
+        if _could_be_citation(text):
             last, cited = position, cited + 1
     return range(start, last + 1) if 2 * cited > last + 1 - start else range(0)
 
