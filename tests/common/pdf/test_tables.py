@@ -236,3 +236,11 @@ def test_a_sparse_page_that_is_drawn_letter_by_letter_keeps_its_words(page):
     assert tables(page.read()) == [rows]
     with closing(pypdfium2.PdfDocument(page.path)) as pdf:  # The fault that this page provokes.
         assert "2\r\n0\r\n0" in pdf[0].get_textpage().get_text_range()
+
+
+def test_a_header_may_wrap_inside_its_brackets(page):
+    page.row(0, "", "Quoted", "Inputs (Level")
+    page.row(1, "", "", "2)")
+    page.row(2, "Funds", "1,204", "5")
+    page.row(3, "Bonds", "7", "310")
+    assert tables(page.read())[0][:2] == [["", "Quoted", "Inputs (Level 2)"], ["Funds", "1,204", "5"]]

@@ -105,7 +105,7 @@ class _WordReader:
 
     def read(self, unseen: set[bytes]) -> dict[int, list[Word]]:
         """The page's words, by the angle at which they run, without those of the `unseen` text objects."""
-        by_angle = defaultdict(list)
+        by_angle: dict[int, list[Word]] = defaultdict(list)
         previous = b""
         for token in _TOKEN.finditer(self._characters):
             start, last = token.start(), token.end() - 1

@@ -41,8 +41,7 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
                 break
             count += named
             continue
-        # "$000" is a unit.
-        amounts = [cell for cell in values if is_amount(cell) and re.search("[1-9]", cell.text)]
+        amounts = [cell for cell in values if _is_value(cell)]
         if amounts and (has_label or not all(cell.words[0].text.rstrip("*").isdigit() for cell in amounts)):
             break
         if has_label and all(re.fullmatch(r"\W*0?(\.0+)?\W*", cell.text) for cell in values):
@@ -59,6 +58,12 @@ def count_header_lines(rows: Sequence[CellLine]) -> int:
         if has_label and len(values) * 2 >= max(len(other.cells) for other in rows) - 1:
             named = True
     return count if count and (has_figures or _is_marked(rows, count)) else 0
+
+
+def _is_value(cell: Line) -> bool:
+    """`$000` is a unit, and `2)` is the end of a wrapped `(Level 2)`."""
+    closes_bracket = cell.text.endswith(")") and "(" not in cell.text
+    return is_amount(cell) and re.search("[1-9]", cell.text) is not None and not closes_bracket
 
 
 def _has_years(row: CellLine) -> bool:
