@@ -128,7 +128,7 @@ def test_a_page_that_waits_for_its_script_is_not_emptied(read):
         ('<span style="display:inline-block;width:36pt">1.1</span>30 days', "1.1 30 days"),
         ('12<span style="padding-left:2em">34</span><span style="float:right">56</span>', "12 34 56"),
         ('<p style="display:flex"><span>12</span><span>34</span>', "12 34"),
-        ('<span style="float:left">T</span>he <code style="padding:2px">int</code>s', "The ints"),
+        ('<span style="float:left">T</span>he <code style="padding:.2em .4em">int</code>s', "The ints"),
         ("<style>a::after, .o {color:red} .o {text-decoration:line-through}</style>$<i class=o>4</i>5", "$5"),
         ('<p style="text-indent:-9999px">No<p>Yes', "Yes"),
         (

@@ -247,3 +247,8 @@ def test_lists_side_by_side_on_a_slide_are_read_in_turn(page, indent, right):
             page.put("•", line, margin)
             page.put(item, line, margin + indent)
     assert blocks(page.read()) == [("list_item", f"• {item}") for item in left + right]
+
+
+def test_a_hyphen_for_a_shared_ending_stays():
+    lines = ["für den Ein-", "und Verkauf"]
+    assert LineJoiner(lines).join(lines) == "für den Ein- und Verkauf"

@@ -16,7 +16,7 @@ _SET_INLINE = re.compile(r"(?i)display\s*:\s*inline(-block)?\s*(?:[;!]|$)")
 _LONGEST_INLINE_BOX = 80
 _LENGTH = re.compile(r"(\d*\.?\d+)([a-z%]+)")
 _PIXELS = {"px": 1, "pt": 1.33, "em": 16, "rem": 16, "ch": 8, "in": 96, "cm": 38, "mm": 3.8, "%": 8}
-_NARROWEST_GAP = 6
+_NARROWEST_GAP = 8  # Pixels. Code within a word is often padded by a little less.
 _SIDES = ("margin-left", "margin-right", "padding-left", "padding-right")
 
 
