@@ -1,14 +1,16 @@
 """Plain rankers to set beside `search` and `ask`."""
 
+import numpy as np
+
 from chunk_kg import AskConfig, Chunk, Graph
 from chunk_kg.graph.embedding import chunk_text
-from chunk_kg.records.period import Period
-from chunk_kg.search.retrieval import retrieve
+from chunk_kg.search.arrays import best_rows
 from evigraph_common.encoders import Reranker, SentenceEncoder
 
 Ranking = list[tuple[Chunk, float]]
 
 _DEPTH = AskConfig().passages
+_POOL = 100
 
 
 def _with_chunks(graph: Graph, scores: list[tuple[str, float]]) -> Ranking:
@@ -24,13 +26,24 @@ def by_vector(graph: Graph, text: str) -> Ranking:
 
 
 def first_stage(graph: Graph, text: str) -> Ranking:
-    return list(retrieve(graph, SentenceEncoder(), text, [], Period(), _DEPTH))
+    """The sum of standardised keyword and vector scores, over the best by either."""
+    (vector,) = SentenceEncoder().encode([text])
+    keywords = dict(graph.match_keywords(text, _POOL))
+    pool = sorted({*keywords, *dict(graph.match_vector(vector, _POOL))})
+    vectors = graph.chunk_vectors()
+    total = np.zeros(len(pool))
+    for scores in (
+        np.array([keywords.get(uuid, 0.0) for uuid in pool]),
+        vectors.matrix[[vectors.rows[uuid] for uuid in pool]] @ vector,
+    ):
+        total += (scores - scores.mean()) / (scores.std() or 1)
+    return _with_chunks(graph, [(pool[at], float(total[at])) for at in best_rows(total, _DEPTH)])
 
 
 def by_cross_encoder(graph: Graph, text: str) -> Ranking:
     """Its own order of the first stage's chunks. It is too slow to read a whole store."""
     chunks = [chunk for chunk, _ in first_stage(graph, text)]
-    scores = Reranker().score([(text, chunk_text(chunk.header_path, chunk.content)) for chunk in chunks])
+    scores = Reranker().score([(text, chunk_text(chunk.header_path, chunk.content, chunk.lead)) for chunk in chunks])
     return sorted(zip(chunks, scores.tolist(), strict=True), key=lambda pair: -pair[1])
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from ask_bench.baselines import first_stage
 from ask_bench.passages import LabelledQuestion, NoFacts, PassageSet, build_graph
 from chunk_kg import AskConfig, Graph
 from chunk_kg.answer.text.quoting import Excerpt
-from chunk_kg.records.period import Period
-from chunk_kg.search.retrieval import retrieve
 from evidence_gnn.general.candidates import passage_candidates, sentence_candidates, shortlist
 from evidence_gnn.general.records import Passage, Query
 from evidence_gnn.general.training import Episode
@@ -38,7 +37,7 @@ def all_episodes(tatqa: PassageSet, stores: list[Graph], data: Path, seed: int) 
             reports.setdefault(chunk.document, []).append(Excerpt.whole(chunk).passage)
         names = {chunk.document for chunk in chunks}
         for question in tatqa.questions:
-            found = retrieve(graph, encoder, question.text, [], Period(), _PASSAGES)
+            found = first_stage(graph, question.text)
             pools.append(
                 (question, [Excerpt.whole(chunk).passage for chunk, _ in found], question.document in names)
             )

@@ -33,7 +33,8 @@ class Query:
     """
 
     def __init__(self, text: str, graph: Graph, index: ChunkIndex, encoder: Encoder, allowed: Bools) -> None:
-        self.text = text.lower() if text.isupper() else text
+        # Capitals throughout say nothing. Offsets must hold, and "İ" is two characters in lower case.
+        self.text = "".join(character.lower()[0] for character in text) if text.isupper() else text
         self.phrase = phrase_of(text)
         self.index = index
         self.allowed = allowed
