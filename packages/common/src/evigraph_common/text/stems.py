@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-import snowballstemmer
+from Stemmer import Stemmer
 
 
 @lru_cache(maxsize=65_536)
 def stem(word: str) -> str:
     """The English Snowball stem of a word in lower case."""
     # A stemmer keeps state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(Stemmer("english").stemWord(word))
 
 
 def prefix_stem(word: str, letters: int, *, endings: tuple[str, ...] = ()) -> str:
