@@ -85,9 +85,9 @@ def score(
     figures = defaultdict(list)
     for at, question in enumerate(track(questions, "Questions")):
         pool = graph.store.read(partial(searcher.gather, question.text))
-        candidates, hop_graph = [match.parsed.chunk for match in pool.matches], pool.hop_graph()
+        candidates = [match.parsed.chunk for match in pool.matches]
         rankings = {
-            name: [candidates[place] for place in best_rows(model.logits(hop_graph), len(candidates))]
+            name: [candidates[place] for place in best_rows(pool.log_odds(model), len(candidates))]
             for name, model in models.items()
         }
         rankings["BM25"] = [chunk for chunk, _ in by_keywords(graph, question.text)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from chunk_kg import AskConfig, Chunk, Graph
 from chunk_kg.graph.embedding import chunk_text
-from chunk_kg.search.arrays import best_rows
+from chunk_kg.search.arrays import best_rows, standardised
 from evigraph_common.encoders import Reranker, SentenceEncoder
 
 Ranking = list[tuple[Chunk, float]]
@@ -36,14 +36,16 @@ def first_stage(graph: Graph, text: str) -> Ranking:
         np.array([keywords.get(uuid, 0.0) for uuid in pool]),
         vectors.matrix[[vectors.rows[uuid] for uuid in pool]] @ vector,
     ):
-        total += (scores - scores.mean()) / (scores.std() or 1)
+        total += standardised(scores)
     return _with_chunks(graph, [(pool[at], float(total[at])) for at in best_rows(total, _DEPTH)])
 
 
 def by_cross_encoder(graph: Graph, text: str) -> Ranking:
     """Its own order of the first stage's chunks. It is too slow to read a whole store."""
     chunks = [chunk for chunk, _ in first_stage(graph, text)]
-    scores = Reranker().score([(text, chunk_text(chunk.header_path, chunk.content, chunk.lead)) for chunk in chunks])
+    scores = Reranker().score(
+        [(text, chunk_text(chunk.header_path, chunk.content, chunk.lead)) for chunk in chunks]
+    )
     return sorted(zip(chunks, scores.tolist(), strict=True), key=lambda pair: -pair[1])
 
 

@@ -21,3 +21,7 @@ def best_rows(scores: Floats, count: int) -> list[int]:
 def shares(weights: Floats) -> Floats:
     """The weights scaled to a sum of 1, or zeros if they have none."""
     return weights / (weights.sum() or 1)
+
+
+def standardised(scores: Floats) -> Floats:
+    return np.asarray((scores - scores.mean()) / (scores.std() or 1))

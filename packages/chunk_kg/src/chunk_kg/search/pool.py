@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import log_softmax
 
 from chunk_kg.graph.embedding import chunk_text
 from chunk_kg.graph.name_graph import NameGraph
@@ -16,11 +17,13 @@ from chunk_kg.search.matching import Match
 from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from chunk_kg.search.query import Query
 from chunk_kg.search.terms import phrase_of
-from evidence_gnn import HopGraph
+from evidence_gnn import HopGraph, HopModel
 from evigraph_common.encoders import Reranker
 
 # How far a term stops counting once a likely candidate has it. The next hop may need it as well.
 _DISCOUNT = 0.6
+_NOT_EVIDENCE_PENALTY = 4.0
+_CROSS_ENCODER_ODDS = 0.25
 
 
 class Pool:
@@ -66,6 +69,16 @@ class Pool:
 
     def hop_graph(self) -> HopGraph:
         return build_hop_graph(self.query, self.matches, self.counts, self.relevance)
+
+    def log_odds(self, model: HopModel) -> Floats:
+        """For each candidate, that the question needs it."""
+        rows = self.rows
+        logits = model.logits(self.hop_graph())
+        if self.relevance:
+            # On text unlike its training the network can be sure and wrong, so the cross-encoder has a vote.
+            relevance = np.array([self.relevance.get(row, -np.inf) for row in rows])
+            logits = np.logaddexp(logits, np.log(_CROSS_ENCODER_ODDS) + log_softmax(relevance))
+        return logits - _NOT_EVIDENCE_PENALTY * ~self.query.index.is_evidence[rows]
 
     def wording_for(self, parsed: ParsedChunk) -> str:
         """The question, with each abbreviation or name that the chunk has only in another form replaced."""

@@ -1,12 +1,14 @@
 """Search: seeds, two hops along names with the network as the guide, and the cross-encoder on the best."""
 
+import math
+
 import numpy as np
 from scipy.special import expit
 
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.records.results import Hit
-from chunk_kg.search.arrays import Floats, best_rows
+from chunk_kg.search.arrays import best_rows, standardised
 from chunk_kg.search.expansion import seeds
 from chunk_kg.search.found import Candidate, Found, Linker, QuestionName, mentions_of
 from chunk_kg.search.index import ChunkIndex
@@ -20,7 +22,6 @@ from evigraph_common.files import StrPath
 # For each hop, how many chunks each kind of link may add from the likeliest candidate, the next, and so on.
 _BEAM = ((4, 3, 2, 1), (3, 2, 1))
 _CANDIDATES_WITH_WORDINGS = 5
-_NOT_EVIDENCE_PENALTY = 4.0
 
 
 class Searcher:
@@ -98,15 +99,16 @@ class Searcher:
         pool.add(seeds(pool.query))
         if pool.matches:
             for widths in _BEAM:
-                pool.hop(expit(self._logits(pool)), widths)
+                pool.hop(expit(pool.log_odds(self._model)), widths)
             if self.passages:
                 pool.rerank(self._reranker, self._worth_reading(pool))
         return pool
 
     def _worth_reading(self, pool: Pool) -> list[int]:
         """The network's best, and then the best seeds: it can underrate a paraphrase that it has not read."""
-        likeliest = best_rows(self._logits(pool), (self.passages + 1) // 2)
-        best_seeds = best_rows(pool.query.first_score[pool.rows], self.passages)
+        likeliest = best_rows(pool.log_odds(self._model), math.ceil(self.passages / 3))
+        keywords, similarity = pool.query.keywords[pool.rows], pool.query.similarity[pool.rows]
+        best_seeds = best_rows(standardised(keywords) + standardised(similarity), self.passages)
         return list(dict.fromkeys(likeliest + best_seeds))[: self.passages]
 
     def _current_chunks(self) -> ParsedChunks:
@@ -114,17 +116,13 @@ class Searcher:
             self._chunks = ParsedChunks(self.graph, ChunkIndex(self.graph))
         return self._chunks
 
-    def _logits(self, pool: Pool) -> Floats:
-        is_evidence = pool.query.index.is_evidence[pool.rows]
-        return self._model.logits(pool.hop_graph()) - _NOT_EVIDENCE_PENALTY * ~is_evidence
-
     def _find(self, question: str, period: Period | None, limit: int, *, only_evidence: bool) -> Found:
         if not len(self._current_chunks().index):
             return Found([], [], [question])
         pool = self.gather(question, period, only_evidence=only_evidence)
         query = pool.query
 
-        logits = self._logits(pool) if pool.matches else np.zeros(0)
+        logits = pool.log_odds(self._model) if pool.matches else np.zeros(0)
         order = best_rows(logits, len(logits))
         parsed_chunks = [pool.matches[at].parsed for at in order]
         candidates = [
