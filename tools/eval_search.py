@@ -3,23 +3,22 @@
 DATA is the folder of public data sets, and WORK the folder that keeps their stores.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import click
 import numpy as np
 
-from ask_bench.baselines import by_cross_encoder, by_keywords
+from ask_bench.baselines import Ranking, by_cross_encoder, by_keywords
 from ask_bench.corpora import CORPORA, Corpus, Gold, Question, read_corpus
 from ask_bench.passages import read_beige_qa, read_tatqa
-from chunk_kg import Chunk
-from chunk_kg.search.arrays import best_rows
+from chunk_kg import Chunk, Graph
 from chunk_kg.search.searcher import Searcher
-from evidence_gnn import HopModel
 from evigraph_common.cli import PATH, json_option, print_json, print_table
 from evigraph_common.progress import show_progress, track
+
+Ranker = Callable[[str], list[Chunk]]
 
 _PASSAGE_SETS = {"tatqa_text": read_tatqa, "beige_qa": read_beige_qa}
 _SETS = (*CORPORA, *_PASSAGE_SETS)
@@ -32,7 +31,7 @@ _SETS = (*CORPORA, *_PASSAGE_SETS)
 @click.option("--model", type=PATH, help="A hop model, in place of the one that ships.")
 @click.option("--without-edges", type=PATH, help="What `train_hops.py --without-edges` wrote.")
 @click.option("--most", default=400, show_default=True, help="Questions of each set.")
-@click.option("--sample", default=40, show_default=True, help="Questions for the cross-encoder alone.")
+@click.option("--sample", default=40, show_default=True, help="Questions for the slower baselines.")
 @json_option
 def main(
     data: Path,
@@ -44,16 +43,21 @@ def main(
     sample: int,
     as_json: bool,
 ) -> None:
-    models = {"search": HopModel.load(folder=model)}
-    if without_edges:
-        models["without edges"] = HopModel.load(folder=without_edges)
     rows = []
     with show_progress():
         for name in names:
             corpus, questions = _read(data, name)
             with corpus.open(work) as graph:
-                searcher = Searcher(graph, model=models["search"])
-                rows += [{"set": name} | row for row in score(searcher, models, questions[:most], sample)]
+                systems = {"search": _by_hops(graph, model), "BM25": partial(_by, by_keywords, graph)}
+                rows += [score(name, *system, questions[:most]) for system in systems.items()]
+
+                systems = {
+                    "search": systems["search"],
+                    "cross-encoder": partial(_by, by_cross_encoder, graph),
+                }
+                if without_edges:
+                    systems["without edges"] = _by_hops(graph, without_edges)
+                rows += [score(f"{name}, sample", *system, questions[:sample]) for system in systems.items()]
     if as_json:
         print_json(rows)
     else:
@@ -77,37 +81,31 @@ def _read(data: Path, name: str) -> tuple[Corpus, list[Question]]:
     return Corpus(name, documents, questions), unseen
 
 
-def score(
-    searcher: Searcher, models: dict[str, HopModel], questions: list[Question], sample: int
-) -> Iterator[dict]:
-    """A row for each system. All `models` rank the same candidates."""
-    graph = searcher.graph
-    figures = defaultdict(list)
-    for at, question in enumerate(track(questions, "Questions")):
-        pool = graph.store.read(partial(searcher.gather, question.text))
-        candidates = [match.parsed.chunk for match in pool.matches]
-        rankings = {
-            name: [candidates[place] for place in best_rows(pool.log_odds(model), len(candidates))]
-            for name, model in models.items()
-        }
-        rankings["BM25"] = [chunk for chunk, _ in by_keywords(graph, question.text)]
-        if at < sample:
-            rankings["search, on the sample"] = rankings["search"]
-            rankings["cross-encoder"] = [chunk for chunk, _ in by_cross_encoder(graph, question.text)]
-        for name, chunks in rankings.items():
-            figures[name].append([_recall(question, top) for top in (chunks[:2], chunks[:5], chunks)])
+def _by_hops(graph: Graph, model: Path | None) -> Ranker:
+    searcher = Searcher(graph, model=model)
+    return lambda text: [candidate.chunk for candidate in searcher.find(text).candidates]
 
-    for name, recalls in figures.items():
-        at_2, at_5, in_all = np.array(recalls).T
-        yield {
-            "system": name,
-            "questions": len(recalls),
-            "recall@2": at_2.mean(),
-            "recall@5": at_5.mean(),
-            "its error": at_5.std() / np.sqrt(len(at_5)),
-            "any in top 5": (at_5 > 0).mean(),
-            "among candidates": in_all.mean(),
-        }
+
+def _by(baseline: Callable[[Graph, str], Ranking], graph: Graph, text: str) -> list[Chunk]:
+    return [chunk for chunk, _ in baseline(graph, text)]
+
+
+def score(name: str, system: str, rank: Ranker, questions: list[Question]) -> dict:
+    recalls = []
+    for question in track(questions, f"{name}: {system}"):
+        chunks = rank(question.text)
+        recalls.append([_recall(question, top) for top in (chunks[:2], chunks[:5], chunks)])
+    at_2, at_5, in_all = np.array(recalls).T
+    return {
+        "set": name,
+        "system": system,
+        "questions": len(questions),
+        "recall@2": at_2.mean(),
+        "recall@5": at_5.mean(),
+        "its error": at_5.std() / np.sqrt(len(at_5)),
+        "any in top 5": (at_5 > 0).mean(),
+        "among candidates": in_all.mean(),
+    }
 
 
 def _recall(question: Question, chunks: list[Chunk]) -> float:
