@@ -206,7 +206,7 @@ def _find_titles(
 ) -> set[str]:
     """The headings that the text defines, or uses as names."""
     used = set()
-    titles = set()
+    titles: set[str] = set()
     for passage, mentioned in zip(passages, mentions, strict=True):
         for mention in mentioned:
             if mention.start > mention.sentence_start or " " in mention.text:

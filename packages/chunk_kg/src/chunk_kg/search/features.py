@@ -51,7 +51,7 @@ def _strength(pairs: Pairs, first_score: Floats) -> Floats:
     )
     link = np.maximum.reduce([subject, pairs["precedes"], 0.6 * pairs["has_title"] ** 2])
     shared = pairs["rarest_shared_name"] + 0.3 * pairs["shared_name_words"]
-    return 100 * pairs["is_self"] + np.maximum(link, link.T) + shared + 2 * first_score[:, None]
+    return np.asarray(100 * pairs["is_self"] + np.maximum(link, link.T) + shared + 2 * first_score[:, None])
 
 
 def _ranks(scores: Floats) -> Floats:

@@ -80,7 +80,7 @@ def shared_names(query: Query, matches: Sequence[Match], counts: NameCounts) -> 
         rarest[block] = np.maximum(rarest[block], weight)
         total[block] += weight
         close[block] = np.maximum(close[block], np.sqrt(weight) * closeness[:, None])
-    directed = {f"shared_name_{name}": close[:, :, at] for at, name in enumerate(CLOSENESS)}
+    directed: Pairs = {f"shared_name_{name}": close[:, :, at] for at, name in enumerate(CLOSENESS)}
     return directed, {"rarest_shared_name": rarest, "shared_names": np.log1p(total)}
 
 

@@ -72,7 +72,8 @@ class Match:
         padded = np.pad(scores, 1)
         scores = scores + 0.3 * np.maximum(padded[:-2], padded[2:])
         scores[0] += 0.3
-        chosen, room = [], _RERANKED_CHARACTERS
+        chosen: list[tuple[int, int]] = []
+        room = _RERANKED_CHARACTERS
         for at in np.argsort(-scores, kind="stable"):
             start, end = spans[at]
             if end - start <= room or not chosen:

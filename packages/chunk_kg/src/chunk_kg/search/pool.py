@@ -78,7 +78,7 @@ class Pool:
             # On text unlike its training the network can be sure and wrong, so the cross-encoder has a vote.
             relevance = np.array([self.relevance.get(row, -np.inf) for row in rows])
             logits = np.logaddexp(logits, np.log(_CROSS_ENCODER_ODDS) + log_softmax(relevance))
-        return logits - _NOT_EVIDENCE_PENALTY * ~self.query.index.is_evidence[rows]
+        return np.where(self.query.index.is_evidence[rows], logits, logits - _NOT_EVIDENCE_PENALTY)
 
     def wording_for(self, parsed: ParsedChunk) -> str:
         """The question, with each abbreviation or name that the chunk has only in another form replaced."""

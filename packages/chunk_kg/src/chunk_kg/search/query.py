@@ -85,7 +85,10 @@ class Query:
                 # A qualifier tells namesakes apart, so each must have it in its own text.
                 bare = self.text[name.start : name.end].partition("(")[0]
                 terms = self.terms_at(name.start, name.start + len(bare))
-                block = np.ix_(terms, rows_about[name.key] + self.index.rows(mentioning[name.key]))
+                block = np.ix_(
+                    np.flatnonzero(terms).tolist(),
+                    rows_about[name.key] + self.index.rows(mentioning[name.key]),
+                )
                 self.held[block] = np.where(self.held[block] > 0, self.held[block], 1)
         return rows_about
 
@@ -111,4 +114,4 @@ class Query:
 
     def relative(self, scores: Floats) -> Floats:
         """Scores of all chunks, as shares of the best allowed one."""
-        return scores / scores.max(where=self.allowed, initial=0.01)
+        return scores / float(scores.max(where=self.allowed, initial=0.01))

@@ -44,9 +44,10 @@ class HopConv(MessagePassing):
         return received
 
     def message(self, sent_j: Tensor, sought_i: Tensor, link: Tensor, index: Tensor, size_i: int) -> Tensor:
-        messages = (sent_j + sought_i + link).relu()
+        messages: Tensor = (sent_j + sought_i + link).relu()
         weights: Tensor = softmax(self.attention(messages), index, num_nodes=size_i)
-        return (messages.unflatten(1, (self.heads, -1)) * weights.unsqueeze(2)).flatten(1)
+        by_head: Tensor = messages.unflatten(1, (self.heads, -1))
+        return (by_head * weights.unsqueeze(2)).flatten(1)
 
     def propagate(self, *args: Any, **kwargs: Any) -> Any:
         """Defined here so that PyG generates no code for it."""
