@@ -1,0 +1,1 @@
+"""What a question asks, read from its grammar alone."""
