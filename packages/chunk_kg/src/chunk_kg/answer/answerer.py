@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from chunk_kg.answer.config import AskConfig, check_question
-from chunk_kg.answer.context import AnswerContext, Question
-from chunk_kg.answer.periods import split_period
+from chunk_kg.answer.context import AnswerContext, Request
 from chunk_kg.answer.records import Answer
 from chunk_kg.answer.strategies import STRATEGIES, Strategy
 from chunk_kg.answer.summary import summarise
@@ -12,9 +11,7 @@ from chunk_kg.graph.graph import Graph
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.period import Period
 from chunk_kg.records.results import Hit
-from chunk_kg.search.retrieval import rerank
 from evigraph_common import limits
-from evigraph_common.encoders import Reranker
 from evigraph_common.errors import InputError
 from evigraph_common.llm import ChatModel
 
@@ -63,11 +60,7 @@ class Answerer:
         text, period = check_question(text), Period.of(since, until)
         if not 1 <= limit <= limits.SEARCH_HITS:
             raise InputError(f"the limit must lie between 1 and {limits.SEARCH_HITS:,}")
-        context, config = self._context, self.config
-        if not context.catch_up():
-            return []
-        retrieved = context.retrieve(text, context.linker.link(text), period, max(limit, config.passages))
-        return rerank(Reranker(config.reranker, config.device), text, retrieved, config.passages)[:limit]
+        return self._context.searcher.search(text, period, limit)
 
     def ask(self, question: str, *, since: DateLike | None = None, until: DateLike | None = None) -> Answer:
         """Answer a question with quotes, or say that the documents do not.
@@ -87,13 +80,22 @@ class Answerer:
         text, period = check_question(question), Period.of(since, until)
         if not self._context.catch_up():
             return Answer(question=text, note="The store has no documents. Ingest some first.")
-        undated, named_period = split_period(text)
-        parsed = Question(text, undated, self._context.linker.link(undated), named_period, period)
         for strategy in self._strategies:
-            answer = strategy(self._context, parsed)
+            answer = strategy(self._context, Request(text, period))
             if answer is None:
                 continue
+            answer = self._with_own_pages(answer)
             if self._llm is None or not answer.has_evidence:
                 return answer
             return answer.model_copy(update={"summary": summarise(self._llm, text, answer.evidence)})
         return Answer(question=text)
+
+    def _with_own_pages(self, answer: Answer) -> Answer:
+        """A chunk has the page on which it begins, and its quote may stand on the next."""
+        evidence = [
+            quote.model_copy(update={"page": self.graph.page_at(quote.chunk, quote.start)})
+            if quote.page
+            else quote
+            for quote in answer.evidence
+        ]
+        return answer.model_copy(update={"evidence": evidence})

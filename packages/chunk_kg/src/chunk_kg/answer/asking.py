@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from chunk_kg.answer.answerer import Answerer
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.records import Answer
 from chunk_kg.extract import ExtractionConfig
@@ -20,6 +20,9 @@ from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.llm import ChatModel
 from evigraph_common.saved import cache_folder
+
+if TYPE_CHECKING:
+    from chunk_kg.answer.answerer import Answerer
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -72,27 +75,31 @@ def open_answerer(
     ontology: StrPath | None,
     config: AskConfig | None,
     exclude: Iterable[StrPath] = (),
-) -> Iterator[Answerer]:
+) -> Iterator["Answerer"]:
     paths = [Path(docs)] if isinstance(docs, str | PathLike) else [Path(path) for path in docs or ()]
     for path in paths:
         if not path.exists():
             raise InputError("No such file or directory", path)
     if ontology is not None and not paths:
         raise InputError("an ontology applies to documents that are being read; a store keeps its own")
+    config = config or AskConfig()
+    llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
     with open_graph(
         _private_store(paths, ontology) if is_private else store, group, create=bool(paths)
     ) as graph:
-        answerer = Answerer(graph, config, llm)
         if paths:
-            extraction = ExtractionConfig(device=answerer.config.device)
+            extraction = ExtractionConfig(device=config.device)
             types = None if ontology is None else load_ontology(ontology)
             report = ingest(
                 graph, paths, ontology=types, config=extraction, prune=is_private, exclude=exclude
             )
             if report.failures and not report.added + report.replaced + report.unchanged:
                 raise InputError(report.failures[0].cause, report.failures[0].file)
-        yield answerer
+        # This loads torch, which a file that is refused should not have to wait for.
+        from chunk_kg.answer.answerer import Answerer
+
+        yield Answerer(graph, config, llm)
 
 
 def _private_store(paths: list[Path], ontology: StrPath | None) -> Path:

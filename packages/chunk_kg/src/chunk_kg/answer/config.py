@@ -19,11 +19,11 @@ class AskConfig(Schema):
     passages: int = Field(12, ge=1, le=limits.SEARCH_HITS)
     """How many passages the cross-encoder reads for each question."""
     reranker: str = RERANKER_MODEL
-    """The cross-encoder of `search`. That of `ask` belongs to the evidence model."""
+    """The cross-encoder that reads the passages. The gate is calibrated on the default."""
     threshold: Probability | None = None
     """The least `p_evidence` at which text counts as evidence. The default is the model's own."""
     evidence_model: Path | None = None
-    """A folder that `tools/train_evidence_model.py` wrote, in place of the model that ships."""
+    """A folder that `tools/train_evidence_model.py` wrote, to rank the sentences that may be quoted."""
 
 
 def check_question(question: str) -> str:

@@ -18,6 +18,10 @@ class Quote(Schema):
         p: The probability that it is evidence.
         page: Its page, where the document has pages.
         valid_at: Its document's date.
+        hop: Its place in the chain of quotes that leads to the answer, counted from 1.
+        link: The name that leads to it from the hop before.
+        lead: What stands above it and gives it its meaning: a table's caption, unit and header rows, or a
+            list's lead-in.
     """
 
     quote: str
@@ -29,6 +33,9 @@ class Quote(Schema):
     p: Probability
     page: int | None
     valid_at: dt.date | None
+    hop: int = 1
+    link: str | None = None
+    lead: str | None = None
 
     @classmethod
     def of_fact(cls, fact: Fact, p: float) -> Self:
@@ -41,7 +48,7 @@ class Quote(Schema):
         Returns:
             The fact's words and their place.
         """
-        return cls(p=p, **{name: getattr(fact, name) for name in cls.model_fields if name != "p"})
+        return cls(p=p, **fact.model_dump(include=set(cls.model_fields)))
 
     @classmethod
     def of_span(cls, chunk: Chunk, start: int, end: int, p: float) -> Self:

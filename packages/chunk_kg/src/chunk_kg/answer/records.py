@@ -16,6 +16,9 @@ class Answer(Schema):
 
     Attributes:
         question: The question, on one line.
+        answer: The short answer: words of a quote, a table's cell, yes or no, one side of a comparison, or
+            the names in `answers`. None where there are only quotes, or nothing.
+        unit: The unit of a cell, such as "in millions", where its table states one.
         has_evidence: Whether the documents answer it.
         p_evidence: The probability that they do.
         answers: The entities asked for, where facts lead to them.
@@ -26,6 +29,8 @@ class Answer(Schema):
     """
 
     question: str
+    answer: str | None = None
+    unit: str | None = None
     has_evidence: bool = False
     p_evidence: Probability = 0.0
     answers: list[EntityAnswer] = Field(default_factory=list)
@@ -39,10 +44,11 @@ class Answer(Schema):
             close = f"Some sentences come close (p {self.p_evidence:.2f}); a lower --threshold shows them."
             parts = ["The documents do not say.", self.note, close if self.p_evidence >= _CLOSE_P else None]
             return printable(" ".join(filter(None, parts)))
-        names = "; ".join(entity.name for entity in self.answers)
+        short = self.answer or "; ".join(entity.name for entity in self.answers)
+        unit = f" ({self.unit})" if self.unit else ""
         causes = dict.fromkeys(f"Cause: {one_line(link.cause.quote)}" for link in self.causes)
         blocks = [
-            names and f"{'Answer' if len(self.answers) == 1 else 'Answers'}: {names}",
+            short and f"{'Answers' if len(self.answers) > 1 else 'Answer'}: {short}{unit}",
             self.summary,
             "\n".join(causes),
             "\n".join(evidence_lines(self.answers, self.evidence)),

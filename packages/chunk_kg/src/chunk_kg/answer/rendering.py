@@ -22,6 +22,10 @@ def source_of(found: Quote | Hit) -> str:
     return one_line(", ".join(str(part) for part in parts if part))
 
 
+def with_lead(quote: Quote) -> str:
+    return f"{quote.lead}\n{quote.quote}" if quote.lead else quote.quote
+
+
 def render_hits(hits: Sequence[Hit]) -> str:
     blocks = (
         f"{rank}. {source_of(hit)}\n   {shorten(hit.content, _HIT_CHARACTERS, placeholder=' …')}"
@@ -42,8 +46,11 @@ def evidence_lines(answers: Sequence[EntityAnswer], evidence: Sequence[Quote]) -
 
     def lines(number: int, indent: str) -> Iterator[str]:
         quote, label = evidence[number - 1], f"{indent}[{number}] "
-        yield f'{label}"{one_line(quote.quote)}"'
-        yield " " * len(label) + source_of(quote)
+        first, *rest = [*_quote_lines(quote), source_of(quote)]
+        if quote.link and not indent:
+            yield f"→ {one_line(quote.link)}"
+        yield label + first
+        yield from (" " * len(label) + line for line in rest)
 
     for event, own in events.items():
         yield event
@@ -53,3 +60,11 @@ def evidence_lines(answers: Sequence[EntityAnswer], evidence: Sequence[Quote]) -
             yield f"  and {len(own) - _QUOTES_PER_EVENT:,} more, which --json and --out give"
     for number in sorted(set(numbers.values()).difference(*events.values())):
         yield from lines(number, "")
+
+
+def _quote_lines(quote: Quote) -> list[str]:
+    """Its lead and then its words. The lines of a list or of code stay apart; those of a sentence do not."""
+    lead = [one_line(line) for line in (quote.lead or "").splitlines()]
+    is_block = "\n\n" in quote.quote or ":\n" in quote.quote or (lead and "\n" in quote.quote)
+    lines = f'"{quote.quote}"'.splitlines() if is_block else [f'"{one_line(quote.quote)}"']
+    return [*lead, *(line.rstrip() for line in lines if line.strip())]

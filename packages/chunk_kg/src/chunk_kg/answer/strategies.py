@@ -1,73 +1,113 @@
 """The ways to answer a question. Each returns None for a question that it leaves to the next."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
-from chunk_kg.answer.context import AnswerContext, Question
+from chunk_kg.answer.context import AnswerContext, Request
 from chunk_kg.answer.evidence import Quote
-from chunk_kg.answer.facts.reasoning import MissingFact
+from chunk_kg.answer.facts.causes import trace_causes
+from chunk_kg.answer.facts.checking import FactChecker
+from chunk_kg.answer.facts.misleading import without_misleading
+from chunk_kg.answer.facts.reasoning import GraphAnswer
+from chunk_kg.answer.periods import split_period
+from chunk_kg.answer.questions.kinds import asks_for_explanation, asks_why
+from chunk_kg.answer.questions.question import Question
 from chunk_kg.answer.records import Answer
-from chunk_kg.answer.text.quoting import Excerpt, asks_why, pick_quotes, trace_causes, unread_sentences
+from chunk_kg.answer.text.findings import Findings
+from chunk_kg.answer.text.gate import decide
+from chunk_kg.answer.text.quoting import quotes_of
 from evigraph_common.errors import preview
 
-Strategy = Callable[[AnswerContext, Question], Answer | None]
+Strategy = Callable[[AnswerContext, Request], Answer | None]
+
+_CALCULATION_NOTE = (
+    "This seems to need a calculation, which ask does not do. The quotes may hold the figures."
+)
 
 
-def from_facts(context: AnswerContext, question: Question) -> Answer | None:
-    """Follow the graph's facts, for a question that the reasoner understands."""
-    if asks_why(question.text):
+def from_facts(context: AnswerContext, request: Request) -> Answer | None:
+    """Follow typed facts, for a question that the reasoner understands and their quotes answer."""
+    question = Question.parse(request.question)
+    if asks_why(request.question) or asks_for_explanation(question) or question.asks_yes_or_no:
         return None
-    found = context.reasoner.find(question.undated, question.names, question.limits, question.named_period)
+    undated, named_period = split_period(request.question)
+    found = context.reasoner.find(undated, context.linker.link(undated), request.limits, named_period)
     if found is None:
         return None
-    p, quotes = found.p, {(f.chunk, f.start, f.end): Quote.of_fact(f, f.confidence) for f in found.facts}
-    evidence = list(quotes.values())
-    if found.missing_fact is not None:
-        p, evidence = _quote_missing_fact(context, question, found.missing_fact)
-    return Answer(
-        question=question.text,
-        has_evidence=bool(evidence),
-        p_evidence=p,
-        answers=found.answers,
-        evidence=evidence,
-        note=found.note,
-    )
+    if not found.facts:
+        return _from_text_that_facts_missed(context, request, found)
+    checked = FactChecker(context.graph, context.reasoner, context.models.reader).checked(undated, found)
+    return None if checked is None else _answer_of_facts(request, checked)
 
 
-def from_text(context: AnswerContext, question: Question) -> Answer:
-    """Quote the sentences that the evidence model picks, and for a "why" the causes behind them."""
-    graph, config = context.graph, context.config
-    retrieved = context.retrieve(question.text, question.names, question.limits, config.passages)
-    if not retrieved:
-        return Answer(question=question.text, note=f"No document has a date{question.limits.in_words()}.")
-    excerpts = [Excerpt.whole(chunk) for chunk, _ in retrieved]
-    p, quotes = pick_quotes(context.evidence_model, question.text, excerpts, config.threshold)
-    causes = trace_causes(graph, quotes) if quotes and asks_why(question.text) else []
-    for link in causes:
-        if not any(quote.overlaps(link.cause) for quote in quotes):
-            quotes.append(Quote.of_fact(link.cause, link.confidence))
-    unknown = [n.text for n in question.names if not n.entities and not graph.match_keywords(n.text, 1)]
-    return Answer(
-        question=question.text,
-        has_evidence=bool(quotes),
-        p_evidence=p,
-        evidence=quotes,
-        causes=causes,
-        note=f"No document mentions {preview(unknown)}." if unknown else None,
-    )
+def from_text(context: AnswerContext, request: Request) -> Answer:
+    """Read the chunks that a search finds, and let the gate decide what to say."""
+    findings = context.read_text(request)
+    if findings is None:
+        return _nothing_to_read(request)
+    return _answer_of_findings(context, request, findings)
 
 
 STRATEGIES: tuple[Strategy, ...] = (from_facts, from_text)
 
 
-def _quote_missing_fact(
-    context: AnswerContext, question: Question, missing: MissingFact
-) -> tuple[float, list[Quote]]:
-    """Look for the fact in the sentences that extraction passed over."""
-    config = context.config
-    retrieved = context.retrieve(question.text, question.names, question.limits, config.passages)
-    sentences = []
-    for excerpt in unread_sentences(context.graph, [chunk for chunk, _ in retrieved], missing):
-        day = excerpt.chunk.valid_at
-        if day is None or question.named_period.admits(day, excerpt.passage.text):
-            sentences.append(excerpt)
-    return pick_quotes(context.evidence_model, question.text, sentences[: config.passages], config.threshold)
+def _answer_of_facts(request: Request, found: GraphAnswer) -> Answer:
+    places: dict[str, dict[str, object]] = {}
+    for path in (path for entity in found.answers for path in entity.paths):
+        for hop, (before, fact) in enumerate(pairwise(path), 2):
+            link = fact.subject if fact.subject in (before.subject, before.object) else fact.object
+            places[fact.uuid] = {"hop": hop, "link": link}
+    quotes = {}
+    for fact in found.facts:
+        quote = Quote.of_fact(fact, fact.confidence).model_copy(update=places.get(fact.uuid))
+        quotes[fact.chunk, fact.start, fact.end] = quote
+    return Answer(
+        question=request.question,
+        answer="; ".join(entity.name for entity in found.answers) or None,
+        has_evidence=True,
+        p_evidence=found.p,
+        answers=found.answers,
+        evidence=list(quotes.values()),
+        note=found.note,
+    )
+
+
+def _from_text_that_facts_missed(context: AnswerContext, request: Request, missing: GraphAnswer) -> Answer:
+    """The text is tried. If it has no answer either, the note names the fact that is missing."""
+    findings = context.read_text(request)
+    if findings is None:
+        return _nothing_to_read(request)
+    answer = _answer_of_findings(context, request, without_misleading(context.graph, findings, missing))
+    return answer if answer.has_evidence else answer.model_copy(update={"note": answer.note or missing.note})
+
+
+def _answer_of_findings(context: AnswerContext, request: Request, findings: Findings) -> Answer:
+    weights, threshold = context.models.weights, context.config.threshold
+    decision = decide(weights, findings)
+    threshold = weights.card.evidence_threshold if threshold is None else threshold
+    if not decision.citations or decision.p_evidence < threshold:
+        unknown = [name for name in findings.question.names if not context.graph.match_keywords(name, 1)]
+        note = f"No document mentions {preview(unknown)}." if unknown else None
+        return Answer(question=request.question, p_evidence=decision.p_evidence, note=note)
+
+    quotes = quotes_of(decision.citations)
+    causes = trace_causes(context.graph, quotes) if asks_why(request.question) else []
+    for link in causes:
+        if not any(quote.overlaps(link.cause) for quote in quotes):
+            quotes.append(Quote.of_fact(link.cause, link.confidence))
+    proposal = decision.proposal
+    return Answer(
+        question=request.question,
+        answer=proposal.text if proposal else None,
+        unit=proposal.unit if proposal else None,
+        has_evidence=True,
+        p_evidence=decision.p_evidence,
+        evidence=quotes,
+        causes=causes,
+        note=_CALCULATION_NOTE if proposal is None and findings.p_calculation > 0.5 else None,
+    )
+
+
+def _nothing_to_read(request: Request) -> Answer:
+    note = f"No document has a date{request.limits.in_words()}." if request.limits else None
+    return Answer(question=request.question, note=note)

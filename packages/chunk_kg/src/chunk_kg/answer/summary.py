@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from chunk_kg.answer.evidence import Quote
+from chunk_kg.answer.rendering import one_line, with_lead
 from evigraph_common.llm import ChatModel
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ def summarise(llm: ChatModel, question: str, quotes: Sequence[Quote]) -> str:
         logger.warning("The LLM reads the first %d of %d quotes", len(shown), len(quotes))
     lines = (
         f"[{number}] ({', '.join(str(part) for part in (q.document, q.header_path, q.valid_at) if part)}) "
-        + " ".join(q.quote.split())
+        + "; ".join(map(one_line, with_lead(q).splitlines() if q.lead else [q.quote]))
         for number, q in enumerate(shown, 1)
     )
     prompt = "\n".join(["Quotes:", *lines, "", f"Question: {question}"])

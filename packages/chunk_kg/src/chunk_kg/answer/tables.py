@@ -6,7 +6,7 @@ import polars as pl
 
 from chunk_kg.answer.config import check_question
 from chunk_kg.answer.records import Answer
-from chunk_kg.answer.rendering import source_of
+from chunk_kg.answer.rendering import source_of, with_lead
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.tables import LINE, read_table, write_table
@@ -20,6 +20,8 @@ _COLUMNS = {
     "sources": pl.String,
     "summary": pl.String,
     "note": pl.String,
+    "answer": pl.String,
+    "unit": pl.String,
 }
 
 
@@ -44,10 +46,12 @@ def write_answers(path: StrPath, answers: Sequence[Answer], questions: pl.DataFr
             answer.has_evidence,
             answer.p_evidence,
             "; ".join(entity.name for entity in answer.answers),
-            _numbered(quote.quote for quote in answer.evidence),
+            _numbered(map(with_lead, answer.evidence)),
             _numbered(map(source_of, answer.evidence)),
             answer.summary,
             answer.note,
+            answer.answer,
+            answer.unit,
         )
         for answer in answers
     ]

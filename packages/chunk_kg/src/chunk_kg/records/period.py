@@ -12,6 +12,8 @@ from chunk_kg.records.dates import DateLike, parse_date
 from evigraph_common.errors import InputError
 
 YEAR = r"(?:19|20)\d\d"
+EVENT_YEAR = re.compile(rf"\b(?:in|on|during)\s+(?:\w+\.?,?\s+){{0,4}}({YEAR})\b", re.IGNORECASE)
+"""A year that dates an event, as in "on 3 May 2017" and unlike "its 2017 model"."""
 
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d{1,2}))?")
 
@@ -55,9 +57,13 @@ class Period:
         return not self or (day is not None and first <= str(day) <= last)
 
     def admits(self, day: dt.date | None, text: str) -> bool:
-        """Whether a statement is dated within the period, or itself names a year that the period covers."""
-        years = re.findall(rf"\b{YEAR}\b", text)
-        return self.holds(day) or any(self.holds(f"{y}-01-01") and self.holds(f"{y}-12-31") for y in years)
+        """Whether an event lies within the period. `day` counts unless `text` dates it to another year."""
+        for year in re.findall(rf"\b{YEAR}\b", text):
+            if self.holds(f"{year}-01-01") and self.holds(f"{year}-12-31"):
+                return True
+        years = EVENT_YEAR.findall(text)
+        is_of_that_day = not years or (day is not None and str(day.year) in years)
+        return not self or (is_of_that_day and self.holds(day))
 
     def in_words(self) -> str:
         return (f" from {self.since}" if self.since else "") + (f" until {self.until}" if self.until else "")

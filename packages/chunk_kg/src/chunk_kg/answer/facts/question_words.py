@@ -27,9 +27,9 @@ class QuestionWords:
     def is_plain(self, word: str) -> bool:
         return _stems(word) <= self._all
 
-    def names_only(self, types: Iterable[str], question: str) -> bool:
-        """True of "Who got sued?", and not of "Who got sued over patents?"."""
-        return _stems(question) <= self._frame.union(*(self._types[name] for name in types))
+    def names_only(self, types: Iterable[str], question: str, besides: str = "") -> bool:
+        """True of "Who got sued?", and of "Who got sued over patents?" only if `besides` has patents."""
+        return _stems(question) - _stems(besides) <= self._frame.union(*(self._types[name] for name in types))
 
 
 def asks_what_happened(question: str) -> bool:

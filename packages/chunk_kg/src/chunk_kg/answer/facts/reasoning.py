@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from chunk_kg.answer.config import AskConfig
 from chunk_kg.answer.evidence import EntityAnswer
 from chunk_kg.answer.facts.chains import follow_chains
+from chunk_kg.answer.facts.linking import LinkedName
 from chunk_kg.answer.facts.question_words import QuestionWords, asks_what_happened
 from chunk_kg.answer.facts.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
 from chunk_kg.answer.facts.reasoner.training import load_reasoner
@@ -15,7 +16,6 @@ from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import Ontology, RelationType
 from chunk_kg.records.period import Period
 from chunk_kg.records.results import Fact
-from chunk_kg.search.linking import LinkedName
 from evigraph_common.errors import preview
 from kgqa_gnn import PathReader, RelationPath
 
@@ -27,14 +27,6 @@ _MOST_NAMESAKES = 8
 
 
 @dataclass(frozen=True)
-class MissingFact:
-    """A single fact that the graph lacks, which a sentence that extraction missed may still state."""
-
-    type: RelationType
-    names: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
 class GraphAnswer:
     """What the graph says to a question that it understands. Without `facts`, `note` says what is missing."""
 
@@ -42,7 +34,10 @@ class GraphAnswer:
     answers: list[EntityAnswer] = field(default_factory=list)
     p: float = 0.0
     note: str | None = None
-    missing_fact: MissingFact | None = None
+    steps: Sequence[tuple[RelationType, bool]] = ()
+    """The likeliest reading, if there is one condition: each type, and whether it is followed forward."""
+    starts: Sequence[Sequence[str]] = ()
+    """For each name that starts a chain, the entities that it may mean."""
 
 
 class GraphReasoner:
@@ -51,7 +46,7 @@ class GraphReasoner:
         self.question_words = QuestionWords(ontology)
         self._graph = graph
         self._config = config
-        self._types = {type_.name: type_ for type_ in ontology.fact_types}
+        self.types = {type_.name: type_ for type_ in ontology.fact_types}
         self._topics = {topic.name for topic in ontology.topics}
 
     @cached_property
@@ -66,7 +61,7 @@ class GraphReasoner:
         Every fact must lie within `limits`, and at least one of each chain in the period `named`.
         """
         names = [m for m in mentions if not m.entities or any(e.name not in self._topics for e in m.entities)]
-        if not self._types or len(names) > _MOST_NAMES:
+        if not self.types or len(names) > _MOST_NAMES:
             return None
         if asks_what_happened(_masked(question, dict.fromkeys(names, ""))):
             return self._overview(names, limits & named)
@@ -100,13 +95,13 @@ class GraphReasoner:
         if not (facts := self._facts(period, type=[type_])):
             return GraphAnswer(
                 note=f"The graph has no {type_} fact{period.in_words()}.",
-                missing_fact=MissingFact(self._types[type_]),
+                steps=[(self.types[type_], forward)],
             )
         paths: dict[str, list[list[Fact]]] = {}
         for fact in facts:
             ends = (
                 [fact.subject, fact.object]
-                if self._types[type_].symmetric
+                if self.types[type_].symmetric
                 else [fact.object if forward else fact.subject]
             )
             for name in filter(None, ends):
@@ -154,35 +149,33 @@ class GraphReasoner:
             return GraphAnswer(note="No entity meets every condition.")
         facts = {fact.uuid: fact for answer in answers for path in answer.paths for fact in path}
         notes = " ".join(result.note for result in results if result.note)
-        return GraphAnswer(list(facts.values()), answers, max(answer.p for answer in answers), notes or None)
+        p, entities = max(answer.p for answer in answers), [each for r in results for each in r.starts]
+        return GraphAnswer(list(facts.values()), answers, p, notes or None, starts=entities)
 
     def _answers_from(
         self, name: LinkedName, readings: list[RelationPath], limits: Period, named: Period, asides: list[str]
     ) -> GraphAnswer:
-        steps, entities = readings[0].steps, [entity.name for entity in name.entities]
-        missing_fact = MissingFact(self._types[steps[0][0]], [name.text]) if len(steps) == 1 else None
+        entities = [entity.name for entity in name.entities]
+        steps = [(self.types[type_], forward) for type_, forward in readings[0].steps]
+        understood = GraphAnswer(steps=steps, starts=[entities])
         if not entities:
-            return GraphAnswer(
-                note=f"The graph has no entity called {name.text!r}.", missing_fact=missing_fact
-            )
+            return replace(understood, note=f"The graph has no entity called {name.text!r}.")
         namesakes = (
             f"{name.text!r} may mean {preview(entities, _MOST_NAMESAKES)}." if len(entities) > 1 else None
         )
         if len(entities) > _MOST_NAMESAKES:
-            return GraphAnswer(note=namesakes)
+            return replace(understood, note=namesakes)
 
         def fits(path: list[Fact]) -> bool:
             words = " ".join(f"{f.subject} {f.object} {f.header_path} {f.quote}" for f in path).casefold()
             in_period = any(named.admits(fact.valid_at, fact.quote) for fact in path)
             return in_period and all(aside in words for aside in asides)
 
-        answers, missing_link = follow_chains(self._graph, self._types, entities, readings, limits, fits)
+        answers, missing_link = follow_chains(self._graph, self.types, entities, readings, limits, fits)
         if answers:
-            return GraphAnswer(answers=answers, note=namesakes)
-        return GraphAnswer(
-            note=missing_link or f"No chain of facts meets every condition{named.in_words()}.",
-            missing_fact=missing_fact,
-        )
+            return replace(understood, answers=answers, note=namesakes)
+        note = missing_link or f"No chain of facts meets every condition{named.in_words()}."
+        return replace(understood, note=note)
 
 
 def _masked(question: str, masks: dict[LinkedName, str]) -> str:

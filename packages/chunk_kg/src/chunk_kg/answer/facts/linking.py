@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from chunk_kg.graph.name_graph import NameGraph
 from chunk_kg.records.results import Entity
 from chunk_kg.resolution.keys import core_words, name_key
 
@@ -62,7 +63,8 @@ class _Words:
 class EntityLinker:
     """`is_plain` tells the words that questions are made of, which do not pass for a name on their own."""
 
-    def __init__(self, entities: Iterable[Entity], is_plain: Callable[[str], bool]) -> None:
+    def __init__(self, entities: Iterable[Entity], names: NameGraph, is_plain: Callable[[str], bool]) -> None:
+        self._names = names
         self._is_plain = is_plain
         self._entities = {entity.name: entity for entity in entities}
         self._by_key: dict[str, set[str]] = defaultdict(set)
@@ -103,7 +105,9 @@ class EntityLinker:
                     size > 1 and not words.stands_out(span[-1]) and key == name_key(words.text(span[:-1]))
                 )
                 if key in self._by_key and not is_padded:
-                    found[span] = self._by_key[key]
+                    # A short name in another document may have become an entity of its own.
+                    same = self._names.same_keys([key])[key]
+                    found[span] = set().union(*(self._by_key.get(each, ()) for each in same))
                     left -= set(span)
         return found
 

@@ -1,0 +1,51 @@
+"""Where the graph lacks the fact asked for, it still knows which sentences only look like it."""
+
+from dataclasses import replace
+
+from chunk_kg.answer.facts.reasoning import GraphAnswer
+from chunk_kg.answer.text.excerpts import Sentence
+from chunk_kg.answer.text.findings import Findings
+from chunk_kg.extract.modality import is_asserted
+from chunk_kg.extract.phrases import Triggers
+from chunk_kg.extract.text import folded_words
+from chunk_kg.graph.graph import Graph
+from chunk_kg.records.results import Fact
+
+
+def without_misleading(graph: Graph, findings: Findings, missing: GraphAnswer) -> Findings:
+    """ "A sued B" says nothing on who sued A, and "A may buy B" nothing on who bought B."""
+    sentences = [step.sentence for proposal in findings.proposals for step in proposal.steps]
+    sentences += [ranked.sentence for ranked in findings.sentences]
+    facts = graph.facts(chunks=list({sentence.chunk.uuid for sentence in sentences}))
+    misleading = {
+        sentence.place for sentence in sentences if _misleads(sentence, _facts_in(sentence, facts), missing)
+    }
+    proposals = [
+        proposal
+        for proposal in findings.proposals
+        if not misleading.issuperset(step.sentence.place for step in proposal.steps)
+    ]
+    ranked = [each for each in findings.sentences if each.sentence.place not in misleading]
+    return replace(findings, proposals=proposals, sentences=ranked)
+
+
+def _facts_in(sentence: Sentence, facts: list[Fact]) -> list[Fact]:
+    return [
+        fact
+        for fact in facts
+        if fact.chunk == sentence.chunk.uuid and fact.start < sentence.end and sentence.start < fact.end
+        if fact.subject and fact.object
+    ]
+
+
+def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer) -> bool:
+    if len(missing.steps) != 1:
+        # Had these facts made the chain that was asked for, the graph would have found it.
+        return bool(facts)
+    ((type_, _),) = missing.steps
+    if any(fact.type == type_.name for fact in facts):
+        # With a name that the graph does not know, it cannot tell.
+        return all(missing.starts)
+    words = folded_words(sentence.chunk.content[sentence.start : sentence.end])
+    triggers = Triggers([type_]).find(words)
+    return bool(triggers) and not any(is_asserted(words, trigger) for trigger in triggers)

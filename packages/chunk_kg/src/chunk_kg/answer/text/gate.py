@@ -1,0 +1,92 @@
+"""The one decision on a question's findings: a short answer, quotes alone, or "the documents do not say"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from chunk_kg.answer.questions.kinds import asks_for_explanation, asks_two_things
+from chunk_kg.answer.questions.question import content_stems
+from chunk_kg.answer.text.excerpts import Sentence
+from chunk_kg.answer.text.features import Features
+from chunk_kg.answer.text.findings import Findings
+from chunk_kg.answer.text.models import GateWeights
+from chunk_kg.answer.text.proposals import Proposal
+
+_OF_TWO_ANSWERS = ("verdict", "comparison", "choice")
+_MOST_QUOTES = 3
+_LEAST_P_OF_A_FURTHER_QUOTE = 0.02
+_P_THAT_NEEDS_NO_FURTHER_QUOTE = 0.85
+
+
+class Citation(NamedTuple):
+    sentence: Sentence
+    p: float
+    hop: int = 1
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`proposal` is None where none is likely enough, or the question takes no short answer."""
+
+    p_evidence: float
+    citations: Sequence[Citation]
+    proposal: Proposal | None
+    p_answer: float
+
+
+def decide(weights: GateWeights, findings: Findings) -> Decision:
+    features = Features(findings)
+    p_proposals = weights.answer.probabilities(features.of_proposals()).tolist() if findings.proposals else []
+    citations = cite(findings, p_proposals)
+    if not citations:
+        return Decision(0.0, [], None, 0.0)
+    quoted = [citation.sentence for citation in citations]
+    (p_evidence,) = weights.evidence.probabilities(features.of_evidence(p_proposals, quoted)).tolist()
+    p_answer = max(p_proposals, default=0.0)
+    best = findings.proposals[p_proposals.index(p_answer)] if p_proposals else None
+    # Between two answers, a guess is right half the time.
+    p_known = 2 * p_answer - 1 if best and best.method in _OF_TWO_ANSWERS else p_answer
+    if best is None or p_known < weights.card.answer_threshold or not _may_stand_alone(findings, best):
+        best = None
+    return Decision(p_evidence, citations, best, p_answer)
+
+
+def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
+    """The best proposal's steps in order, and while it is in doubt, the next best sentences."""
+    ranked = sorted(zip(findings.proposals, p_proposals, strict=True), key=lambda pair: -pair[1])
+    others = {
+        each.sentence.place: Citation(each.sentence, each.p * findings.p_sentences)
+        for each in findings.sentences
+    }
+    for proposal, p in ranked:
+        sentence = proposal.steps[-1].sentence
+        known = others.get(sentence.place, Citation(sentence, 0.0))
+        others[sentence.place] = Citation(sentence, 1 - (1 - p) * (1 - known.p))
+    further = sorted(others.values(), key=lambda citation: -citation.p)
+
+    citations: dict[tuple[str, int], Citation] = {}
+    is_settled = False
+    if ranked and ranked[0][1] > _LEAST_P_OF_A_FURTHER_QUOTE and not asks_for_explanation(findings.question):
+        best, p = ranked[0]
+        for sentence, link in best.steps:
+            citations.setdefault(sentence.place, Citation(sentence, p, len(citations) + 1, link))
+        is_settled = p > _P_THAT_NEEDS_NO_FURTHER_QUOTE or (len(citations) > 1 and p > 0.5)
+    for citation in [] if is_settled else further:
+        if len(citations) < _MOST_QUOTES and (not citations or citation.p > _LEAST_P_OF_A_FURTHER_QUOTE):
+            citations.setdefault(citation.sentence.place, citation)
+    return list(citations.values())
+
+
+def _may_stand_alone(findings: Findings, proposal: Proposal) -> bool:
+    """Not for an explanation or two questions in one, nor one item where a whole list is asked for."""
+    if asks_for_explanation(findings.question) or asks_two_things(findings.question):
+        return False
+    sentence = proposal.steps[-1].sentence
+    chunk = sentence.chunk
+    if chunk.kind != "list" or proposal.method != "span" or sentence.text.endswith(":"):
+        return True
+    lead_in = chunk.lead or chunk.content.partition("\n")[0]
+    is_an_item = bool(chunk.lead) or sentence.start >= len(lead_in)
+    own_words = content_stems(sentence.text) - content_stems(f"{chunk.header_path} {lead_in}")
+    return not is_an_item or bool(own_words & content_stems(findings.question.text))
