@@ -6,8 +6,7 @@ from random import Random
 
 from ask_bench.baselines import first_stage
 from ask_bench.passages import LabelledQuestion, NoFacts, PassageSet, build_graph
-from chunk_kg import AskConfig, Graph
-from chunk_kg.answer.text.quoting import Excerpt
+from chunk_kg import AskConfig, Chunk, Graph
 from evidence_gnn.general.candidates import passage_candidates, sentence_candidates, shortlist
 from evidence_gnn.general.records import Passage, Query
 from evidence_gnn.general.training import Episode
@@ -34,13 +33,11 @@ def all_episodes(tatqa: PassageSet, stores: list[Graph], data: Path, seed: int) 
     for graph in stores:
         chunks = graph.chunks()
         for chunk in chunks:
-            reports.setdefault(chunk.document, []).append(Excerpt.whole(chunk).passage)
+            reports.setdefault(chunk.document, []).append(_passage(chunk))
         names = {chunk.document for chunk in chunks}
         for question in tatqa.questions:
             found = first_stage(graph, question.text)
-            pools.append(
-                (question, [Excerpt.whole(chunk).passage for chunk, _ in found], question.document in names)
-            )
+            pools.append((question, [_passage(chunk) for chunk, _ in found], question.document in names))
     # For each question, a report on the same subject that is not its own.
     lookalikes = {question: passages[0].document for question, passages, is_own in pools if not is_own}
 
@@ -66,6 +63,10 @@ def all_episodes(tatqa: PassageSet, stores: list[Graph], data: Path, seed: int) 
         *_passage_episodes(folders, "folder"),
         *_sentence_episodes([*singles, *_contract_queries(data, random)]),
     ]
+
+
+def _passage(chunk: Chunk) -> Passage:
+    return Passage(chunk.content, chunk.header_path, chunk.document)
 
 
 def _answers(question: LabelledQuestion, document: str, sentence: str) -> bool:

@@ -1,107 +1,60 @@
-"""The time for one question over 7 and over 74 Beige Book editions.
+"""The time for one warm question over 100,000 chunks, beside that over a tenth of them.
 
-The stores are built without models, which would take an hour: facts come from the ontology's triggers
-alone, and stored vectors are random. Questions run on the real models, with every cache empty.
+HotpotQA's passages are repeated to fill the stores, with no typed facts and random vectors: the real
+ones would take most of an hour. Questions run on the real models, with every cache on disk empty.
 """
 
 import os
 import tempfile
 import time
-from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
-from ask_bench.passages import build_graph, read_beige_qa
-from chunk_kg import Answerer, Extraction, Graph, Passage, load_ontology
-from chunk_kg.extract.phrases import Triggers
-from chunk_kg.extract.text import folded_words
-from chunk_kg.records.extraction import HEADING_SEPARATOR, ExtractedFact
+from ask_bench.corpora import read_corpus
+from ask_bench.passages import NoFacts, build_graph
+from chunk_kg import Answerer, Graph, open_graph
+from chunk_kg_bench.generated import RandomEncoder
+from chunk_kg_bench.names import PASSAGES_PER_DOCUMENT, repeated_passages
 from evigraph_common.encoders import SENTENCE_MODEL
-from evigraph_common.files import read_jsonl
-from evigraph_common.text.sentences import split_sentences
 
-_SIZES = (7, 74)
-_FACTS_PER_PARAGRAPH = 2
+_CHUNKS = (10_000, 100_000)
+_QUESTIONS = 40
 _DIMENSION = 384
-_GRAPH_QUESTIONS = [
-    "Which districts reported that lending standards tightened in 2025?",
-    "Who reported that consumers traded down?",
-    "Which districts noted a softer labor market since 2024?",
-    "Who sued the company that Dallas acquired?",
-]
+_WARM_UPS = ("Where was the founder of Nokia born?", "Is Oslo a city?", "Who sued Nokia?")
 
 
-class TriggerExtractor:
-    fingerprint = "triggers"
-
-    def __init__(self) -> None:
-        self._triggers = Triggers(type_ for type_ in load_ontology().fact_types if type_.family != "event")
-
-    def extract(self, passages: Sequence[Passage]) -> list[Extraction]:
-        return [Extraction(facts=self._facts(passage)) for passage in passages]
-
-    def _facts(self, passage: Passage) -> list[ExtractedFact]:
-        reporter, facts = passage.header_path.split(HEADING_SEPARATOR)[0] or "Federal Reserve System", []
-        for start, end in split_sentences(passage.content):
-            quote = passage.content[start:end]
-            if len(facts) < _FACTS_PER_PARAGRAPH and (found := self._triggers.find(folded_words(quote))):
-                type_, place = found[-1].type, {"quote": quote, "start": start, "end": end}
-                facts.append(
-                    ExtractedFact(
-                        type=type_.name,
-                        subject=reporter,
-                        object=type_.object_topics[0],
-                        confidence=1,
-                        **place,
-                    )
-                )
-        return facts
-
-
-class RandomEncoder:
-    name = SENTENCE_MODEL
-
-    def __init__(self) -> None:
-        self._random = np.random.default_rng(0)
-
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        rows = self._random.standard_normal((len(texts), _DIMENSION), np.float32)
-        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
-
-
-def measure_latency(data: Path, stores: Path | None) -> list[dict]:
-    """`stores` is a folder that keeps the two stores for the next run."""
-    questions = [question.text for question in read_beige_qa(data).questions] + _GRAPH_QUESTIONS
-    with tempfile.TemporaryDirectory() as folder:
-        graphs = build_stores(data, stores or Path(folder))
-        answerers = [Answerer(graph) for graph in graphs]
-        for answerer in answerers:
-            for warm_up in ("How did tourism change?", "Who reported an uncertain outlook?"):
-                answerer.ask(warm_up)
-        seconds = [[_seconds(answerer, question) for answerer in answerers] for question in questions]
-        medians, slowest = np.median(seconds, axis=0), np.max(seconds, axis=0)
-        rows = [
-            graph.stats().model_dump(include={"documents", "chunks", "facts"})
-            | {"median s": median, "slowest s": most, "ratio": median / medians[0]}
-            for graph, median, most in zip(graphs, medians, slowest, strict=True)
-        ]
-        for graph in graphs:
-            graph.close()
-    return rows
-
-
-def build_stores(data: Path, folder: Path) -> list[Graph]:
-    editions = [
-        row for _, row in read_jsonl(data / "chunk_kg" / "beige_book" / "editions_2017_2026.jsonl.gz")
+def measure_latency(data: Path, stores: Path) -> list[dict]:
+    questions = [
+        question.text for question in read_corpus(data, "hotpotqa").questions if question.is_held_out
     ]
-    editions.sort(key=lambda edition: edition["document_date"])
-    folder.mkdir(parents=True, exist_ok=True)
-    return [
-        build_graph(editions[-size:], TriggerExtractor(), RandomEncoder(), str(folder / f"{size}.db"))
-        for size in _SIZES
-    ]
+    rows = []
+    for chunks in _CHUNKS:
+        with _open_store(data, stores, chunks) as graph:
+            answerer = Answerer(graph)
+            for question in _WARM_UPS:
+                _seconds(answerer, question)
+            seconds = [_seconds(answerer, question) for question in questions[:_QUESTIONS]]
+            rows.append(
+                {
+                    "chunks": graph.names.chunk_count(),
+                    "median s": np.median(seconds),
+                    "slowest s": max(seconds),
+                }
+            )
+    return [row | {"ratio": row["median s"] / rows[0]["median s"]} for row in rows]
+
+
+def _open_store(data: Path, stores: Path, chunks: int) -> Graph:
+    path = stores / f"{chunks}_chunks.db"
+    if path.exists():
+        return open_graph(path)
+    encoder = RandomEncoder(_DIMENSION)
+    encoder.name = SENTENCE_MODEL
+    documents = islice(repeated_passages(data / "ask" / "hotpotqa"), chunks // PASSAGES_PER_DOCUMENT)
+    return build_graph(documents, NoFacts(), encoder, str(path))
 
 
 def _seconds(answerer: Answerer, question: str) -> float:

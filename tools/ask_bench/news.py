@@ -8,8 +8,6 @@ from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 
-from chunk_kg.records.extraction import ExtractedFact, Extraction
-
 WORDINGS = tomllib.loads((Path(__file__).parent / "news_wordings.toml").read_text())
 
 _STARTS = [
@@ -154,28 +152,3 @@ class News:
         turns_back = any(a[0] == b[0] and (a != b or a[0] == "PARTNERED") for a, b in pairwise(chain))
         holds = self.follow(topic, chain[: max(random.randrange(len(chain)), random.randrange(len(chain)))])
         return is_known and not has_people_midway and not turns_back and bool(holds)
-
-
-class TrueFacts:
-    """An extractor that knows the events, to score the reasoner apart from extraction."""
-
-    fingerprint = "true facts"
-
-    def __init__(self, news: News) -> None:
-        self._events = {event.article["text"]: event for event in news.events}
-
-    def extract(self, passages):
-        events = [self._events[passage.content] for passage in passages]
-        facts = [
-            ExtractedFact(
-                type=e.type,
-                subject=e.subject,
-                object=e.object,
-                confidence=1,
-                quote=e.sentence,
-                start=0,
-                end=len(e.sentence),
-            )
-            for e in events
-        ]
-        return [Extraction(facts=(fact,)) for fact in facts]

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ask_bench.baselines import BASELINES, WithoutReasoner
-from ask_bench.news import News, NewsQuestion, TrueFacts
+from ask_bench.baselines import BASELINES
+from ask_bench.news import News, NewsQuestion
 from ask_bench.passages import build_graph
-from chunk_kg import Answerer, AskConfig, Graph
+from chunk_kg import Answerer, Graph
+from chunk_kg.answer.strategies import from_text
 from evigraph_common.progress import track
 
 Reply = tuple[str | None, bool]
@@ -21,15 +22,10 @@ def score_news(seed: int) -> list[dict]:
     news = News(seed)
     articles = [event.article for event in news.events]
     rows = []
-    with build_graph(articles, TrueFacts(news)) as true, build_graph(articles, None) as extracted:
+    with build_graph(articles, None) as extracted:
         for wordings in ("plain", "held_out"):
             questions = news.questions(wordings, _QUESTIONS_PER_CELL, seed)
-            systems = {
-                "ask": _entity_replies(Answerer(extracted)),
-                "ask, true facts": _entity_replies(Answerer(true)),
-                "ask, evidence model off": _entity_replies(Answerer(extracted, AskConfig(threshold=1))),
-            }
-            rows += [_row(name, wordings, questions, reply) for name, reply in systems.items()]
+            rows.append(_row("ask", wordings, questions, _replies(Answerer(extracted))))
         # Text alone is at its best with plain wordings.
         questions = news.questions("plain", _QUESTIONS_PER_BASELINE_CELL, seed)
         rows += [
@@ -38,25 +34,25 @@ def score_news(seed: int) -> list[dict]:
     return rows
 
 
-def _entity_replies(answerer: Answerer) -> Callable[[str], Reply]:
+def _replies(answerer: Answerer) -> Callable[[str], Reply]:
     def reply(question: str) -> Reply:
         answer = answerer.ask(question)
-        return answer.answers[0].name if answer.answers else None, answer.has_evidence
+        return answer.answers[0].name if answer.answers else answer.answer, answer.has_evidence
 
     return reply
 
 
 def _text_systems(news: News, graph: Graph) -> dict[str, Callable[[str], Reply]]:
-    """These return text, so their answer is its first name that the question lacks. Rankers never abstain."""
+    """A ranker returns text, so its answer is the first name there that the question lacks."""
 
     def new_name(question: str, texts: list[str]) -> Reply:
         text = " ".join(texts)
         names = [name for name in (*news.firms, *news.people) if name in text and name not in question]
         return min(names, key=text.index, default=None), bool(texts)
 
-    answerer = WithoutReasoner(graph)
+    answerer = Answerer(graph, strategies=[from_text])
     return {
-        "ask, reasoner off": lambda q: new_name(q, [quote.quote for quote in answerer.ask(q).evidence]),
+        "ask, text alone": _replies(answerer),
         **{
             name: lambda q, rank=rank: new_name(q, [chunk.content for chunk, _ in rank(graph, q)])
             for name, rank in BASELINES.items()

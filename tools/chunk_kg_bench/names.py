@@ -14,7 +14,7 @@ from chunk_kg_bench.generated import RandomEncoder
 from evigraph_common.files import read_jsonl
 from evigraph_common.outputs import write_jsonl
 
-_PASSAGES_PER_DOCUMENT = 20
+PASSAGES_PER_DOCUMENT = 20
 _QUESTIONS = 50
 _CANDIDATES = 40
 _EXPANDED = 9
@@ -26,8 +26,8 @@ def measure_names(hotpotqa: Path, chunks: int, folder: Path, *, cpu_time: bool) 
     questions = [
         row["question"] for _, row in islice(read_jsonl(hotpotqa / "questions.jsonl.gz"), _QUESTIONS)
     ]
-    documents = _documents(hotpotqa)
-    tenth = chunks // (10 * _PASSAGES_PER_DOCUMENT)
+    documents = repeated_passages(hotpotqa)
+    tenth = chunks // (10 * PASSAGES_PER_DOCUMENT)
     sizes = []
     with open_graph(folder / "names.db") as graph:
         for count in (tenth, 9 * tenth):
@@ -41,7 +41,7 @@ def measure_names(hotpotqa: Path, chunks: int, folder: Path, *, cpu_time: bool) 
             sizes.append(
                 {
                     "chunks": stored,
-                    "write_ms_per_passage": 1000 * (written - start) / (count * _PASSAGES_PER_DOCUMENT),
+                    "write_ms_per_passage": 1000 * (written - start) / (count * PASSAGES_PER_DOCUMENT),
                     "verify_ms_per_chunk": 1000 * (verified - written) / stored,
                     "search_reads_ms": _median_ms(graph, questions, clock),
                 }
@@ -50,13 +50,13 @@ def measure_names(hotpotqa: Path, chunks: int, folder: Path, *, cpu_time: bool) 
     return {"small": small, "large": large, "ratios": {name: large[name] / small[name] for name in small}}
 
 
-def _documents(hotpotqa: Path) -> Iterator[dict[str, str]]:
+def repeated_passages(hotpotqa: Path) -> Iterator[dict[str, str]]:
     rows = read_jsonl(hotpotqa / "passages.jsonl.gz")
     passages = cycle(f"# {row['title']}\n\n{''.join(row['sentences'])}" for _, row in rows)
     number = 0
     while True:
         number += 1
-        yield {"doc_id": str(number), "markdown": "\n\n".join(islice(passages, _PASSAGES_PER_DOCUMENT))}
+        yield {"doc_id": str(number), "markdown": "\n\n".join(islice(passages, PASSAGES_PER_DOCUMENT))}
 
 
 def _median_ms(graph: Graph, questions: Sequence[str], clock: Callable[[], float]) -> float:
