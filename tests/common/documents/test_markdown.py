@@ -99,6 +99,13 @@ def test_plain_text_has_headings_lists_and_tables():
     ]
 
 
+def test_a_wrapped_figure_in_brackets_opens_no_item():
+    assert kinds(parse_text("(1) on notice of thirty\n(30) days, or\n(2) on death")) == [
+        ("list_item", "(1) on notice of thirty\n(30) days, or"),
+        ("list_item", "(2) on death"),
+    ]
+
+
 def test_a_file_past_the_limit_is_not_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 10)
     monkeypatch.setattr("markdown_it.MarkdownIt.parse", lambda *_: pytest.fail("It was parsed"))

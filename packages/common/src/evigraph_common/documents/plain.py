@@ -27,6 +27,7 @@ _UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)?(.+)\n[ \t]*([=*~-])\2{2,}[ \t]*(?=\
 _UNDERLINE_LEVELS = {"*": 1, "=": 1, "-": 2, "~": 3}
 _BULLET = re.compile(r"[ \t]*[-*+•◦▪‣][ \t]")
 _DECIMAL = re.compile(r"\s*\d+\.\d")
+_BRACKETED_NUMBER = re.compile(r"\s*\((\d{1,3})\)")
 _NOTE = re.compile(r"\[\^[^\]\s]+\]:")
 _CODE_SIGNS = re.compile(r"[{}<>=\\|_`#]|\w\(|--| {3}\S")
 
@@ -109,7 +110,8 @@ def paragraph_blocks(paragraph: str, start: int) -> list[Block]:
     blocks: list[Block] = []
     previous = ""
     for line in lines:
-        kind = _kind_opened_by(line, previous, bool(blocks) and blocks[-1].kind == "list_item")
+        in_list = bool(blocks) and blocks[-1].kind == "list_item"
+        kind = _kind_opened_by(line, previous, in_list and _may_be_next_item(line, paragraph))
         end = start + len(line.rstrip())
         if kind or not blocks:
             blocks.append(Block(end - len(line.strip()), end, kind=kind or "paragraph"))
@@ -120,13 +122,18 @@ def paragraph_blocks(paragraph: str, start: int) -> list[Block]:
     return blocks
 
 
+def _may_be_next_item(line: str, paragraph: str) -> bool:
+    """Not "3.5", nor the "(30)" of a wrapped "thirty (30) days", which no "(29)" comes before."""
+    if number := _BRACKETED_NUMBER.match(line):
+        return int(number[1]) <= 1 or f"({int(number[1]) - 1})" in paragraph
+    return not _DECIMAL.match(line)
+
+
 def _kind_opened_by(line: str, previous: str, in_list: bool) -> BlockKind | None:
     if _NOTE.match(line):
         return "footnote"
     # A wrapped line may start with "3.5" or "J.", so a number needs a break or a list before it.
-    may_open = (
-        not previous or previous.endswith((".", ":", ";", "!", "?")) or (in_list and not _DECIMAL.match(line))
-    )
+    may_open = in_list or not previous or previous.endswith((".", ":", ";", "!", "?"))
     if _BULLET.match(line) or (may_open and LIST_MARKER.match(line)):
         return "list_item"
     return None
