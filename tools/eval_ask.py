@@ -22,15 +22,22 @@ LONG_PDFS = Path(__file__).parent / "ask_questions" / "long_pdfs_test.jsonl"
 @click.option("--only", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--stores", type=PATH, help="Keep the stores in this folder for the next run.")
 @click.option("--questions", type=PATH, default=LONG_PDFS, help="Other labelled questions for `pdfs`.")
+@click.option("--most", type=click.IntRange(1), help="Draw at most so many of a corpus's questions.")
 @click.option("--seed", default=0, show_default=True)
 @json_option
 def main(
-    data: Path, parts: tuple[str, ...], stores: Path | None, questions: Path, seed: int, as_json: bool
+    data: Path,
+    parts: tuple[str, ...],
+    stores: Path | None,
+    questions: Path,
+    most: int | None,
+    seed: int,
+    as_json: bool,
 ) -> None:
     tables = {}
     with show_progress(), tempfile.TemporaryDirectory() as scratch:
         for part in parts:
-            for title, rows in _score(part, data, stores or Path(scratch), questions, seed):
+            for title, rows in _score(part, data, stores or Path(scratch), questions, most, seed):
                 tables[title] = rows
                 if not as_json:
                     print_table(list(rows[0]), (list(row.values()) for row in rows), title)
@@ -40,7 +47,7 @@ def main(
 
 
 def _score(
-    part: str, data: Path, stores: Path, questions: Path, seed: int
+    part: str, data: Path, stores: Path, questions: Path, most: int | None, seed: int
 ) -> Iterator[tuple[str, list[dict]]]:
     from ask_bench import answer_scores, latency, news_scores, text_scores
     from ask_bench.passages import read_tatqa
@@ -62,7 +69,7 @@ def _score(
         case "latency":
             yield "One question", latency.measure_latency(data, stores)
         case _:
-            yield part, answer_scores.score_corpus(data, part, stores)
+            yield part, answer_scores.score_corpus(data, part, stores, most)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +30,12 @@ class Reply(NamedTuple):
     confidence: float
 
 
-def score_corpus(data: Path, name: str, stores: Path) -> list[dict]:
+def score_corpus(data: Path, name: str, stores: Path, most: int | None) -> list[dict]:
     corpus = corpora.read_corpus(data, name)
-    return score([trials.corpus_session(corpus, [q for q in corpus.questions if q.is_held_out], stores)])
+    questions = [question for question in corpus.questions if question.is_held_out]
+    if most is not None and most < len(questions):
+        questions = Random(0).sample(questions, most)
+    return score([trials.corpus_session(corpus, questions, stores)])
 
 
 def score_cells(data: Path) -> list[dict]:

@@ -25,10 +25,10 @@ from evigraph_common.progress import track
 
 # The most questions to take from each corpus, and how many of them to ask again with a passage left out.
 _CORPORA = {
-    "2wiki": (90, 40),
-    "hotpotqa": (180, 70),
+    "2wiki": (70, 30),
+    "hotpotqa": (120, 50),
     "musique": (40, 20),
-    "natural_questions": (300, 0),
+    "natural_questions": (240, 0),
     "squad": (60, 0),
 }
 _SMALL_STORES = 70
@@ -73,6 +73,8 @@ def training_sessions(data: Path, stores: Path, seed: int) -> Iterator[tuple[str
     unread = [q for q in labelled if not is_for_the_reader(q.text) or q.kind in ("yesno", "choice")]
     for session in trials.labelled_sessions(data, unread, stores):
         yield "model-labelled", session
+    for session in trials.labelled_sessions(data, read_labelled(QUESTIONS / "manuals.jsonl"), stores):
+        yield "manuals", session
 
 
 def run_episodes(source: str, session: Session, weights: GateWeights) -> list[Episode]:

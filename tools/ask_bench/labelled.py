@@ -7,6 +7,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import metadata
 from pathlib import Path
 
 from ask_bench.corpora import read_corpus
@@ -56,6 +57,8 @@ def holds_any(text: str, fingerprints: tuple[str, ...]) -> bool:
 
 def document_markdown(data: Path, document: str) -> str:
     source, _, name = document.partition(":")
+    if source == "readme":
+        return metadata(name).json["description"]
     return _documents(data, source)[name] if name else (data / document).read_text(encoding="utf-8")
 
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from chunk_kg.answer.questions.comparisons import find_comparison
 from chunk_kg.answer.questions.descriptions import find_description
-from chunk_kg.answer.questions.kinds import asks_for_explanation
+from chunk_kg.answer.questions.kinds import asks_for_explanation, may_ask_for_several
 from chunk_kg.answer.questions.question import Question
+from chunk_kg.answer.questions.statements import as_statement, with_answer
 from chunk_kg.answer.questions.values import find_years, read_amount, read_date
-from chunk_kg.answer.text.verdicts import as_statement
 
 
 def parse(text):
@@ -116,6 +116,33 @@ def test_a_yes_or_no_question_becomes_a_statement(text, statement):
     assert as_statement(parse(text)) == statement
 
 
+@pytest.mark.parametrize(
+    ("text", "answer", "statement"),
+    [
+        ("Who audits Velmar?", "Brask", "Brask audits Velmar."),
+        ("Who is the auditor of Velmar?", "Brask", "The auditor of Velmar is Brask."),
+        ("When was Velmar founded?", "1961", "Velmar was founded in 1961."),
+        ("How many ships does Velmar own?", "44", "Velmar does own 44 ships."),
+    ],
+)
+def test_a_question_and_its_answer_become_a_statement(text, answer, statement):
+    assert with_answer(parse(text), answer) == statement
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Which ports does Velmar serve?", True),
+        ("Who may claim a refund?", True),
+        ("Which port does Velmar serve?", False),
+        ("What is the fee?", False),
+        ("How long is the crossing?", False),
+    ],
+)
+def test_questions_that_may_ask_for_a_whole_list(text, expected):
+    assert may_ask_for_several(parse(text)) is expected
+
+
 def test_dates_compare_only_as_far_as_they_are_stated():
     year, day, later = map(read_date, ["1961", "4 June 1961", "June 5, 1961"])
     assert year.low < day.low == day.high < later.low < year.high
@@ -148,3 +175,4 @@ def test_any_order_of_words_is_read_without_failing(words):
         assert all(comparison.sides)
     if question.asks_yes_or_no:
         assert as_statement(question).endswith(".")
+    assert "N" in with_answer(question, "N")

@@ -45,3 +45,11 @@ def test_ragged_rows_keep_their_places(rows):
     grid = read_grid(table)
     for cell in figure_cells(grid) if grid else ():
         assert cell.text in table.content[cell.row.start : cell.row.end] and cell.name is not None
+
+
+def test_a_term_on_its_own_line_names_what_follows():
+    glossary = chunk("Berth\n\nA place where a ship ties up.", kind="text")
+    assert [sentence.text for sentence in read_sentences(glossary)] == [
+        "Berth:",
+        "A place where a ship ties up.",
+    ]

@@ -1,7 +1,7 @@
 """Questions that no short answer can serve: explanations, and sums that the text may not state."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from chunk_kg.answer.questions.question import AUXILIARIES, PREPOSITIONS, WH_WORDS, Question
 
@@ -35,6 +35,20 @@ def asks_for_explanation(question: Question) -> bool:
 def asks_for_a_name(question: Question) -> bool:
     """True of who and where, which no figure answers."""
     return question.at(0) in ("who", "whom", "whose", "where")
+
+
+def may_ask_for_several(question: Question) -> bool:
+    """False of "which group", "what is" and "how long", which one item of a list can answer."""
+    plain = [word.plain for word in question.words]
+    opening = next((at for at, word in enumerate(plain) if word in WH_WORDS), None)
+    if opening is None:
+        return True
+    if plain[opening] in ("how", "when") or question.at(opening + 1) in ("is", "was", "'s"):
+        return False
+    if plain[opening] not in ("what", "which"):
+        return True
+    nouns = list(takewhile(lambda word: word.may_be_noun, question.words[opening + 1 :]))
+    return not nouns or any(word.plain not in (word.lemmas("NOUN") or [word.plain]) for word in nouns)
 
 
 def asks_two_things(question: Question) -> bool:

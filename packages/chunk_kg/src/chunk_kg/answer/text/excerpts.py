@@ -18,6 +18,8 @@ _HEADING_CHARACTERS = 140
 _LEAD_CHARACTERS = 200
 _SENTENCE_CHARACTERS = 1000
 _SELF_REFERENCE = re.compile(r"\b(?:[Ww]e|[Tt]he Company|(?P<possessive>[Oo]ur))\b")
+# A few words on a line of their own, such as a glossary's term, name what follows.
+_TERM = re.compile(r"\w[\w./-]*(?: [\w./-]+){0,3}(?<!\.)")
 _MARKUP = re.compile(r"\*\*|`|(?<=\])\([^()\s]*\)")
 
 
@@ -75,6 +77,8 @@ def read_sentences(chunk: Chunk, speaker: str | None = None) -> list[Sentence]:
     sentences = []
     for start, end in split_sentences(chunk.content):
         text = " ".join(_MARKUP.sub("", chunk.content[start:end]).split())
+        if _TERM.fullmatch(text) and chunk.content.startswith("\n", end) and chunk.kind != "code":
+            text += ":"
         if speaker:
             text = _SELF_REFERENCE.sub(lambda word: speaker + ("'s" if word["possessive"] else ""), text)
         sentences.append(Sentence(chunk, start, end, text[:_SENTENCE_CHARACTERS], chunk.lead))

@@ -13,7 +13,7 @@ from chunk_kg.answer.questions.values import find_years, read_amount, read_date
 from chunk_kg.answer.text.excerpts import Sentence
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.answer.text.models import Floats
-from chunk_kg.answer.text.proposals import Method, Proposal
+from chunk_kg.answer.text.proposals import OF_ONE_SENTENCE, Method, Proposal
 from chunk_kg.answer.text.verdicts import NO
 from chunk_kg.search.found import Candidate
 
@@ -50,6 +50,7 @@ class Features:
             p_second,
             not findings.proposals,
             _squashed(margin),
+            max((proposal.p_entailed or 0.0 for proposal in findings.proposals), default=0.0),
             _log_odds(findings.p_sentences),
             findings.sentences[0].p if findings.sentences else 0.0,
             max(_relevance(candidate) for candidate in findings.candidates),
@@ -65,7 +66,8 @@ class Features:
 
     def _of_proposal(self, proposal: Proposal) -> list[float]:
         findings = self._findings
-        sentences = [step.sentence for step in proposal.steps]
+        sentences = _sentences(proposal)
+        is_span = proposal.method in (*OF_ONE_SENTENCE, "chain", "hops")
         candidates = [self._candidates[s.chunk.uuid] for s in sentences if s.chunk.uuid in self._candidates]
         words = content_stems(proposal.text)
         others = [other for other in findings.proposals if other is not proposal]
@@ -94,10 +96,14 @@ class Features:
             _log_odds(findings.p_sentences) * (proposal.method != "cell"),
             math.log1p(len(proposal.text.split())),
             proposal.text == NO,
-            proposal.method in ("span", "chain", "hops") and words <= self._wordings[0],
+            is_span and proposal.text not in sentences[-1].text,
+            is_span and len(words & self._wordings[0]) / max(len(words), 1),
+            self._lack(sentences) - min(self._lack(_sentences(other)) for other in findings.proposals),
+            sentences[-1].chunk.kind == "code",
+            *_of_entailment(proposal),
             _is_of_the_wrong_sort(self._question, proposal.text),
             proposal.method == "cell" and findings.p_calculation,
-            proposal.method == "span" and find_description(self._question) is not None,
+            proposal.method in OF_ONE_SENTENCE and find_description(self._question) is not None,
             *self._of_rivals(sentences),
             *self._of_question(),
             *self._of_sentences(sentences),
@@ -148,6 +154,11 @@ class Features:
             bool(self._years - known_years),
         ]
 
+    def _lack(self, sentences: Sequence[Sentence]) -> float:
+        """The share of the question's words that the sentences leave out."""
+        stems = content_stems(" ".join(f"{s.chunk.header_path} {s.lead} {s.text}" for s in sentences))
+        return min(self._weight(asked - stems, asked) for asked in self._wordings)
+
     def _gaps_in_meaning(self, sentences: Sequence[Sentence], stems: set[str]) -> list[float]:
         """The widest gap between a word of the question and the sentences, and the mean one."""
         gaps = []
@@ -159,6 +170,16 @@ class Features:
     def _weight(self, part: set[str], whole: set[str]) -> float:
         total = sum(self._rarity.get(word, 1.0) for word in sorted(whole))
         return sum(self._rarity.get(word, 1.0) for word in sorted(part)) / total if total else 0.0
+
+
+def _sentences(proposal: Proposal) -> list[Sentence]:
+    return [step.sentence for step in proposal.steps]
+
+
+def _of_entailment(proposal: Proposal) -> list[float]:
+    if proposal.p_entailed is None or proposal.p_denied is None:
+        return [0.0, 0.0, 0.0, 0.0]
+    return [1.0, proposal.p_entailed, _log_odds(proposal.p_entailed), proposal.p_denied]
 
 
 def _surroundings(candidate: Candidate) -> str:

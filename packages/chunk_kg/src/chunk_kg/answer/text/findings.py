@@ -9,20 +9,25 @@ from chunk_kg.answer.questions.comparisons import find_comparison
 from chunk_kg.answer.questions.question import Question
 from chunk_kg.answer.questions.values import find_years
 from chunk_kg.answer.text.comparing import compare
-from chunk_kg.answer.text.excerpts import Sentence, read_sentences
+from chunk_kg.answer.text.excerpts import Sentence, nearest_sentence, read_sentences
 from chunk_kg.answer.text.grid import read_grid
 from chunk_kg.answer.text.models import TextModels
 from chunk_kg.answer.text.paraphrase import gaps_in_meaning
 from chunk_kg.answer.text.proposals import Proposal
 from chunk_kg.answer.text.proposer import Proposer
 from chunk_kg.answer.text.verdicts import verdicts
+from chunk_kg.answer.text.verifying import verified
 from chunk_kg.records.period import EVENT_YEAR, Period
 from chunk_kg.search.found import Candidate, Found
 from evidence_gnn import Passage
 
 _PASSAGES_JUDGED = 6
 _SENTENCES_KEPT = 5
+_SENTENCES_READ = 2
+_LEAST_P_TO_READ = 0.1
 _CHUNKS_FOR_A_VERDICT = 3
+_OF_SEVERAL_CHUNKS = ("chain", "hops")
+_SURE_MARGIN = 2.0
 # The period in such a question may belong to any one of its steps.
 _OF_SEVERAL_EVENTS = ("chain", "comparison", "choice")
 
@@ -51,14 +56,15 @@ def gather(models: TextModels, text: str, found: Found, search: Callable[[str], 
     """Read what a search `found` for a question. `search` serves its later steps."""
     question = Question.parse(text, _name_spans(found))
     _, period = split_period(text)
+    p_sentences, ranked = _rank_sentences(models, text, found.candidates)
+    ranked = [each for each in ranked if not is_of_another_time(each.sentence, period)]
     proposals = [
         proposal
-        for proposal in _propose(Proposer(models, found, search), question)
+        for proposal in _propose(Proposer(models, found, search), question, ranked)
         if proposal.method in _OF_SEVERAL_EVENTS
         or not is_of_another_time(proposal.steps[-1].sentence, period)
     ]
-    p_sentences, ranked = _rank_sentences(models, text, found.candidates)
-    ranked = [each for each in ranked if not is_of_another_time(each.sentence, period)]
+    proposals = verified(models.entailment, question, proposals)
     p_calculation = models.weights.p_calculation(question)
     sentences = [step.sentence for proposal in proposals for step in proposal.steps]
     gaps = gaps_in_meaning(found.wordings, sentences + [each.sentence for each in ranked], models.encoder)
@@ -91,14 +97,32 @@ def _name_spans(found: Found) -> list[tuple[int, int]]:
     return spans
 
 
-def _propose(proposer: Proposer, question: Question) -> list[Proposal]:
+def _propose(proposer: Proposer, question: Question, ranked: Sequence[RankedSentence]) -> list[Proposal]:
     comparison = find_comparison(question)
     if comparison and (proposals := compare(proposer, question, comparison)):
         return proposals
     if question.asks_yes_or_no and not (comparison and not comparison.asks_yes_or_no):
         return verdicts(proposer, question, proposer.found.candidates[:_CHUNKS_FOR_A_VERDICT])
-    # What a comparison could not settle, a single span must not settle either.
-    return [] if comparison and comparison.scale != "choice" else proposer.propose(question)
+    if comparison and comparison.scale != "choice":
+        return []  # What a comparison could not settle, a single span must not settle either.
+    proposals = proposer.propose(question)
+    if any(
+        proposal.method in _OF_SEVERAL_CHUNKS and proposal.margin > _SURE_MARGIN for proposal in proposals
+    ):
+        return proposals
+    sentences = [each.sentence for each in ranked[:_SENTENCES_READ] if each.p > _LEAST_P_TO_READ]
+    sentences += _nearest_row(question, proposer.found.candidates[:_PASSAGES_JUDGED])
+    read = {each.steps[-1].sentence.place for each in proposals if each.margin > 0}
+    return proposals + proposer.from_sentences(
+        question, [each for each in sentences if each.place not in read]
+    )
+
+
+def _nearest_row(question: Question, candidates: Sequence[Candidate]) -> list[Sentence]:
+    """Of the tables of words, which the evidence model does not judge."""
+    tables = [candidate.chunk for candidate in candidates if read_grid(candidate.chunk)]
+    rows = [row for chunk in tables for row in read_sentences(chunk)]
+    return [nearest_sentence(rows, question.text)] if rows else []
 
 
 def _rank_sentences(

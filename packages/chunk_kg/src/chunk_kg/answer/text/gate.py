@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from chunk_kg.answer.questions.kinds import asks_for_explanation, asks_two_things
+from chunk_kg.answer.questions.kinds import asks_for_explanation, asks_two_things, may_ask_for_several
 from chunk_kg.answer.questions.question import content_stems
 from chunk_kg.answer.text.excerpts import Sentence
 from chunk_kg.answer.text.features import Features
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.answer.text.models import GateWeights
-from chunk_kg.answer.text.proposals import Proposal
+from chunk_kg.answer.text.proposals import OF_ONE_SENTENCE, Proposal
 
 _OF_TWO_ANSWERS = ("verdict", "comparison", "choice")
 _MOST_QUOTES = 3
@@ -84,7 +84,9 @@ def _may_stand_alone(findings: Findings, proposal: Proposal) -> bool:
         return False
     sentence = proposal.steps[-1].sentence
     chunk = sentence.chunk
-    if chunk.kind != "list" or proposal.method != "span" or sentence.text.endswith(":"):
+    if chunk.kind != "list" or proposal.method not in OF_ONE_SENTENCE or sentence.text.endswith(":"):
+        return True
+    if not may_ask_for_several(findings.question):
         return True
     lead_in = chunk.lead or chunk.content.partition("\n")[0]
     is_an_item = bool(chunk.lead) or sentence.start >= len(lead_in)

@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 from chunk_kg.answer.text.excerpts import Sentence
 
-Method = Literal["span", "chain", "hops", "cell", "comparison", "choice", "verdict"]
-"""A span of one chunk, of several read together, or at the end of single steps; a table's cell; two values
-compared; one of two things that the question names; yes or no."""
+Method = Literal["span", "sentence", "chain", "hops", "cell", "comparison", "choice", "verdict"]
+"""A span of one chunk, of one sentence read alone, of several chunks read together, or at the end of single
+steps; a table's cell; two values compared; one of two things that the question names; yes or no."""
+
+OF_ONE_SENTENCE = ("span", "sentence")
 
 
 class Step(NamedTuple):
@@ -30,3 +32,6 @@ class Proposal:
     margin: float
     share: float
     unit: str | None = None
+    p_entailed: float | None = None
+    """That the sentence says the question with this answer filled in. None where that was not checked."""
+    p_denied: float | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -22,7 +23,7 @@ from chunk_kg.answer.text.excerpts import (
 )
 from chunk_kg.answer.text.grid import is_figure, read_grid
 from chunk_kg.answer.text.models import TextModels
-from chunk_kg.answer.text.proposals import Proposal, Step
+from chunk_kg.answer.text.proposals import Method, Proposal, Step
 from chunk_kg.answer.text.reader import Span
 from chunk_kg.answer.text.series import member_for_the_year
 from chunk_kg.search.found import Candidate, Found
@@ -41,6 +42,7 @@ _LEAST_STEP_MARGIN = -3.0
 _SURE_MARGIN = 2.0
 _LEAST_SHARE_OF_A_RIVAL = 0.002
 _MARGIN_OF_A_WORD = 3.0
+_MOST_CHARACTERS_TO_A_BRACKET = 30
 
 
 def anything(text: str) -> bool:
@@ -58,12 +60,20 @@ class Proposer:
     def propose(self, question: Question) -> list[Proposal]:
         """What each of the best chunks says alone, what they say together, and where single steps lead."""
         candidates = self.found.candidates
-        accepts = _is_no_figure if asks_for_a_name(question) else anything
+        accepts = partial(_may_answer, question)
         proposals = self.from_chain(question, accepts)
         proposals += self._from_each(question, candidates, _CHUNKS_READ - len(proposals), accepts)
         if not asks_for_explanation(question) and not asks_for_a_name(question):
             proposals += self._from_tables(question, candidates[:_RANKS_WITH_TABLES])
         return proposals + self._by_steps(question, accepts, 1)
+
+    def from_sentences(self, question: Question, sentences: Sequence[Sentence]) -> list[Proposal]:
+        """Read each sentence alone. In its chunk, a neighbour with the question's names can outshine it."""
+        readings = []
+        for sentence in sentences:
+            holders = [each for each in self.found.candidates if each.chunk.uuid == sentence.chunk.uuid]
+            readings.append((self.wording(question, holders), Excerpt.of([sentence])))
+        return self._read(question, readings, "sentence", partial(_may_answer, question))
 
     def answer_step(self, question: Question, accepts: Accepts = anything, hop: int = 1) -> Proposal | None:
         """The best answer to a part of the question, from the chunks about the name that it ends on."""
@@ -155,17 +165,23 @@ class Proposer:
         self, question: Question, candidates: Sequence[Candidate], count: int, accepts: Accepts
     ) -> list[Proposal]:
         """Spans from each of the first `count` candidates that hold sentences."""
-        pairs, excerpts = [], []
+        readings: list[tuple[str, Excerpt]] = []
         for candidate in candidates[:_RANKS_WITH_TABLES]:
             text = self.wording(question, [candidate])
-            if len(excerpts) < count and (sentences := _sentences(candidate)):
-                excerpts.append(Excerpt.of(choose_sentences(sentences, text, ONE_CHUNK_CHARACTERS)))
-                pairs.append((text, excerpts[-1].text))
+            if len(readings) < count and (sentences := _sentences(candidate)):
+                readings.append((text, Excerpt.of(choose_sentences(sentences, text, ONE_CHUNK_CHARACTERS))))
+        return self._read(question, readings, "span", accepts)
+
+    def _read(
+        self, question: Question, readings: Sequence[tuple[str, Excerpt]], method: Method, accepts: Accepts
+    ) -> list[Proposal]:
+        """`readings` are excerpts, each with the question's wording for it."""
+        read = self.models.reader.read([(wording, excerpt.text) for wording, excerpt in readings])
         proposals = []
-        for excerpt, spans in zip(excerpts, self.models.reader.read(pairs), strict=True):
+        for (_, excerpt), spans in zip(readings, read, strict=True):
             for sentence, span in _best_of_sentences(spans, excerpt, accepts):
                 text = member_for_the_year(span.text, sentence.text, question.text)
-                proposals.append(Proposal(text, "span", (Step(sentence),), span.margin, span.share))
+                proposals.append(Proposal(text, method, (Step(sentence),), span.margin, span.share))
         return proposals
 
     def _from_tables(self, question: Question, candidates: Sequence[Candidate]) -> list[Proposal]:
@@ -200,11 +216,22 @@ def _best_of_sentences(
     for span in spans:
         if accepts(span.text) and excerpt.is_unbroken(span.start, span.start + len(span.text)):
             sentence = excerpt.sentence_at(span.start)
-            best.setdefault(sentence.place, (sentence, span._replace(text=span.text.rstrip(":,;"))))
+            best.setdefault(sentence.place, (sentence, span._replace(text=_tidied(span, excerpt.text))))
     pairs = list(best.values())
     return pairs[:1] + [
         (sentence, span) for sentence, span in pairs[1:2] if span.share > _LEAST_SHARE_OF_A_RIVAL
     ]
+
+
+def _tidied(span: Span, text: str) -> str:
+    """The span with the bracket that it left open or unopened, and no mark at its end."""
+    start, end = span.start, span.start + len(span.text)
+    open_brackets = span.text.count("(") - span.text.count(")")
+    if open_brackets > 0 and ")" in text[end : end + _MOST_CHARACTERS_TO_A_BRACKET]:
+        end = text.index(")", end) + 1
+    elif open_brackets < 0 and text[start - 1 : start] == "(":
+        start -= 1
+    return text[start:end].lstrip("•* ").rstrip(":,;")
 
 
 def _fit(proposal: Proposal, question: Question) -> float:
@@ -214,8 +241,14 @@ def _fit(proposal: Proposal, question: Question) -> float:
     return proposal.margin - _MARGIN_OF_A_WORD * len(lacking)
 
 
-def _is_no_figure(text: str) -> bool:
-    return any(map(str.isalpha, text)) and not is_figure(text)
+def _may_answer(question: Question, text: str) -> bool:
+    """A figure is no name, and only a choice is answered with the question's own words."""
+    is_a_choice = any(word.plain == "or" for word in question.words)
+    if not is_a_choice and content_stems(text) <= content_stems(question.text):
+        return False
+    if asks_for_a_name(question):
+        return any(map(str.isalpha, text)) and not is_figure(text)
+    return anything(text)
 
 
 def _holds(candidate: Candidate, name: str) -> bool:

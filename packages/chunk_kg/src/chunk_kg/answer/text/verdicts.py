@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from scipy.special import logit
 
-from chunk_kg.answer.questions.question import ARTICLES, DO, PREPOSITIONS, Question, join_words
+from chunk_kg.answer.questions.question import Question
+from chunk_kg.answer.questions.statements import as_statement
 from chunk_kg.answer.text.excerpts import Excerpt, choose_sentences, nearest_sentence, read_sentences
 from chunk_kg.answer.text.proposals import Proposal, Step
 from chunk_kg.answer.text.proposer import Proposer
@@ -34,24 +35,3 @@ def verdicts(proposer: Proposer, question: Question, candidates: Sequence[Candid
         text = YES if entailed > denied else NO
         proposals.append(Proposal(text, "verdict", (Step(sentence),), float(logit(p)), share))
     return proposals
-
-
-def as_statement(question: Question) -> str:
-    """ "Is Velmar a carrier?" as "Velmar is a carrier."."""
-    auxiliary, *words = question.words
-    end = 1
-    while end < len(words) - 1 and not _ends_the_subject(question, end + 1):
-        end += 1
-    statement = join_words([*words[:end], auxiliary._replace(text=auxiliary.plain), *words[end:]])
-    return f"{statement[:1].upper()}{statement[1:]}."
-
-
-def _ends_the_subject(question: Question, at: int) -> bool:
-    word, before = question.words[at], question.words[at - 1]
-    if before.plain in (*ARTICLES, *PREPOSITIONS, "'s", "'") or word.plain in ("of", "'s", "'"):
-        return False
-    if question.at(0) in DO:
-        return word.plain in word.lemmas("VERB")
-    follows_a_name = before.is_name and question.at(1) not in ARTICLES
-    is_participle = word.plain.endswith(("ed", "ing")) and bool(word.lemmas("VERB"))
-    return before.plain == "there" or follows_a_name or is_participle or not word.may_be_noun
