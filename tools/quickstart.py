@@ -76,6 +76,6 @@ def run_steps(scripts: Path, folder: Path) -> None:
 if __name__ == "__main__":
     out = ROOT / "out" / "quickstart"
     shutil.rmtree(out, ignore_errors=True)
-    print("The first run downloads about 700 MB of models.")
+    print("The first run downloads about 1.1 GB of models.")
     run_steps(Path(sysconfig.get_path("scripts")), out)
     print(f"\nOpen {out / 'explorer.html'} in a browser.")

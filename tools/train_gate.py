@@ -14,7 +14,7 @@ from evigraph_common.progress import show_progress
 
 # Chosen on the training questions by cross-validation, and on tools/ask_questions/long_pdfs_dev.jsonl.
 EVIDENCE_THRESHOLD = 0.5
-ANSWER_THRESHOLD = 0.4
+ANSWER_THRESHOLD = 0.35
 
 
 @click.command(help=__doc__)

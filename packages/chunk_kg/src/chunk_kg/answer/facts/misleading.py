@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 from chunk_kg.answer.facts.reasoning import GraphAnswer
+from chunk_kg.answer.questions.question import Question, content_stems, split_words
 from chunk_kg.answer.text.excerpts import Sentence
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.extract.modality import is_asserted
 from chunk_kg.extract.phrases import Triggers
-from chunk_kg.extract.text import folded_words
+from chunk_kg.extract.text import folded_words, word_set
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.results import Fact
+from evigraph_common.text.stems import stem
+
+_PRONOUNS = word_set("he him his she her it its they them their we us our")
 
 
 def without_misleading(graph: Graph, findings: Findings, missing: GraphAnswer) -> Findings:
@@ -18,7 +22,9 @@ def without_misleading(graph: Graph, findings: Findings, missing: GraphAnswer) -
     sentences += [ranked.sentence for ranked in findings.sentences]
     facts = graph.facts(chunks=list({sentence.chunk.uuid for sentence in sentences}))
     misleading = {
-        sentence.place for sentence in sentences if _misleads(sentence, _facts_in(sentence, facts), missing)
+        sentence.place
+        for sentence in sentences
+        if _misleads(sentence, _facts_in(sentence, facts), missing, findings.question)
     }
     proposals = [
         proposal
@@ -38,7 +44,7 @@ def _facts_in(sentence: Sentence, facts: list[Fact]) -> list[Fact]:
     ]
 
 
-def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer) -> bool:
+def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer, question: Question) -> bool:
     if len(missing.steps) != 1:
         # Had these facts made the chain that was asked for, the graph would have found it.
         return bool(facts)
@@ -47,5 +53,13 @@ def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer) -> bo
         # With a name that the graph does not know, it cannot tell.
         return all(missing.starts)
     words = folded_words(sentence.chunk.content[sentence.start : sentence.end])
-    triggers = Triggers([type_]).find(words)
-    return bool(triggers) and not any(is_asserted(words, trigger) for trigger in triggers)
+    if triggers := Triggers([type_]).find(words):
+        return not any(is_asserted(words, trigger) for trigger in triggers)
+    return _is_beside_the_point(sentence, question)
+
+
+def _is_beside_the_point(sentence: Sentence, question: Question) -> bool:
+    """It has no word of the question and no pronoun, so only its heading ties it to what was asked."""
+    asked = content_stems(question.text)
+    words = [word.plain for word in split_words(f"{sentence.lead} {sentence.text}")]
+    return not any(word in _PRONOUNS or stem(word) in asked for word in words)

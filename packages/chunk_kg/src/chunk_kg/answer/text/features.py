@@ -19,6 +19,7 @@ from chunk_kg.search.found import Candidate
 
 _LEAST_RELEVANCE = -11.0
 _MOST_MARGIN = 15.0
+_MOST_DOCUMENTS_OF_A_FOLDER = 8
 
 
 class Features:
@@ -115,7 +116,7 @@ class Features:
         own, others = [_LEAST_RELEVANCE / 5], []
         for candidate in self._findings.candidates:
             (own if candidate.chunk.document in documents else others).append(_relevance(candidate))
-        is_pool = len(others) > len(own) and not self._question.names
+        is_pool = _is_a_pool(self._findings.candidates)
         lead = min(max(own) - max(others), 2.0) if others else 2.0
         sureness = _log_odds(self._findings.p_sentences)
         return [lead, is_pool, lead * is_pool, sureness * is_pool, max(own) * is_pool]
@@ -170,6 +171,13 @@ class Features:
     def _weight(self, part: set[str], whole: set[str]) -> float:
         total = sum(self._rarity.get(word, 1.0) for word in sorted(whole))
         return sum(self._rarity.get(word, 1.0) for word in sorted(part)) / total if total else 0.0
+
+
+def _is_a_pool(candidates: Sequence[Candidate]) -> bool:
+    """Whether they come from many documents, and no name in the question singles out the best ones."""
+    documents = {candidate.chunk.document for candidate in candidates}
+    is_named = any(candidate.is_named for candidate in candidates[:3])
+    return len(documents) > _MOST_DOCUMENTS_OF_A_FOLDER and not is_named
 
 
 def _sentences(proposal: Proposal) -> list[Sentence]:

@@ -15,6 +15,7 @@ from chunk_kg.answer.text.proposals import OF_ONE_SENTENCE, Proposal
 _OF_TWO_ANSWERS = ("verdict", "comparison", "choice")
 _MOST_QUOTES = 3
 _LEAST_P_OF_A_FURTHER_QUOTE = 0.02
+_LEAST_SHARE_OF_A_FURTHER_QUOTE = 0.1
 _P_THAT_NEEDS_NO_FURTHER_QUOTE = 0.85
 
 
@@ -66,14 +67,15 @@ def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
     further = sorted(others.values(), key=lambda citation: -citation.p)
 
     citations: dict[tuple[str, int], Citation] = {}
-    is_settled = False
+    is_settled, least_p = False, _LEAST_P_OF_A_FURTHER_QUOTE
     if ranked and ranked[0][1] > _LEAST_P_OF_A_FURTHER_QUOTE and not asks_for_explanation(findings.question):
         best, p = ranked[0]
         for sentence, link in best.steps:
             citations.setdefault(sentence.place, Citation(sentence, p, len(citations) + 1, link))
         is_settled = p > _P_THAT_NEEDS_NO_FURTHER_QUOTE or (len(citations) > 1 and p > 0.5)
+        least_p = max(least_p, _LEAST_SHARE_OF_A_FURTHER_QUOTE * p)
     for citation in [] if is_settled else further:
-        if len(citations) < _MOST_QUOTES and (not citations or citation.p > _LEAST_P_OF_A_FURTHER_QUOTE):
+        if len(citations) < _MOST_QUOTES and (not citations or citation.p > least_p):
             citations.setdefault(citation.sentence.place, citation)
     return list(citations.values())
 

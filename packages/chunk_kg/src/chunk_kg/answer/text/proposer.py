@@ -65,7 +65,12 @@ class Proposer:
         proposals += self._from_each(question, candidates, _CHUNKS_READ - len(proposals), accepts)
         if not asks_for_explanation(question) and not asks_for_a_name(question):
             proposals += self._from_tables(question, candidates[:_RANKS_WITH_TABLES])
-        return proposals + self._by_steps(question, accepts, 1)
+        for stepped in self._by_steps(question, accepts, 1):
+            is_new = not any(each.text == stepped.text for each in proposals)
+            proposals.append(stepped)
+            if is_new and stepped.margin > 0:
+                proposals += self._read_together(question, stepped.steps, accepts)
+        return proposals
 
     def from_sentences(self, question: Question, sentences: Sequence[Sentence]) -> list[Proposal]:
         """Read each sentence alone. In its chunk, a neighbour with the question's names can outshine it."""
@@ -147,11 +152,7 @@ class Proposer:
         description = find_description(question) if hop < _MOST_HOPS else None
         if description is None:
             return []
-        # The first search has already looked for the names that the user wrote.
-        candidates = self.about(description.question, may_search=hop > 1)
-        bridges = self._from_each(description.question, candidates, 1, anything)
-        names = [each for each in bridges if _is_name(each.text, question)]
-        bridge = max(names, key=lambda each: _fit(each, description.question), default=None)
+        bridge = self._find_bridge(description.question, question, hop)
         if bridge is None or bridge.margin < _LEAST_STEP_MARGIN:
             return []
         last = self.answer_step(description.resolved(bridge.text), accepts, hop + 1)
@@ -160,6 +161,26 @@ class Proposer:
         steps = (*bridge.steps, Step(last.steps[0].sentence, bridge.text), *last.steps[1:])
         margin, share = min(bridge.margin, last.margin), min(bridge.share, last.share)
         return [replace(last, method="hops", steps=steps, margin=margin, share=share)]
+
+    def _read_together(self, question: Question, steps: tuple[Step, ...], accepts: Accepts) -> list[Proposal]:
+        """Put the whole question to a chain that single steps found, as a second opinion on their answer."""
+        excerpt = Excerpt.of([step.sentence for step in steps])
+        proposals = self._read(question, [(question.text, excerpt)], "chain", accepts)
+        return [replace(proposal, steps=steps) for proposal in proposals[:1]]
+
+    def _find_bridge(self, step: Question, whole: Question, hop: int) -> Proposal | None:
+        """The name that answers the first step of the `whole` question."""
+        # The first search has already looked for the names that the user wrote.
+        candidates = self.about(step, may_search=hop > 1)
+        names = [
+            each for each in self._from_each(step, candidates, 1, anything) if _is_name(each.text, whole)
+        ]
+        bridge = max(names, key=lambda each: _fit(each, step), default=None)
+        if bridge is None or bridge is names[0]:
+            return bridge
+        # The reader preferred a sentence that fits worse, so its odds for this one are too low.
+        alone = self.from_sentences(step, [bridge.steps[0].sentence])
+        return next((each for each in alone if each.text == bridge.text), bridge)
 
     def _from_each(
         self, question: Question, candidates: Sequence[Candidate], count: int, accepts: Accepts
