@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pytest
@@ -44,6 +45,17 @@ def test_a_list_in_any_other_form_is_left_to_the_json_parser(at, cut, inserted):
     line = f'{{"subgraph": {{"tuples": {lists[:at]}{inserted}{lists[at + cut :]}}}}}'
     if (parsed := parse_question(line)) is not None:
         assert as_lists(parsed) == json.loads(line)
+
+
+@pytest.mark.parametrize("separators", [None, (",", ":")])
+def test_no_list_is_misread_with_one_byte_changed(separators):
+    line = json.dumps(
+        {"subgraph": {"tuples": [[1, 22, 3], [41, 5, 6]], "entities": [7]}}, separators=separators
+    )
+    for at, cut, inserted in product(range(line.index("["), len(line)), (0, 1), ["", *" ,[]7:/é"]):
+        changed = line[:at] + inserted + line[at + cut :]
+        if (parsed := parse_question(changed)) is not None:
+            assert as_lists(parsed) == json.loads(changed)
 
 
 @pytest.mark.parametrize(

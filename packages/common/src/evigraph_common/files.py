@@ -97,7 +97,7 @@ def read_archive(path: StrPath, limit: int) -> io.BytesIO:
 
 def _decode(content: bytes, path: StrPath, first_line: int = 1) -> str:
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(_NOT_UTF8, path, first_line + content.count(b"\n", 0, error.start)) from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -138,7 +138,9 @@ class IdRegistry:
         """
         with atomic_file(path) as temporary:
             stamp = {"format": _FORMAT.name, "format_version": str(_FORMAT.version)}
-            self.names.to_frame().write_parquet(temporary, metadata=stamp)
+            self.names.to_frame().write_parquet(
+                temporary, compression="lz4", statistics=False, metadata=stamp
+            )
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

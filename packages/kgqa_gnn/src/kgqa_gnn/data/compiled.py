@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from evigraph_common.errors import InputError
 from evigraph_common.ids import MISSING, IdRegistry
+from evigraph_common.limits import MIB
 from evigraph_common.outputs import json_bytes
 from evigraph_common.progress import track
 from evigraph_common.saved import Format, cache_folder
@@ -116,8 +117,8 @@ def _write_subgraphs(records: Iterable[QuestionRecord], home: Path, split: str) 
     """Stream the subgraphs to disk, and return a row for each question."""
     rows = []
     with (
-        (home / f"{split}.nodes.i32").open("wb") as nodes,
-        (home / f"{split}.triples.i32").open("wb") as triples,
+        (home / f"{split}.nodes.i32").open("wb", MIB) as nodes,
+        (home / f"{split}.triples.i32").open("wb", MIB) as triples,
     ):
         for record in records:
             row = record._asdict()

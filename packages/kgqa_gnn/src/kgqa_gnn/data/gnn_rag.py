@@ -86,7 +86,8 @@ class IdSource:
             return ids
         if self._listed is None:
             raise InputError(f"has {self._kind} ids as integers, and the folder has no list that names them")
-        if ids.min() < 0 or ids.max() >= len(self):
+        # Read as unsigned, a negative id is too large, so one pass checks both ends of the range.
+        if ids.dtype != np.int64 or ids.view(np.uint64).max() >= len(self):
             wrong = np.unique(ids[(ids < 0) | (ids >= len(self))]).tolist()
             cause = f"is out of range: {self._path} has the ids 0 to {len(self) - 1}"
             raise InputError(f"{self._kind} id {preview(wrong)} {cause}")
@@ -149,7 +150,7 @@ class RecordReader:
             _spans(fields.get("topic_spans", []), text, local.topics),
             *self._answers(fields),
             local,
-            sum(topic not in listed for topic in local.nodes[: local.topics].tolist()),
+            sum(not np.count_nonzero(listed == topic) for topic in local.nodes[: local.topics].tolist()),
             unlisted_ends,
         )
 

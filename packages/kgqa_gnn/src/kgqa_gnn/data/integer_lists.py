@@ -9,9 +9,10 @@ from pydantic_core import from_json
 
 from kgqa_gnn.data.arrays import Ints
 
-_SUBGRAPH = re.compile(r'"subgraph"\s*:\s*\{')
-_LIST = re.compile(r'\s*"(tuples|entities)"\s*:\s*(?=\[)')
+_SUBGRAPH = re.compile(rb'"subgraph"\s*:\s*\{')
+_LIST = re.compile(rb'\s*"(tuples|entities)"\s*:\s*(?=\[)')
 _WORD = 8  # bytes
+_COMMA = ord(",")
 
 
 def parse_question(line: str) -> Any | None:
@@ -19,59 +20,63 @@ def parse_question(line: str) -> Any | None:
 
     None for a line of any other form, or with a fault that a JSON parser must name.
     """
-    if not (subgraph := _SUBGRAPH.search(line)):
+    raw = line.encode()
+    if not (subgraph := _SUBGRAPH.search(raw)):
         return None
-    arrays, rest, at = {}, line[: subgraph.end()], subgraph.end()
-    while found := _LIST.match(line, at):
-        name, next_key = found[1], line.find('"', found.end())
-        at = line.rfind("]", found.end(), next_key if next_key > 0 else None) + 1
-        if (array := _parse(line[found.end() : at].encode(), 3 if name == "tuples" else 1)) is None:
+    arrays, rest, at = {}, raw[: subgraph.end()], subgraph.end()
+    while found := _LIST.match(raw, at):
+        name, next_key = found[1].decode(), raw.find(b'"', found.end())
+        at = raw.rfind(b"]", found.end(), next_key if next_key > 0 else None) + 1
+        if not at or (array := _parse(raw, found.end(), at, 3 if name == "tuples" else 1)) is None:
             return None
-        comma = "," if line.startswith(",", at) else ""
-        arrays[name], rest, at = array, f"{rest}{found[0]}null{comma}", at + len(comma)
+        comma = b"," if raw.startswith(b",", at) else b""
+        arrays[name], rest, at = array, rest + found[0] + b"null" + comma, at + len(comma)
     with suppress(ValueError, TypeError, KeyError, AttributeError):
-        fields = from_json(rest + line[at:])
+        fields = from_json(rest + raw[at:])
         if all(fields["subgraph"][name] is None for name in arrays):
             fields["subgraph"].update(arrays)
             return fields
     return None
 
 
-def _parse(text: bytes, width: int) -> Ints | None:
+def _parse(line: bytes, start: int, end: int, width: int) -> Ints | None:
     """`[1, 2]` for width 1 and `[[1, 2, 3], [4, 5, 6]]` for width 3, with or without the spaces.
 
-    With the punctuation known, the places where numbers end give their lengths. One gather then reads each
-    number and what follows it as two 64-bit words, and every byte is checked.
+    The commas give each number's place and length. One gather then reads the numbers as 64-bit words, a
+    column at a time, and every byte is checked. The list's key lies before `start`, so each word is whole.
     """
-    comma = b", " if b" " in text else b","
-    opening, closing = (b"[", b"]") if width == 1 else (b"[[", b"]]")
-    gaps = [comma] * (width - 1) + [closing[1:] + comma + opening[1:]]
-    if not (text.startswith(opening) and text.endswith(closing)):
+    text = np.frombuffer(line, np.uint8, end - start, start)
+    is_comma = text == _COMMA
+    is_comma[0] = is_comma[-1] = True  # The outer brackets bound a number as commas do.
+    commas = is_comma.nonzero()[0]
+    if (len(commas) - 1) % width:
         return None
-    padded = b"".join([bytes(_WORD), memoryview(text)[: -len(closing)], gaps[-1], bytes(_WORD)])
-    digit = np.frombuffer(padded, np.uint8) - np.uint8(ord("0")) < 10
-    ends = (digit[1:] < digit[:-1]).nonzero()[0]
-    if not len(ends) or len(ends) % width or ends[-1] != _WORD + len(text) - len(closing) - 1:
+    spaced = int(line.startswith(b", ", start + commas[1]))
+    if spaced and text[1:].take(commas[1:-1]).tobytes() != b" " * (len(commas) - 2):
         return None
-    windows = np.ndarray(len(padded) - 2 * _WORD + 1, "V16", padded, strides=(1,))
-    numbers, following = windows[ends - (_WORD - 1)].view("<u8").reshape(-1, 2).T
 
-    unused = np.empty_like(ends)  # Bytes of each number's word that lie before the number.
-    unused[0] = 2 * _WORD - 1 - ends[0] + len(opening) - len(gaps[-1])
-    np.subtract(ends[:-1], ends[1:] - _WORD, out=unused[1:])
-    for at, gap in enumerate(gaps):
-        unused[(at + 1) % width :: width] += len(gap)
-        if (following[at::width] & (256 ** len(gap) - 1) != int.from_bytes(gap, "little")).any():
+    bounds = np.empty((width + 1, len(commas[1:]) // width), dtype=np.int64)  # A row's commas, by column.
+    bounds[0], bounds[1:] = commas[:-1:width], commas[1:].reshape(-1, width).T
+    bounds[0, 0] -= spaced  # No space follows the outer bracket.
+    if width > 1:
+        bounds[0] += 1
+        bounds[-1] -= 1
+        openings, closings = text[spaced:].take(bounds[0]), text.take(bounds[-1])
+        if openings.tobytes() != b"[" * len(openings) or closings.tobytes() != b"]" * len(closings):
             return None
-    if unused.view(np.uint64).max() >= _WORD:
+
+    unused = (bounds[:-1] - bounds[1:]).view(np.uint64)  # Bytes of each number's word before the number.
+    unused += np.uint64(_WORD + 1 + spaced)
+    if unused.max() >= _WORD:
         return None
-    unused <<= 3
-    digits = numbers ^ np.uint64(0x3030303030303030)
-    digits >>= unused.view(np.uint64)
-    digits <<= unused.view(np.uint64)
-    if np.bitwise_or.reduce(digits) & np.uint64(0xF0F0F0F0F0F0F0F0):
+    digits = np.ndarray(len(text), "<u8", line, start - _WORD, strides=(1,))[bounds[1:]]
+    digits ^= np.uint64(0x3030303030303030)
+    unused <<= np.uint64(3)
+    digits >>= unused
+    digits <<= unused
+    if digits.view(np.uint8).max() > 9:
         return None
-    return _decimal(digits) if width == 1 else _decimal(digits).reshape(-1, width)
+    return _decimal(digits)[0] if width == 1 else _decimal(digits).T
 
 
 def _decimal(words: Ints) -> Ints:
