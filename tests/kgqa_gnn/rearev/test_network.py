@@ -1,31 +1,19 @@
-import numpy as np
 import pytest
 import torch
 
-from kgqa_gnn.data.subgraph import Subgraph
-from kgqa_gnn.paths.tokens import PaddedText
+from kgqa_gnn.rearev import dropout as dropout_module
+from kgqa_gnn.rearev.backbone import Shape
 from kgqa_gnn.rearev.checkpoint import checkpoint_name
 from kgqa_gnn.rearev.dropout import SharedDropout
 from kgqa_gnn.rearev.engines import engine_named
+from kgqa_gnn.rearev.folded import FoldedReaRev
 from kgqa_gnn.rearev.layers import WeightedSum
-from kgqa_gnn.rearev.network import ReaRev, Shape
-from kgqa_gnn.rearev.packing import PackedGraphs
+from kgqa_gnn.rearev.network import ReaRev
 from kgqa_gnn.rearev.readers import TransformerReader
 from support.dense_rearev import checkpoint_weights, dense_rearev, pooled_relation
+from support.packed_batch import DIM, GRAPHS, QUESTIONS, RELATION_TEXTS, SUBGRAPHS, WIDTH, packed, states_of
 
-WIDTH, DIM, RELATIONS, TOKENS = 6, 8, 5, 4
 ENGINES = ["torch", "dgl"]
-
-
-def subgraph(nodes, triples, topics):
-    random = np.random.default_rng(nodes)
-    return Subgraph(
-        np.arange(nodes), random.integers([nodes or 1, RELATIONS, nodes or 1], size=(triples, 3)), topics
-    )
-
-
-# Parallel edges and loops, two topics, no triple, no node, no topic.
-SUBGRAPHS = [subgraph(4, 30, 1), subgraph(9, 12, 2), subgraph(2, 0, 1), subgraph(0, 0, 0), subgraph(5, 6, 0)]
 
 
 def network_and_weights(dropout=0.0, mask_topics=False):
@@ -36,35 +24,18 @@ def network_and_weights(dropout=0.0, mask_topics=False):
     return network, {name: weight.requires_grad_() for name, weight in weights.items()}
 
 
-def texts(count):
-    values = torch.randn(
-        count, TOKENS, WIDTH, dtype=torch.float64, generator=torch.Generator().manual_seed(count)
-    )
-    return PaddedText(values, torch.arange(TOKENS) <= torch.arange(count)[:, None] % TOKENS)
-
-
-def packed(network, engine):
-    graphs = PackedGraphs.of(SUBGRAPHS, RELATIONS, torch.device("cpu"))
-    assert len(graphs.relations) == RELATIONS + 1
-    return network(graphs, texts(len(SUBGRAPHS)), (texts(2 * RELATIONS + 2), None), engine_named(engine))[
-        -1
-    ].exp()
-
-
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("mask_topics", [False, True])
 # A dropout too small to drop anything still takes the path that training takes.
 @pytest.mark.parametrize("dropout", [0.0, 1e-12])
 def test_values_and_gradients_equal_the_dense_version(engine, mask_topics, dropout):
     network, weights = network_and_weights(dropout, mask_topics)
-    relations = [
-        pooled_relation(weights, values[mask]) for values, mask in zip(*texts(2 * RELATIONS + 2), strict=True)
-    ]
+    relations = [pooled_relation(weights, states) for states in states_of(RELATION_TEXTS.tokens)]
     along, against = torch.stack(relations).chunk(2)
     expected = torch.cat(
         [
             dense_rearev(weights, values[mask], along, against, graph, 2, mask_topics)
-            for graph, values, mask in zip(SUBGRAPHS, *texts(len(SUBGRAPHS)), strict=True)
+            for graph, values, mask in zip(SUBGRAPHS, *QUESTIONS, strict=True)
         ]
     )
     found = packed(network, engine)
@@ -74,6 +45,20 @@ def test_values_and_gradients_equal_the_dense_version(engine, mask_topics, dropo
     for name, parameter in network.named_parameters():
         torch.testing.assert_close(parameter.grad, weights[checkpoint_name(name)].grad, msg=name)
     assert network.revisions[0].gate.weight.grad.abs().max() > 1e-6
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(("instructions", "layers", "entity_width"), [(1, 1, 0), (3, 3, 2)])
+def test_folded_inference_equals_the_network_after_every_layer(engine, instructions, layers, entity_width):
+    torch.manual_seed(0)
+    sizes = {"instructions": instructions, "layers": layers, "entity_width": entity_width}
+    shape = Shape(dim=DIM, iterations=2, dropout=0.2, mask_topics=layers > 1, **sizes)
+    network = ReaRev(TransformerReader(WIDTH, DIM), shape).double().eval()
+    entities = torch.randn(GRAPHS.nodes, entity_width, dtype=torch.float64)
+    expected = network(GRAPHS, QUESTIONS, RELATION_TEXTS, engine_named(engine), entities)
+    folded = FoldedReaRev(network, network.read_relations(RELATION_TEXTS))
+    found = folded(GRAPHS, QUESTIONS, engine_named(engine), entities)
+    torch.testing.assert_close(torch.stack(found), torch.stack(expected).exp())
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -89,11 +74,23 @@ def test_an_engine_sums_weighted_rows(engine):
 def test_dropout_acts_in_training_only_and_keeps_the_mean():
     network, _ = network_and_weights(dropout=0.2)
     torch.manual_seed(0)
-    thinned = SharedDropout(0.2, 100_000, torch.ones(1))(torch.ones(100_000))
+    ones = torch.ones(50_000, 4)
+    thinned = SharedDropout(0.2, ones).add_product(torch.zeros_like(ones), ones, torch.eye(4))
     assert (thinned == 0).float().mean() == pytest.approx(0.2, abs=0.01)
     assert thinned.mean() == pytest.approx(1, abs=0.01)
     assert not torch.equal(packed(network, "torch"), packed(network, "torch"))
     assert torch.equal(packed(network.eval(), "torch"), packed(network, "torch"))
+
+
+def test_the_gradients_of_dropout_use_each_blocks_own_mask(monkeypatch):
+    monkeypatch.setattr(dropout_module, "_CPU_BLOCK", 6)
+    inputs = [torch.randn(size, dtype=torch.float64, requires_grad=True) for size in [(5, 2), (5, 3), (3, 2)]]
+
+    def product(onto, values, weight):
+        torch.manual_seed(0)
+        return SharedDropout(0.5, values).add_product(onto.clone(), values, weight)
+
+    assert torch.autograd.gradcheck(product, inputs)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -16,8 +16,8 @@ from evigraph_common.outputs import check_output_folder
 from kgqa_gnn.data.dataset import Dataset
 from kgqa_gnn.data.settings import Settings
 from kgqa_gnn.paths.tokens import TokenEncoder
+from kgqa_gnn.rearev.backbone import Shape
 from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel, pagerank_retrieval
-from kgqa_gnn.rearev.network import Shape
 from kgqa_gnn.rearev.saved import MODEL_FILE, save_model
 
 _TRANSFORMER = "instruction.node_encoder."

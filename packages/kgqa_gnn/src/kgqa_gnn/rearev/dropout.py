@@ -1,24 +1,60 @@
-"""Dropout for the large tensors of one forward pass."""
+"""Dropout for the large tensors of one forward pass, fused with the linear map that follows it."""
+
+from typing import Any
 
 import torch
 from torch import Tensor
 
 _SHIFTS = 2**16
+_CPU_BLOCK = 2**17  # A block of this many values stays in the processor's cache, with its mask.
+_GPU_BLOCK = 2**22
 
 
 class SharedDropout:
-    """Draws one long mask, and gives each use a window of it at a random shift.
+    """Draws one mask, and gives each block of rows a window of it at a random shift.
 
     A mask of its own for each layer's node states would take a quarter of the time to train.
     """
 
-    def __init__(self, rate: float, most_values: int, like: Tensor) -> None:
+    def __init__(self, rate: float, like: Tensor) -> None:
         self.active = rate > 0
         if self.active:
-            self._mask = like.new_empty(most_values + _SHIFTS).uniform_().ge_(rate).div_(1 - rate)
+            self._block = _CPU_BLOCK if like.is_cpu else _GPU_BLOCK
+            self._mask = like.new_empty(self._block + _SHIFTS).uniform_().ge_(rate).div_(1 - rate)
 
-    def __call__(self, values: Tensor) -> Tensor:
+    def add_product(self, onto: Tensor, values: Tensor, weight: Tensor) -> Tensor:
+        """`onto += dropout(values) @ weight`, in place."""
         if not self.active:
-            return values
-        shift = int(torch.randint(_SHIFTS, ()))
-        return values * self._mask[shift : shift + values.numel()].view(values.shape)
+            return onto.addmm_(values, weight)
+        blocks = values.detach().split(max(self._block // values.shape[1], 1))
+        masks = []
+        for block, shift in zip(blocks, torch.randint(_SHIFTS, (len(blocks),)).tolist(), strict=True):
+            masks.append(self._mask[shift : shift + block.numel()].view(block.shape))
+        summed: Tensor = _MaskedProduct.apply(onto, values, weight, masks)
+        return summed
+
+
+class _MaskedProduct(torch.autograd.Function):
+    """Works a block of rows at a time in both directions, so the masked values never go out to memory."""
+
+    @staticmethod
+    def forward(ctx: Any, onto: Tensor, values: Tensor, weight: Tensor, masks: list[Tensor]) -> Tensor:
+        ctx.masks = masks
+        ctx.save_for_backward(values, weight)
+        ctx.mark_dirty(onto)
+        rows = [len(mask) for mask in masks]
+        for sums, block, mask in zip(onto.split(rows), values.split(rows), masks, strict=True):
+            sums.addmm_(block * mask, weight)
+        return onto
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        values, weight = ctx.saved_tensors
+        transposed = weight.T.contiguous()
+        for_values, for_transposed = values.new_empty(values.shape), torch.zeros_like(transposed)
+        rows = [len(mask) for mask in ctx.masks]
+        blocks = (whole.split(rows) for whole in (gradient, values, for_values))
+        for incoming, block, outgoing, mask in zip(*blocks, ctx.masks, strict=True):
+            for_transposed.addmm_(incoming.T, block * mask)
+            torch.mm(incoming, transposed, out=outgoing).mul_(mask)
+        return gradient, for_values, for_transposed.T, None

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from evigraph_common.errors import InputError
+from kgqa_gnn.data.arrays import stable_order
 from kgqa_gnn.data.settings import EngineName
 
 Engine = Callable[[Tensor, Tensor], Tensor]  # From the table and the edges' weights.
@@ -46,7 +47,7 @@ class TorchEngine:
 
     @cached_property
     def _by_row(self) -> tuple[Tensor, Tensor, Tensor]:
-        order = self._rows.argsort(stable=True)
+        order = torch.from_numpy(stable_order(self._rows.cpu().numpy())).to(self._rows.device)
         return order, self._targets[order], _starts(self._rows, self._row_count)
 
     def transposed(self, values: Tensor, weights: Tensor) -> Tensor:

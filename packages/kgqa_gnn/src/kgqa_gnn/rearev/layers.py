@@ -1,4 +1,4 @@
-"""ReaRev's graph layers, on PyTorch Geometric's `MessagePassing`."""
+"""The graph layers, on PyTorch Geometric's `MessagePassing`."""
 
 import warnings
 from typing import NamedTuple, Self
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from kgqa_gnn.rearev.dropout import SharedDropout
 from kgqa_gnn.rearev.engines import Engine, EngineFactory
+from kgqa_gnn.rearev.packing import PackedGraphs
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message=".*torch.jit.script")
@@ -26,6 +27,11 @@ class Edges(NamedTuple):
     def of(cls, engine: EngineFactory, rows: Tensor, targets: Tensor, size: tuple[int, int]) -> Self:
         """`targets` must ascend."""
         return cls(rows, targets, size, engine(rows, targets, *size))
+
+    @classmethod
+    def to_nodes(cls, engine: EngineFactory, graphs: PackedGraphs) -> Self:
+        """Every edge of `graphs`, with both directions summed at a node."""
+        return cls.of(engine, graphs.rows, graphs.slots >> 1, (2 * graphs.pairs, graphs.nodes))
 
 
 class WeightedSum(MessagePassing):
@@ -73,13 +79,11 @@ class ReasoningLayer(WeightedSum):
         for_table = self.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
         if drop.active:
             messages = super().forward(edges, table.flatten(0, 1), weights).view(-1, 2 * table.shape[2])
-            sums = drop(messages) @ for_table.flatten(0, 1)
+            sums = drop.add_product(nodes.new_zeros(len(messages), dim), messages, for_table.flatten(0, 1))
         else:  # E is linear, so it can act on the small table in place of every node's messages.
             sums = super().forward(edges, (table @ for_table).flatten(0, 1), weights)
-        for_nodes = self.weight[:, :dim].T.contiguous()
-        updated: Tensor
         if targets is None:
-            updated = sums.addmm_(drop(nodes), for_nodes)
+            sums = sums.add_(self.bias)
         else:
-            updated = (drop(nodes) @ for_nodes).index_add_(0, targets, sums)
-        return updated.add_(self.bias).relu_()
+            sums = self.bias.repeat(len(nodes), 1).index_add_(0, targets, sums)
+        return drop.add_product(sums, nodes, self.weight[:, :dim].T.contiguous()).relu_()

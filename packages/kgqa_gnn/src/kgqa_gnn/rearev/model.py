@@ -1,7 +1,7 @@
 """A ReaRev network with all that it needs to read questions, relations and subgraphs."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 from evigraph_common import limits
 from evigraph_common.encoders import choose_device
@@ -25,10 +25,12 @@ from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.paths.model import PathModel
 from kgqa_gnn.paths.retriever import Retrieved, Retriever
 from kgqa_gnn.paths.tokens import QUESTIONS_PER_ENCODING, PaddedText, TokenEncoder, Tokens
-from kgqa_gnn.rearev.engines import engine_named
-from kgqa_gnn.rearev.network import ReaRev, Shape
+from kgqa_gnn.rearev.backbone import RelationTexts, Shape
+from kgqa_gnn.rearev.engines import EngineFactory, engine_named
+from kgqa_gnn.rearev.folded import FoldedReaRev
+from kgqa_gnn.rearev.network import ReaRev
 from kgqa_gnn.rearev.packing import PackedGraphs
-from kgqa_gnn.rearev.readers import LstmReader, TransformerReader, WordEncoder
+from kgqa_gnn.rearev.readers import LstmReader, Reader, TransformerReader, WordEncoder
 from kgqa_gnn.rearev.texts import TextEncoder
 from kgqa_gnn.retrieve.outcome import Distribution, Outcome
 from kgqa_gnn.retrieve.routes import Hop, routes_from_topics
@@ -36,9 +38,11 @@ from kgqa_gnn.retrieve.routes import Hop, routes_from_topics
 ENTITY_VECTORS = "entity_emb_100d.npy"
 RELATION_VECTORS = "relation_emb_100d.npy"
 
-_NODES_PER_BATCH = 8_000  # Small enough for a batch's node states to stay in the processor's cache.
-_RELATIONS_PER_READING = 512
+_NODES_PER_BATCH = 32_000  # Enough to spread the cost of each call of torch, in a few MiB of node states.
 _PUBLISHED_SUBGRAPH_ENTITIES = 2_000
+
+# Gives probabilities `[nodes]` after each layer. The last argument holds the nodes' embeddings by id.
+Predictor = Callable[[PackedGraphs, PaddedText, EngineFactory, Tensor | None], list[Tensor]]
 
 
 class ReaRevCard(Schema):
@@ -78,6 +82,14 @@ class VocabularyInputs:
     def self_loop(self) -> int:
         return len(self.relation_tokens.counts) // 2 - 1
 
+    def relation_texts(self, relations: Tensor) -> RelationTexts:
+        """What a network reads the relations with these ids from."""
+        ids, embeddings = relations.numpy(), self.relation_embeddings
+        texts = np.concatenate([2 * ids, 2 * ids + 1])
+        return RelationTexts(
+            self.relation_tokens, texts, None if embeddings is None else embeddings[relations]
+        )
+
 
 class ReaRevModel:
     """A ReaRev network with its text encoder, engine and retriever."""
@@ -99,7 +111,7 @@ class ReaRevModel:
         self.topics_may_answer = card.topics_may_answer
         self.own_encoder = TokenEncoder(str(own_encoder), self.device) if own_encoder else None
         shape = card.shape
-        reader: nn.Module
+        reader: Reader
         if card.words is None:
             transformer = self.own_encoder or TokenEncoder(card.settings.encoder, self.device)
             self._texts = TextEncoder(transformer, card.sees_padding)
@@ -112,6 +124,7 @@ class ReaRevModel:
             table = torch.zeros(len(card.relations) + 1, shape.relation_width)
             self.network.register_buffer("relation_table", table)
         self.network.to(self.device)
+        self._last_read: tuple[KbVocabulary, Tokens] | None = None
 
     def vocabulary_inputs(self, vocabulary: KbVocabulary, dataset: Dataset | None = None) -> VocabularyInputs:
         relations = entities = None
@@ -131,18 +144,18 @@ class ReaRevModel:
                     " with the same entities.txt"
                 )
             entities = dataset.vectors(ENTITY_VECTORS, len(vocabulary.entities))
-        return VocabularyInputs(self._texts.relations(vocabulary.wordings), relations, entities)
+        return VocabularyInputs(self._relation_tokens(vocabulary), relations, entities)
+
+    def _relation_tokens(self, vocabulary: KbVocabulary) -> Tokens:
+        """Those of the last vocabulary are kept, since questions come many to a KB."""
+        if self._last_read is None or self._last_read[0] is not vocabulary:
+            tokens = self._texts.relations(vocabulary.wordings)
+            self._last_read = vocabulary, replace(tokens, values=tokens.values.to(self.device))
+        return self._last_read[1]
 
     def question_tokens(self, questions: Sequence[tuple[str, Sequence[Span]]], most_words: int = 0) -> Tokens:
         texts = [mask_topics(text, spans) if self.card.topics_as_x else text for text, spans in questions]
         return self._texts.questions(texts, most_words or _most_words(texts))
-
-    def relation_inputs(
-        self, inputs: VocabularyInputs, relations: Tensor
-    ) -> tuple[PaddedText, Tensor | None]:
-        ids, embeddings = relations.numpy(), inputs.relation_embeddings
-        text = inputs.relation_tokens.padded(np.concatenate([2 * ids, 2 * ids + 1]), self.device)
-        return text, None if embeddings is None else embeddings[relations]
 
     def entity_inputs(self, inputs: VocabularyInputs, subgraphs: Sequence[Subgraph]) -> Tensor | None:
         if inputs.entity_embeddings is None:
@@ -151,24 +164,23 @@ class ReaRevModel:
         return torch.from_numpy(np.asarray(vectors, dtype=np.float32)).to(self.device)
 
     @torch.no_grad()
-    def relation_vectors(self, inputs: VocabularyInputs) -> Tensor:
-        """`[2, relations + 1, dim]` under the present weights, which inference reads only once."""
-        self.network.eval()
-        parts = torch.arange(inputs.self_loop + 1).split(_RELATIONS_PER_READING)
-        vectors = [self.network.read_relations(*self.relation_inputs(inputs, part)) for part in parts]
-        return torch.cat(vectors, dim=1)
+    def predictor(self, inputs: VocabularyInputs) -> Predictor:
+        """The network as it infers under its present weights, with all relations read once."""
+        network = self.network.eval()
+        vectors = network.read_relations(inputs.relation_texts(torch.arange(inputs.self_loop + 1)))
+        return FoldedReaRev(network, vectors)
 
     def infer(
         self,
         inputs: VocabularyInputs,
-        relations: Tensor,
         tokens: Tokens,
         subgraphs: Sequence[Subgraph],
         *,
+        predictor: Predictor | None = None,
         explain: bool = False,
     ) -> Iterator[Distribution]:
         """A distribution over each subgraph's nodes, in local order. `tokens` holds their questions."""
-        self.network.eval()
+        predict = predictor or self.predictor(inputs)
         batch_of = offsets_of([len(subgraph.nodes) for subgraph in subgraphs])[:-1] // _NODES_PER_BATCH
         for start, end in pairwise([*np.unique(batch_of, return_index=True)[1], len(subgraphs)]):
             batch = subgraphs[start:end]
@@ -176,9 +188,9 @@ class ReaRevModel:
             with torch.inference_mode():
                 question = tokens.padded(np.arange(start, end), self.device)
                 entities = self.entity_inputs(inputs, batch)
-                steps = self.network(graphs, question, relations[:, graphs.relations], self.engine, entities)
-                layers = torch.stack(steps if explain else steps[-1:]).exp().cpu().numpy()
-            bounds = offsets_of([len(subgraph.nodes) for subgraph in batch])[1:-1]
+                steps = predict(graphs, question, self.engine, entities)
+                layers = torch.stack(steps if explain else steps[-1:]).cpu().numpy()
+            bounds = offsets_of(graphs.sizes)[1:-1]
             for subgraph, own in zip(batch, np.split(layers, bounds, axis=1), strict=True):
                 by_iteration = np.split(own, self.card.shape.iterations) if explain else []
                 yield Distribution(subgraph.nodes, own[-1], [_carrier(subgraph, p) for p in by_iteration])
@@ -187,12 +199,12 @@ class ReaRevModel:
         self, dataset: Dataset, split: Split, *, explain: bool = False
     ) -> Iterator[Distribution]:
         inputs = self.vocabulary_inputs(dataset.vocabulary, dataset)
-        relations = self.relation_vectors(inputs)
+        predictor = self.predictor(inputs)
         most_words = _most_words(split.questions["text"].to_list())
         for samples in split.blocks(QUESTIONS_PER_ENCODING):
             tokens = self.question_tokens([(sample.text, sample.spans) for sample in samples], most_words)
             subgraphs = [sample.subgraph for sample in samples]
-            yield from self.infer(inputs, relations, tokens, subgraphs, explain=explain)
+            yield from self.infer(inputs, tokens, subgraphs, predictor=predictor, explain=explain)
 
     def answer(
         self, kb: KnowledgeBase, queries: Sequence[Query], *, abstain: bool = True
@@ -200,7 +212,7 @@ class ReaRevModel:
         inputs = self.vocabulary_inputs(kb.vocabulary)
         found = list(self.retriever.retrieve(kb, queries))
         tokens = self.question_tokens([(query.text, query.spans) for query in queries])
-        inferred = self.infer(inputs, self.relation_vectors(inputs), tokens, [f.subgraph for f in found])
+        inferred = self.infer(inputs, tokens, [f.subgraph for f in found])
         for retrieved, distribution in zip(found, inferred, strict=True):
             if abstain and retrieved.p_no_answer > 0.5:
                 yield Outcome(retrieved.p_no_answer)

@@ -31,7 +31,7 @@ class PackedGraphs:
     directions. Edges are sorted by slot, which is `2 * target`, plus 1 against the triple.
     """
 
-    questions: int
+    sizes: list[int]  # Each question's number of nodes.
     owners: Tensor  # [nodes] each node's question
     topics: Tensor  # [topic nodes]
     relations: Tensor  # [relations] the global ids that occur, ascending, on the CPU
@@ -47,13 +47,15 @@ class PackedGraphs:
         sizes = [len(subgraph.nodes) for subgraph in subgraphs]
         starts = offsets_of(sizes)
         owners, nodes = np.repeat(np.arange(len(sizes)), sizes), np.arange(starts[-1])
-        heads, relations, tails = np.concatenate([subgraph.triples for subgraph in subgraphs]).T
-        shifts = np.repeat(starts[:-1], [len(subgraph.triples) for subgraph in subgraphs])
-        heads, tails = (np.concatenate([ends + shifts, nodes]) for ends in (heads, tails))
-        relations = np.concatenate([relations, np.full_like(nodes, self_loop)])
+        keys = self_loop + 1  # A pair's key is its question times this, plus its relation.
+        parts = [
+            subgraph.triples.T + np.array([[start], [question * keys], [start]])
+            for question, (subgraph, start) in enumerate(zip(subgraphs, starts[:-1], strict=True))
+        ]
+        heads, pair_keys, tails = np.concatenate([*parts, [nodes, owners * keys + self_loop, nodes]], axis=1)
 
-        pairs, rows = _numbered(owners[heads] * (self_loop + 1) + relations)
-        pair_questions, pair_relations = np.divmod(pairs, self_loop + 1)
+        pairs, rows = _numbered(pair_keys)
+        pair_questions, pair_relations = np.divmod(pairs, keys)
         present = distinct(np.append(pair_relations, self_loop))
         slots = np.concatenate([2 * tails, 2 * heads + 1])
         order = stable_order(slots)
@@ -63,7 +65,7 @@ class PackedGraphs:
 
         places = nodes - starts[owners]
         return cls(
-            questions=len(sizes),
+            sizes=sizes,
             owners=tensor(owners),
             topics=tensor(np.flatnonzero(places < np.repeat([s.topics for s in subgraphs], sizes))),
             relations=torch.from_numpy(present),
@@ -100,14 +102,12 @@ class PackedGraphs:
 
     def log_softmax(self, scores: Tensor) -> Tensor:
         """Over each question's nodes."""
-        tops = scores.new_zeros(self.questions)
-        tops.scatter_reduce_(0, self.owners, scores.detach(), "amax", include_self=False)
-        shifted = scores - tops.index_select(0, self.owners)
-        sums = shifted.new_zeros(self.questions).index_add(0, self.owners, shifted.exp())
-        return shifted - sums.index_select(0, self.owners).log()
+        return torch.cat([own.log_softmax(dim=0) for own in scores.split(self.sizes)])
 
 
 def _numbered(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys and each key's position among them, by counting: keys span only a few thousands."""
-    occurs = np.bincount(keys) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
+    places = np.bincount(keys)
+    present = np.flatnonzero(places > 0)
+    places[present] = np.arange(len(present))
+    return present, places.take(keys)

@@ -1,14 +1,18 @@
-"""ReaRev's two ways to read a text: over a frozen transformer's states, or with an LSTM over words."""
+"""Two ways to read a text: over a frozen transformer's states, or with an LSTM over words."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from kgqa_gnn.data.arrays import offsets_of
+from kgqa_gnn.data.arrays import Ints, offsets_of
 from kgqa_gnn.paths.tokens import MOST_TOKENS, Tokens
+
+MASKED = -1e9
 
 _WORD = re.compile(r"'s|\w+(?:-\w+)*")
 
@@ -40,6 +44,21 @@ class TransformerReader(nn.Module):
         tokens = self.project(states)
         return tokens, tokens[:, 0]
 
+    def pool(self, tokens: Tokens, texts: Ints, attention: nn.Linear) -> Tensor:
+        """`[texts, dim]`: each text's vectors, weighted by `attention`.
+
+        The projection is linear, so it can follow the pooling, and act once a text and not once a token.
+        """
+        states = tokens.values
+        positions = replace(tokens, values=torch.arange(len(states)))
+        rows, mask = positions.padded(texts, states.device)
+        scores = (states @ (attention.weight[0] @ self.project.weight))[rows]
+        weights = scores.masked_fill(~mask, MASKED).softmax(dim=1)
+        pooled: Tensor = self.project(
+            functional.embedding_bag(rows, states, mode="sum", per_sample_weights=weights)
+        )
+        return pooled
+
 
 class LstmReader(nn.Module):
     def __init__(self, words: int, width: int, dim: int, dropout: float) -> None:
@@ -52,3 +71,18 @@ class LstmReader(nn.Module):
         """A vector a word `[texts, words, dim]`, and one a text, from its last word."""
         states, _ = self.lstm(self.drop(self.words(ids)))
         return states, states[torch.arange(len(ids)), mask.sum(dim=1) - 1]
+
+    def pool(self, tokens: Tokens, texts: Ints, attention: nn.Linear) -> Tensor:
+        """`[texts, dim]`: each text's vectors, weighted by `attention`."""
+        ids, mask = tokens.padded(texts, tokens.values.device)
+        states, _ = self(ids, mask)
+        return attend(attention(states), states, mask)
+
+
+Reader = TransformerReader | LstmReader
+
+
+def attend(scores: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
+    """`[texts, dim]` from scores `[texts, tokens, 1]` and vectors `[texts, tokens, dim]`."""
+    weights = functional.softmax(scores.masked_fill(~mask[..., None], MASKED), dim=1)
+    return (weights * tokens).sum(dim=1)

@@ -19,6 +19,7 @@ from kgqa_gnn.data.settings import EPS, Settings
 from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.evaluate.splits import judge
 from kgqa_gnn.paths.tokens import TokenEncoder
+from kgqa_gnn.rearev.backbone import Shape
 from kgqa_gnn.rearev.model import (
     ENTITY_VECTORS,
     RELATION_VECTORS,
@@ -26,7 +27,6 @@ from kgqa_gnn.rearev.model import (
     ReaRevModel,
     pagerank_retrieval,
 )
-from kgqa_gnn.rearev.network import Shape
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import words_of
 from kgqa_gnn.rearev.saved import load_retriever
@@ -85,7 +85,7 @@ class ReaRevTask:
         subgraphs = [self._with_facts_dropped(sample.subgraph, random) for sample in samples]
         graphs = PackedGraphs.of(subgraphs, inputs.self_loop, model.device)
         question = self._train_tokens.padded(examples, model.device)
-        relations = model.relation_inputs(inputs, graphs.relations)
+        relations = inputs.relation_texts(graphs.relations)
         entities = model.entity_inputs(inputs, subgraphs)
         log_p = network(graphs, question, relations, model.engine, entities)[-1]
         target = np.concatenate([gold / gold.sum() for gold in map(self._gold, samples)])
@@ -93,7 +93,7 @@ class ReaRevTask:
 
     def validate(self) -> tuple[float, float]:
         model, subgraphs = self.model, [sample.subgraph for sample in self._dev]
-        found = model.infer(self._inputs, model.relation_vectors(self._inputs), self._dev_tokens, subgraphs)
+        found = model.infer(self._inputs, self._dev_tokens, subgraphs)
         lines = list(judge(self._dataset, self._dev, found, model.topics_may_answer, EPS))
         hit, f1 = np.mean([(line.scores.hit, line.scores.f1) for line in lines], axis=0).tolist()
         return hit, (hit + f1) / 2
