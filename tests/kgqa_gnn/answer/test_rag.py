@@ -4,6 +4,7 @@ import pytest
 
 from evigraph_common.files import read_jsonl
 from evigraph_common.outputs import write_json, write_jsonl
+from kgqa_gnn import write_prompts
 from kgqa_gnn.answer.prompt_text import chat_prompt, llama_prompt, path_lines
 
 QUESTION = "Who founded [Norvik Shipping]?"
@@ -45,6 +46,27 @@ def test_prompts_from_an_info_file_of_gnn_rag(kgqa, gnn_rag_folder, tmp_path):
     assert "has 3 lines and the split has 2" in kgqa(*arguments, status=2).stderr
     write_jsonl(info, [line | {"question": "how tall is mount ansel"}])
     assert "line 1: is not about the question 'q1'" in kgqa(*arguments, status=2).stderr
+
+
+def test_several_info_files_give_the_union_of_their_candidates(kgqa, gnn_rag_folder, tmp_path):
+    star = {"tuples": [[3, 0, end] for end in (0, 1, 2, 4)], "entities": [0, 1, 2, 3, 4]}
+    folder, out = gnn_rag_folder({"entities": []}, {"subgraph": star}), tmp_path / "prompts.jsonl"
+    theirs, ours = tmp_path / "theirs.info", tmp_path / "ours.info"
+    write_jsonl(theirs, [{"answers": [], "cand": [["m.a", 0.6], ["m.b", 0.3], ["m.c", 0.1]]}])
+    lines = [{"id": "q0", "cand": []}, {"id": "q1", "cand": [["m.c", 0.55], ["m.e", 0.45]]}]
+    write_jsonl(ours, [line | {"answers": []} for line in lines])
+
+    def ends():
+        prompt = json.loads(out.read_text().splitlines()[1])["input"]
+        return [line.split(" -> ")[-1] for line in prompt.splitlines() if " -> " in line]
+
+    kgqa("prompts", theirs, ours, folder, "--out", out)
+    assert ends() == ["m.a", "m.c", "m.e", "m.b"]
+    write_prompts(str(ours), folder, out)
+    assert ends() == ["m.c", "m.e"]
+    write_jsonl(ours, [{"id": "other", "answers": [], "cand": []}])
+    refusal = kgqa("prompts", theirs, ours, folder, "--out", out, status=2)
+    assert "ours.info, line 1: is not about" in refusal.stderr
 
 
 @pytest.mark.realdata

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product
+from os import PathLike
 from pathlib import Path
 
 from rapidfuzz import fuzz
@@ -23,6 +24,8 @@ from kgqa_gnn.retrieve.routes import routes_from_topics, trace
 
 _SAME_QUESTION = 80
 
+Candidates = Sequence[tuple[str, float]]
+
 
 class PromptSummary(Schema):
     """`cut_to_budget` counts prompts that could not hold all their paths."""
@@ -33,7 +36,7 @@ class PromptSummary(Schema):
 
 
 def write_prompts(
-    source: StrPath,
+    source: StrPath | Sequence[StrPath],
     dataset: StrPath,
     out: StrPath,
     split: str | None = None,
@@ -45,7 +48,8 @@ def write_prompts(
     """Write `id`, `question`, `ground_truth` and the prompt `input` for each question of a split.
 
     Args:
-        source: A model folder or a `.info` file, which gives each question's candidates.
+        source: A model folder or a `.info` file, which gives each question's candidates. Several give
+            the union of theirs, each candidate ranked by its highest probability.
         dataset: The dataset's folder.
         out: The JSON Lines file to write.
         split: `train`, `dev` or `test`. By default the last that the dataset has.
@@ -57,16 +61,21 @@ def write_prompts(
         How many prompts were written, had no paths, or were cut to the budget.
 
     Raises:
-        InputError: An input cannot be read, or the `.info` file is about other questions.
+        InputError: There is no source, an input cannot be read, or a `.info` file is about other questions.
         ServiceError: The pretrained encoder cannot be loaded, or the LLM's server fails.
     """
+    sources = [source] if isinstance(source, str | PathLike) else source
+    if not sources:
+        raise InputError("prompts need a model or a .info file")
     reader = ChatModel(llm) if llm else None
     data = Dataset(dataset)
     split = split or next(reversed(data.splits), "test")
     samples, vocabulary = data.split(split).samples(), data.vocabulary
-    candidates = (
-        _from_model(source, data, split, device) if Path(source).is_dir() else _from_info(source, samples)
-    )
+    by_source = [
+        _from_model(path, data, split, device) if Path(path).is_dir() else _from_info(path, samples)
+        for path in sources
+    ]
+    candidates = map(_union, zip(*by_source, strict=True))
     records, without_paths, cut = [], 0, 0
     for sample, entities in zip(track(samples, "Writing prompts"), candidates, strict=True):
         lines, whole = path_lines(_shortest_paths(sample, entities, vocabulary), vocabulary.name_of, budget)
@@ -87,6 +96,12 @@ def write_prompts(
     return PromptSummary(questions=len(records), without_paths=without_paths, cut_to_budget=cut)
 
 
+def _union(by_source: Sequence[Candidates]) -> list[str]:
+    """Best first, so that the budget cuts the least likely whichever source they came from."""
+    ranked = sorted(chain(*by_source), key=lambda candidate: -candidate[1])
+    return list(dict.fromkeys(entity for entity, _ in ranked))
+
+
 def _shortest_paths(
     sample: Sample, candidates: Sequence[str], vocabulary: KbVocabulary
 ) -> Iterator[list[Triple]]:
@@ -98,15 +113,15 @@ def _shortest_paths(
             yield from (vocabulary.spell(triples[rows]) for rows in trace(route, node))
 
 
-def _from_model(folder: StrPath, dataset: Dataset, split: str, device: str | None) -> list[list[str]]:
+def _from_model(folder: StrPath, dataset: Dataset, split: str, device: str | None) -> list[Candidates]:
     from kgqa_gnn.evaluate.splits import judge_split  # Only this source needs torch.
     from kgqa_gnn.rearev.saved import load_model
 
     results = judge_split(load_model(folder, device), dataset, split)
-    return [[entity for entity, _ in result.candidates] for result in results]
+    return [result.candidates for result in results]
 
 
-def _from_info(path: StrPath, samples: Sequence[Sample]) -> list[list[str]]:
+def _from_info(path: StrPath, samples: Sequence[Sample]) -> list[Candidates]:
     """Lines pair with questions in order. GNN-RAG writes none for a question with no topic entity."""
     lines = read_info(path)
     paired = [at for at, sample in enumerate(samples) if len(lines) == len(samples) or sample.subgraph.topics]
@@ -114,12 +129,12 @@ def _from_info(path: StrPath, samples: Sequence[Sample]) -> list[list[str]]:
         raise InputError(
             f"has {len(lines):,} lines and the split has {len(samples):,} questions; check --split", path
         )
-    candidates: list[list[str]] = [[] for _ in samples]
+    candidates: list[Candidates] = [[] for _ in samples]
     for at, (number, line) in zip(paired, lines.items(), strict=True):
         if not _is_about(line, samples[at]):
             cause = f"is not about the question {samples[at].id!r}, which has this place in the split"
             raise InputError(cause, path, number)
-        candidates[at] = [entity for entity, _ in line.cand]
+        candidates[at] = line.cand
     return candidates
 
 

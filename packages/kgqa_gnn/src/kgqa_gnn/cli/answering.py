@@ -61,7 +61,7 @@ def predict(as_json: bool, **arguments: Any) -> None:
 
 
 @click.command()
-@click.argument("source", type=PATH, metavar="MODEL|FILE.info")
+@click.argument("source", type=PATH, nargs=-1, required=True, metavar="MODEL|FILE.info...")
 @click.argument("dataset", type=PATH)
 @click.option("--out", type=PATH, required=True, metavar="FILE.jsonl")
 @click.option("--split", type=SPLIT, help="[default: test, or else the last that the dataset has]")
@@ -76,6 +76,6 @@ def predict(as_json: bool, **arguments: Any) -> None:
 @model_options
 @json_option
 def prompts(as_json: bool, **arguments: Any) -> None:
-    """Write each question's shortest paths as a prompt for an LLM."""
+    """Write each question's shortest paths as a prompt for an LLM. Several sources pool their candidates."""
     device = pop_settings(arguments).device
     show_fields(kgqa_gnn.write_prompts(**arguments, device=device), as_json)
