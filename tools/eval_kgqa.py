@@ -6,7 +6,9 @@ Run it as `uv run tools/eval_kgqa.py DATA [SET...]`, where DATA is the folder th
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -24,6 +26,7 @@ from kgqa_gnn import (
     read_questions,
     train_model,
 )
+from kgqa_gnn.data.settings import ModelKind, RetrieverName
 from kgqa_gnn.evaluate.metrics import Metrics, score_question, summarise
 
 _UNMARKED_QUESTIONS = 1_000
@@ -69,19 +72,33 @@ def score_predictions(reasoner: Reasoner, kb: KnowledgeBase, questions: Sequence
 @click.command(help=__doc__)
 @click.argument("data", type=PATH)
 @click.argument("names", type=click.Choice(NAMES), nargs=-1, metavar="[SET]...")
-@click.option("--rearev", is_flag=True, help="Train ReaRev in place of the path model.")
+@click.option("--model", type=click.Choice(get_args(ModelKind)), default="paths", show_default=True)
+@click.option("--rearev", is_flag=True, help="Short for --model rearev.")
+@click.option("--retriever", type=click.Choice(get_args(RetrieverName)), default="paths", show_default=True)
+@click.option("--train-questions", type=click.IntRange(min=1), help="Train on only this many.")
 @click.option("--bare", is_flag=True, help="Train on no labelled question.")
 @click.option("--in-memory", is_flag=True, help="Train the same path model without preparing subgraphs.")
 @json_option
 def main(
-    data: Path, names: tuple[str, ...], rearev: bool, bare: bool, in_memory: bool, as_json: bool
+    data: Path,
+    names: tuple[str, ...],
+    model: ModelKind,
+    rearev: bool,
+    retriever: RetrieverName,
+    train_questions: int | None,
+    bare: bool,
+    in_memory: bool,
+    as_json: bool,
 ) -> None:
-    if rearev and in_memory:
-        raise click.UsageError("ReaRev needs subgraphs, so it cannot be trained --in-memory")
-    settings, results = Settings(model="rearev" if rearev else "paths"), {}
+    model = "rearev" if rearev else model
+    if model != "paths" and in_memory:
+        raise click.UsageError("a graph network needs subgraphs, so it cannot be trained --in-memory")
+    settings, results = Settings(model=model, retriever=retriever), {}
     for name in names or NAMES:
+        whole = load_set(data, name)
+        chosen = replace(whole, train=whole.train[:train_questions])
         with tempfile.TemporaryDirectory() as scratch:
-            results[name] = measure(load_set(data, name), Path(scratch), settings, bare, in_memory)
+            results[name] = measure(chosen, Path(scratch), settings, bare, in_memory)
         click.echo(f"{name}: {results[name]}", err=True)
     if as_json:
         print_json(results)

@@ -38,12 +38,12 @@ def test_a_saved_run_resumes(samples):
     "name", ["dataset-v1/prepared.json", "model-v1/model.json", "model-v1/training.json"]
 )
 def test_a_newer_version_is_refused(kgqa, samples, name):
-    (samples / name).write_text(json.dumps(json.loads((samples / name).read_text()) | {"format_version": 2}))
+    (samples / name).write_text(json.dumps(json.loads((samples / name).read_text()) | {"format_version": 99}))
     model, dataset = samples / "model-v1", samples / "dataset-v1"
     command = (
         ("train", dataset, "--resume", "--out", model) if "training" in name else ("evaluate", model, dataset)
     )
-    assert "version 2, and this release reads up to 1" in kgqa(*command, status=2).stderr
+    assert "version 99, and this release reads up to" in kgqa(*command, status=2).stderr
 
 
 def test_a_damaged_model_is_refused(kgqa, samples):

@@ -37,23 +37,31 @@ def pooled_relation(weights, states):
     return (linear(weights, "self_att_r.attn_linear", tokens).softmax(dim=0) * tokens).sum(dim=0)
 
 
-def dense_rearev(weights, question, along, against, subgraph, iterations, mask_topics=False):
-    """`along` and `against` hold a vector for each relation, and the self-loop's last."""
-    size, count = len(subgraph.nodes), sum(name.endswith("fusion.g.weight") for name in weights)
-    layers = sum("e2e_linear" in name for name in weights) // 2
+def adjacency(subgraph, along):
+    """`[heads, relations, tails]`: the number of such triples, with the self-loop as the last relation."""
+    size = len(subgraph.nodes)
     edges = torch.zeros(size, len(along), size, dtype=along.dtype)
     for head, relation, tail in [*subgraph.triples.tolist(), *((node, -1, node) for node in range(size))]:
         edges[head, relation, tail] += 1
+    return edges
 
-    tokens = linear(weights, "instruction.question_emb", question)
+
+def dense_instructions(weights, tokens, count):
     instructions = [torch.zeros_like(tokens[0])]
     for k in range(count):
         last, seen = instructions[-1], linear(weights, f"instruction.question_linear{k}", tokens[0])
         context = linear(weights, "instruction.cq_linear", torch.cat([last, seen, seen - last, seen * last]))
         attention = linear(weights, "instruction.ca_linear", context * tokens).softmax(dim=0)
         instructions.append((attention * tokens).sum(dim=0))
-    instructions.pop(0)
+    return instructions[1:]
 
+
+def dense_rearev(weights, question, along, against, subgraph, iterations, mask_topics=False):
+    """`along` and `against` hold a vector for each relation, and the self-loop's last."""
+    size, count = len(subgraph.nodes), sum(name.endswith("fusion.g.weight") for name in weights)
+    layers = sum("e2e_linear" in name for name in weights) // 2
+    edges = adjacency(subgraph, along)
+    instructions = dense_instructions(weights, linear(weights, "instruction.question_emb", question), count)
     h = ((edges.sum(dim=2) + edges.sum(dim=0).T) @ linear(weights, "type_layer.kb_self_linear", along)).relu()
     is_topic = torch.arange(size) < subgraph.topics
     for _ in range(iterations):

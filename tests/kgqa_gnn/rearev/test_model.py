@@ -38,13 +38,35 @@ def test_it_learns_on_path_subgraphs_and_answers_from_the_kb(kgqa, kb_file, tmp_
     assert "no answer" in kgqa("ask", model, "--kb", kb_file, "Who founded Wick Instruments?").stdout
 
 
+@pytest.mark.parametrize("name", ["nsm", "graftnet"])
+def test_nsm_and_graftnet_learn_and_answer_from_the_kb(kgqa, dataset, kb_file, tmp_path, name):
+    settings = Settings(model=name, epochs=14, batch_size=16, learning_rate=5e-3)
+    model = tmp_path / "model"
+    assert train_model(dataset, model, settings).model == name
+    assert evaluate_model(model, dataset, info=tmp_path / "test.info").hit >= 0.8
+    line = json.loads((tmp_path / "test.info").read_text().splitlines()[0])
+    assert [key for key in line if key.isdecimal()] == ["0", "1"]
+    best = kgqa("ask", model, "--kb", kb_file, "Who founded Norvik Shipping?", "--json").value["answers"][0]
+    assert best["name"] == "Kaia Aldermark"
+    refusal = kgqa("train", dataset, "--model", name, "--num-iter", 2, "--out", model, status=2)
+    assert "takes only num_gnn" in refusal.stderr
+
+
 @pytest.mark.parametrize(
-    "options", [(), ("--engine", "dgl"), ("--question-encoder", "lstm"), ("--model", "paths")]
+    ("name", "options"),
+    [
+        ("rearev", ()),
+        ("rearev", ("--engine", "dgl")),
+        ("rearev", ("--question-encoder", "lstm")),
+        ("paths", ("--model", "paths")),
+        ("nsm", ("--model", "nsm", "--question-encoder", "lstm")),
+        ("graftnet", ("--model", "graftnet", "--engine", "dgl")),
+    ],
 )
-def test_no_edge_case_is_skipped(kgqa, gnn_rag_folder, tmp_path, options):
+def test_no_edge_case_is_skipped(kgqa, gnn_rag_folder, tmp_path, name, options):
     folder = gnn_rag_folder(*EDGE_CASES, splits=("train", "test"))
     result = kgqa("train", folder, "--out", tmp_path / "model", "--epochs", 1, *options, "--json")
-    assert result.value["model"] == ("paths" if "paths" in options else "rearev")
+    assert result.value["model"] == name
     assert "teach nothing" in result.stderr
     metrics = kgqa("evaluate", tmp_path / "model", folder, "--info", tmp_path / "test.info", "--json").value
     assert (metrics["questions"], metrics["no_gold"], metrics["no_topic_entity"]) == (5, 1, 2)
@@ -101,3 +123,4 @@ def test_a_step_is_named_by_the_relation_that_carried_most_probability():
         7,
         None,
     ]
+    assert _carrier(subgraph, np.array([[0.1, 0.9, 0], [0, 0.1, 0.9]]), first=1) == 7

@@ -1,7 +1,6 @@
 import pytest
 import torch
 
-from kgqa_gnn.rearev import dropout as dropout_module
 from kgqa_gnn.rearev.backbone import Shape
 from kgqa_gnn.rearev.checkpoint import checkpoint_name
 from kgqa_gnn.rearev.dropout import SharedDropout
@@ -75,20 +74,20 @@ def test_dropout_acts_in_training_only_and_keeps_the_mean():
     network, _ = network_and_weights(dropout=0.2)
     torch.manual_seed(0)
     ones = torch.ones(50_000, 4)
-    thinned = SharedDropout(0.2, ones).add_product(torch.zeros_like(ones), ones, torch.eye(4))
+    thinned = SharedDropout(0.2, ones.numel(), ones).add_product(torch.zeros_like(ones), ones, torch.eye(4))
     assert (thinned == 0).float().mean() == pytest.approx(0.2, abs=0.01)
     assert thinned.mean() == pytest.approx(1, abs=0.01)
     assert not torch.equal(packed(network, "torch"), packed(network, "torch"))
     assert torch.equal(packed(network.eval(), "torch"), packed(network, "torch"))
 
 
-def test_the_gradients_of_dropout_use_each_blocks_own_mask(monkeypatch):
-    monkeypatch.setattr(dropout_module, "_CPU_BLOCK", 6)
+@pytest.mark.parametrize("spend", [False, True])
+def test_the_gradients_of_dropout_use_each_blocks_own_mask(spend):
     inputs = [torch.randn(size, dtype=torch.float64, requires_grad=True) for size in [(5, 2), (5, 3), (3, 2)]]
 
     def product(onto, values, weight):
         torch.manual_seed(0)
-        return SharedDropout(0.5, values).add_product(onto.clone(), values, weight)
+        return SharedDropout(0.5, 6, values).add_product(onto.clone(), values.clone(), weight, spend=spend)
 
     assert torch.autograd.gradcheck(product, inputs)
 

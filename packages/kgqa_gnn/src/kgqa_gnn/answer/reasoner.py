@@ -31,7 +31,7 @@ class Reasoner:
     """A trained model that answers questions on any KB. Make one with `load` or `train`.
 
     Args:
-        model: The path model or ReaRev.
+        model: The path model or a graph network.
     """
 
     def __init__(self, model: Model) -> None:
@@ -44,7 +44,7 @@ class Reasoner:
         Args:
             folder: What `save`, `train_model` or `import_checkpoint` wrote.
             device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
-            engine: What passes ReaRev's messages: `torch` or `dgl`.
+            engine: What passes a graph network's messages: `torch` or `dgl`.
 
         Returns:
             The model, ready to answer.
@@ -166,7 +166,7 @@ class Reasoner:
         return predictions
 
     def distributions(self, dataset: Dataset, split: str = "test") -> list[Floats]:
-        """ReaRev's probabilities over each question's subgraph.
+        """A graph network's probabilities over each question's subgraph.
 
         Args:
             dataset: The questions with their subgraphs.
@@ -179,7 +179,7 @@ class Reasoner:
             InputError: This is a path model, or the dataset lacks the split.
         """
         if isinstance(self.model, PathModel):
-            raise InputError("only ReaRev gives a distribution over a subgraph")
+            raise InputError("only a graph network gives a distribution over a subgraph")
         return [found.p for found in self.model.distributions(dataset, dataset.split(split))]
 
     def _answer(

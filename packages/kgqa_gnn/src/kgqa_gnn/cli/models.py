@@ -11,7 +11,7 @@ from evigraph_common.cli import PATH, json_option, model_options, print_json, pr
 from kgqa_gnn.cli.options import SPLIT, engine_option, pop_settings, show_fields
 
 _mask_topics_option = click.option(
-    "--mask-topics/--no-mask-topics", default=None, help="Keep topic entities out of ReaRev's softmax."
+    "--mask-topics/--no-mask-topics", default=None, help="Keep topic entities out of the softmax."
 )
 _encoder_option = click.option(
     "--encoder", metavar="NAME|FOLDER", help="The frozen transformer.  [default: all-MiniLM-L6-v2]"
@@ -22,15 +22,17 @@ _encoder_option = click.option(
 @click.argument("dataset", type=PATH)
 @click.option("--out", type=PATH, required=True, metavar="MODEL")
 @click.option(
-    "--model", type=click.Choice(["paths", "rearev"]), help="[default: paths after `prepare`, else rearev]"
+    "--model",
+    type=click.Choice(["paths", "rearev", "nsm", "graftnet"]),
+    help="[default: paths after `prepare`, else rearev]",
 )
 @engine_option
 @click.option("--resume", is_flag=True, help="Go on from the last whole epoch in MODEL.")
 @click.option("--epochs", type=int, help="The most epochs; training stops sooner if the dev score stalls.")
 @click.option("--num-iter", type=int, help="ReaRev's iterations.")
 @click.option("--num-ins", type=int, help="ReaRev's instructions.")
-@click.option("--num-gnn", type=int, help="ReaRev's layers.")
-@click.option("--question-encoder", type=click.Choice(["transformer", "lstm"]), help="ReaRev's reader.")
+@click.option("--num-gnn", type=int, help="A graph network's layers.")
+@click.option("--question-encoder", type=click.Choice(["transformer", "lstm"]), help="Its reader.")
 @_encoder_option
 @_mask_topics_option
 @model_options

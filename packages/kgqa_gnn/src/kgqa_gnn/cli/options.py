@@ -22,7 +22,7 @@ columns_option = click.option(
     help="The three columns of a KB table.",
 )
 engine_option = click.option(
-    "--engine", type=click.Choice(["torch", "dgl"]), help="For ReaRev's message passing.  [default: torch]"
+    "--engine", type=click.Choice(["torch", "dgl"]), help="For a graph network's messages.  [default: torch]"
 )
 llm_option = click.option(
     "--llm", metavar="MODEL_NAME", help="A chat model at OPENAI_BASE_URL that reads the paths."

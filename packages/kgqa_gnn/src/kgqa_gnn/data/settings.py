@@ -10,7 +10,8 @@ from evigraph_common.schemas import Schema
 
 EPS = 0.95
 
-ModelKind = Literal["paths", "rearev"]
+NetworkName = Literal["rearev", "nsm", "graftnet"]
+ModelKind = Literal["paths", NetworkName]
 EngineName = Literal["torch", "dgl"]
 RetrieverName = Literal["paths", "pagerank"]
 SplitName = Literal["train", "dev", "test"]
@@ -28,7 +29,7 @@ class Settings(Schema):
         retriever: What cuts each question's subgraph from the KB.
         subgraph_entities: The budget of entities for a subgraph.
         generated_questions: How many questions to write when none are given.
-        model: The kind of model to train.
+        model: The path model, or one of the graph networks ReaRev, NSM and GraftNet.
         epochs: The most epochs.
         patience: Stop after this many epochs without a better dev score.
         batch_size: Examples in a step of one process.
@@ -38,14 +39,14 @@ class Settings(Schema):
         gradient_clip: The largest norm of a step's gradient.
         dropout: The share of activations dropped in training.
         dim: The width of the network's states.
-        engine: What passes ReaRev's messages.
+        engine: What passes a graph network's messages.
         num_iter: ReaRev's iterations.
         num_ins: ReaRev's instructions.
-        num_gnn: ReaRev's layers.
-        fact_dropout: The share of a subgraph's triples that ReaRev drops in training.
-        mask_topics: Whether topic entities are kept out of ReaRev's softmax.
-        question_encoder: What ReaRev reads texts with.
-        entity_embeddings: Whether ReaRev uses the dataset's `entity_emb_100d.npy`.
+        num_gnn: A graph network's layers.
+        fact_dropout: The share of a subgraph's triples that a graph network drops in training.
+        mask_topics: Whether topic entities are kept out of its softmax.
+        question_encoder: What it reads texts with.
+        entity_embeddings: Whether it uses the dataset's `entity_emb_100d.npy`.
         relation_embeddings: Whether it uses `relation_emb_100d.npy`.
     """
 

@@ -37,7 +37,7 @@ def evaluate_model(
         names: Whether to write names into it in place of ids.
         eps: The probability that a question's candidates cover.
         device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
-        engine: What passes ReaRev's messages: `torch` or `dgl`.
+        engine: What passes a graph network's messages: `torch` or `dgl`.
 
     Returns:
         GNN-RAG's metrics, as means over the questions.

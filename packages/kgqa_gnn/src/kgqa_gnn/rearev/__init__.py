@@ -1,1 +1,1 @@
-"""ReaRev: its network, its inference and GNN-RAG's checkpoints."""
+"""GNN-RAG's graph networks (ReaRev, NSM and GraftNet), their inference and ReaRev's checkpoints."""

@@ -83,8 +83,9 @@ class GraphNetwork(nn.Module):
         nodes = self.first_states(edges, self.initial(vectors[0]).index_select(0, graphs.pair_relations))
         return nodes + self.entity_input(entities) if self.entity_input else nodes
 
-    def _node_dropout(self, nodes: Tensor) -> SharedDropout:
-        return SharedDropout(self.shape.dropout if self.training else 0, nodes)
+    def _node_dropout(self, nodes: Tensor, widest: int) -> SharedDropout:
+        """`widest` counts the states that the widest input of a layer joins."""
+        return SharedDropout(self.shape.dropout if self.training else 0, widest * nodes.numel(), nodes)
 
     def instructions(self, question: PaddedText) -> Tensor:
         """`[questions, instructions, dim]`. Each attends to the words, given the one before it."""
@@ -98,11 +99,7 @@ class GraphNetwork(nn.Module):
         return torch.stack(instructions, dim=1)
 
     def _log_p(self, graphs: PackedGraphs, nodes: Tensor, drop: SharedDropout) -> Tensor:
-        if drop.active:
-            scores = drop.add_product(self.score.bias.repeat(len(nodes), 1), nodes, self.score.weight.T)[:, 0]
-        else:
-            scores = torch.addmv(self.score.bias, nodes, self.score.weight[0])
-        return graphs.log_softmax(self.masked(graphs, scores))
+        return graphs.log_softmax(self.masked(graphs, drop.linear(self.score, nodes)[:, 0]))
 
     def masked(self, graphs: PackedGraphs, scores: Tensor) -> Tensor:
         return scores.index_fill(0, graphs.topics, MASKED) if self.shape.mask_topics else scores

@@ -60,6 +60,10 @@ class FoldedReaRev:
             assert isinstance(update, ReasoningLayer)
             self._layers.append(_fold(relation_layer(vectors), update))
 
+    def pays_on(self, graphs: PackedGraphs) -> bool:
+        """A question's folded weights are larger than its messages where it has few relations."""
+        return graphs.pairs >= 2 * self._network.shape.dim * len(graphs.sizes)
+
     @torch.no_grad()
     def __call__(
         self,

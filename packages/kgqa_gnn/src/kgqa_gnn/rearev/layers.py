@@ -13,6 +13,7 @@ from kgqa_gnn.rearev.packing import PackedGraphs
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message=".*torch.jit.script")
     from torch_geometric.nn import MessagePassing
+    from torch_geometric.utils import softmax
 
 
 class Edges(NamedTuple):
@@ -32,6 +33,12 @@ class Edges(NamedTuple):
     def to_nodes(cls, engine: EngineFactory, graphs: PackedGraphs) -> Self:
         """Every edge of `graphs`, with both directions summed at a node."""
         return cls.of(engine, graphs.rows, graphs.slots >> 1, (2 * graphs.pairs, graphs.nodes))
+
+
+def softmax_by_source(graphs: PackedGraphs, scores: Tensor) -> Tensor:
+    """`[edges]`, over the edges that leave each node."""
+    shares: Tensor = softmax(scores, graphs.sources, num_nodes=graphs.nodes)
+    return shares
 
 
 class WeightedSum(MessagePassing):
@@ -79,7 +86,9 @@ class ReasoningLayer(WeightedSum):
         for_table = self.weight[:, dim:].unflatten(1, (-1, 2, dim)).permute(2, 1, 3, 0).flatten(1, 2)
         if drop.active:
             messages = super().forward(edges, table.flatten(0, 1), weights).view(-1, 2 * table.shape[2])
-            sums = drop.add_product(nodes.new_zeros(len(messages), dim), messages, for_table.flatten(0, 1))
+            sums = drop.add_product(
+                nodes.new_zeros(len(messages), dim), messages, for_table.flatten(0, 1), spend=True
+            )
         else:  # E is linear, so it can act on the small table in place of every node's messages.
             sums = super().forward(edges, (table @ for_table).flatten(0, 1), weights)
         if targets is None:

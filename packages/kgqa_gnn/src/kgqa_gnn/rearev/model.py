@@ -1,10 +1,9 @@
-"""A ReaRev network with all that it needs to read questions, relations and subgraphs."""
+"""A graph network with all that it needs to read questions, relations and subgraphs."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import torch
@@ -20,15 +19,17 @@ from kgqa_gnn.data.candidates import kept_candidates
 from kgqa_gnn.data.dataset import Dataset, Retrieval, Split
 from kgqa_gnn.data.kb import KbVocabulary, KnowledgeBase
 from kgqa_gnn.data.queries import Query, Span, mask_topics
-from kgqa_gnn.data.settings import EPS, EngineName, Settings
+from kgqa_gnn.data.settings import EPS, EngineName, NetworkName, Settings
 from kgqa_gnn.data.subgraph import Subgraph
 from kgqa_gnn.paths.model import PathModel
 from kgqa_gnn.paths.retriever import Retrieved, Retriever
 from kgqa_gnn.paths.tokens import QUESTIONS_PER_ENCODING, PaddedText, TokenEncoder, Tokens
-from kgqa_gnn.rearev.backbone import RelationTexts, Shape
+from kgqa_gnn.rearev.backbone import GraphNetwork, RelationTexts, Shape
 from kgqa_gnn.rearev.engines import EngineFactory, engine_named
 from kgqa_gnn.rearev.folded import FoldedReaRev
+from kgqa_gnn.rearev.graftnet import GraftNet
 from kgqa_gnn.rearev.network import ReaRev
+from kgqa_gnn.rearev.nsm import Nsm
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import LstmReader, Reader, TransformerReader, WordEncoder
 from kgqa_gnn.rearev.texts import TextEncoder
@@ -38,7 +39,9 @@ from kgqa_gnn.retrieve.routes import Hop, routes_from_topics
 ENTITY_VECTORS = "entity_emb_100d.npy"
 RELATION_VECTORS = "relation_emb_100d.npy"
 
+_NETWORKS: dict[NetworkName, type[GraphNetwork]] = {"rearev": ReaRev, "nsm": Nsm, "graftnet": GraftNet}
 _NODES_PER_BATCH = 32_000  # Enough to spread the cost of each call of torch, in a few MiB of node states.
+_RELATIONS_PER_READING = 512
 _PUBLISHED_SUBGRAPH_ENTITIES = 2_000
 
 # Gives probabilities `[nodes]` after each layer. The last argument holds the nodes' embeddings by id.
@@ -46,9 +49,9 @@ Predictor = Callable[[PackedGraphs, PaddedText, EngineFactory, Tensor | None], l
 
 
 class ReaRevCard(Schema):
-    """All that a ReaRev model holds beside its weights."""
+    """All that a graph network's model holds beside its weights."""
 
-    model: Literal["rearev"] = "rearev"
+    model: NetworkName = "rearev"
     settings: Settings
     shape: Shape
     width: int  # Of the transformer's states, or of the LSTM's word vectors.
@@ -57,6 +60,7 @@ class ReaRevCard(Schema):
     topics_may_answer: bool = False
     topics_as_x: bool = False
     sees_padding: bool = False
+    dotted_relations: bool = False
     words: list[str] | None = None
     entities_digest: str | None = None
 
@@ -92,7 +96,7 @@ class VocabularyInputs:
 
 
 class ReaRevModel:
-    """A ReaRev network with its text encoder, engine and retriever."""
+    """ReaRev, NSM or GraftNet with its text encoder, engine and retriever."""
 
     def __init__(
         self,
@@ -114,12 +118,12 @@ class ReaRevModel:
         reader: Reader
         if card.words is None:
             transformer = self.own_encoder or TokenEncoder(card.settings.encoder, self.device)
-            self._texts = TextEncoder(transformer, card.sees_padding)
+            self._texts = TextEncoder(transformer, card.sees_padding, card.dotted_relations)
             reader = TransformerReader(card.width, shape.dim)
         else:
             self._texts = TextEncoder(WordEncoder(card.words), sees_padding=False)
             reader = LstmReader(len(card.words), card.width, shape.dim, shape.dropout)
-        self.network = ReaRev(reader, shape)
+        self.network = _NETWORKS[card.model](reader, shape)
         if shape.relation_width:
             table = torch.zeros(len(card.relations) + 1, shape.relation_width)
             self.network.register_buffer("relation_table", table)
@@ -149,7 +153,7 @@ class ReaRevModel:
     def _relation_tokens(self, vocabulary: KbVocabulary) -> Tokens:
         """Those of the last vocabulary are kept, since questions come many to a KB."""
         if self._last_read is None or self._last_read[0] is not vocabulary:
-            tokens = self._texts.relations(vocabulary.wordings)
+            tokens = self._texts.relations(vocabulary)
             self._last_read = vocabulary, replace(tokens, values=tokens.values.to(self.device))
         return self._last_read[1]
 
@@ -167,8 +171,19 @@ class ReaRevModel:
     def predictor(self, inputs: VocabularyInputs) -> Predictor:
         """The network as it infers under its present weights, with all relations read once."""
         network = self.network.eval()
-        vectors = network.read_relations(inputs.relation_texts(torch.arange(inputs.self_loop + 1)))
-        return FoldedReaRev(network, vectors)
+        parts = torch.arange(inputs.self_loop + 1).split(_RELATIONS_PER_READING)
+        vectors = torch.cat([network.read_relations(inputs.relation_texts(part)) for part in parts], dim=1)
+        folded = FoldedReaRev(network, vectors) if isinstance(network, ReaRev) else None
+
+        def predict(
+            graphs: PackedGraphs, question: PaddedText, engine: EngineFactory, entities: Tensor | None
+        ) -> list[Tensor]:
+            if folded and folded.pays_on(graphs):
+                return folded(graphs, question, engine, entities)
+            steps = network(graphs, question, vectors[:, graphs.relations], engine, entities)
+            return [log_p.exp() for log_p in steps]
+
+        return predict
 
     def infer(
         self,
@@ -192,8 +207,13 @@ class ReaRevModel:
                 layers = torch.stack(steps if explain else steps[-1:]).cpu().numpy()
             bounds = offsets_of(graphs.sizes)[1:-1]
             for subgraph, own in zip(batch, np.split(layers, bounds, axis=1), strict=True):
-                by_iteration = np.split(own, self.card.shape.iterations) if explain else []
-                yield Distribution(subgraph.nodes, own[-1], [_carrier(subgraph, p) for p in by_iteration])
+                yield Distribution(subgraph.nodes, own[-1], self._carriers(subgraph, own) if explain else [])
+
+    def _carriers(self, subgraph: Subgraph, layers: Floats) -> list[int | None]:
+        """A step of reasoning is a whole walk from the topics in ReaRev, and one layer in the others."""
+        if self.card.model == "rearev":
+            return [_carrier(subgraph, walk) for walk in np.split(layers, self.card.shape.iterations)]
+        return [_carrier(subgraph, layers[: at + 1], first=at) for at in range(len(layers))]
 
     def distributions(
         self, dataset: Dataset, split: Split, *, explain: bool = False
@@ -235,12 +255,12 @@ def _most_words(texts: Sequence[str]) -> int:
     return max((len(text.split(" ")) for text in texts), default=0)
 
 
-def _carrier(subgraph: Subgraph, layers: Floats) -> int | None:
-    """The relation along which most probability moved in one iteration, given p after each of its layers."""
+def _carrier(subgraph: Subgraph, layers: Floats, first: int = 0) -> int | None:
+    """The relation that moved most probability from the layer `first` on, given p after each of a walk."""
     if not len(subgraph.triples):
         return None
     seed = (np.arange(layers.shape[1]) < subgraph.topics) / max(subgraph.topics, 1)
     before = np.concatenate([seed[None], layers[:-1]])
     heads, relations, tails = subgraph.triples.T
-    flow = (before[:, heads] * layers[:, tails] + before[:, tails] * layers[:, heads]).sum(axis=0)
+    flow = (before[:, heads] * layers[:, tails] + before[:, tails] * layers[:, heads])[first:].sum(axis=0)
     return int(np.bincount(relations, flow).argmax()) if flow.any() else None

@@ -45,7 +45,7 @@ class ReaRev(GraphNetwork):
         vectors, instructions = self.read_relations(relations), self.instructions(question)
         edges, sides = Edges.to_nodes(engine, graphs), 1
         nodes = self._start(graphs, edges, vectors, entities)
-        drop = self._node_dropout(nodes)
+        drop = self._node_dropout(nodes, 2 * self.shape.instructions)
         if drop.active:  # Dropout acts on each direction's sums, so they must stay apart.
             edges, sides = (
                 Edges.of(engine, graphs.rows, graphs.slots, (2 * graphs.pairs, 2 * graphs.nodes)),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from kgqa_gnn.paths.tokens import MOST_TOKENS, Tokens
 
 MASKED = -1e9
 
+_ROWS_AT_ONCE = 512
 _WORD = re.compile(r"'s|\w+(?:-\w+)*")
 
 
@@ -34,6 +36,26 @@ class WordEncoder:
         return Tokens(torch.tensor([word for row in ids for word in row]), offsets_of(counts)[:-1], counts)
 
 
+class _RowProducts(torch.autograd.Function):
+    """`frozen[rows] @ vector`, without ever holding all those rows."""
+
+    @staticmethod
+    def forward(ctx: Any, frozen: Tensor, rows: Tensor, vector: Tensor) -> Tensor:
+        ctx.save_for_backward(frozen, rows)
+        parts = rows.flatten().split(_ROWS_AT_ONCE)
+        return torch.cat([frozen.index_select(0, part) @ vector for part in parts]).view(rows.shape)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
+        frozen, rows = ctx.saved_tensors
+        weights = gradient.reshape(1, -1)
+        return (
+            None,
+            None,
+            functional.embedding_bag(rows.view(1, -1), frozen, mode="sum", per_sample_weights=weights)[0],
+        )
+
+
 class TransformerReader(nn.Module):
     def __init__(self, width: int, dim: int) -> None:
         super().__init__()
@@ -52,7 +74,7 @@ class TransformerReader(nn.Module):
         states = tokens.values
         positions = replace(tokens, values=torch.arange(len(states)))
         rows, mask = positions.padded(texts, states.device)
-        scores = (states @ (attention.weight[0] @ self.project.weight))[rows]
+        scores = _RowProducts.apply(states, rows, attention.weight[0] @ self.project.weight)
         weights = scores.masked_fill(~mask, MASKED).softmax(dim=1)
         pooled: Tensor = self.project(
             functional.embedding_bag(rows, states, mode="sum", per_sample_weights=weights)

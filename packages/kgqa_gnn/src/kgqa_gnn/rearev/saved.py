@@ -1,4 +1,4 @@
-"""A model as a folder: `model.json`, `weights.safetensors` and, for ReaRev, the parts that it rests on."""
+"""A model as a folder: `model.json`, `weights.safetensors` and the parts that a graph network rests on."""
 
 import logging
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ CURVES_FILE = "curves.png"
 # What an earlier model may have left in a folder that a new one replaces.
 MODEL_PARTS = (RETRIEVER_FOLDER, ENCODER_FOLDER, *STATE_FILES, CURVES_FILE)
 
-_FORMAT = Format("kgqa-model", 1)
+_FORMAT = Format("kgqa-model", 2)
 
 
 def write_model(model: Model, folder: Path, weights: Mapping[str, Tensor] | None = None) -> None:
@@ -78,7 +78,7 @@ def load_retriever(home: StrPath, retrieval: Retrieval, device: str | None) -> P
     folder = Path(home, RETRIEVER_FOLDER)
     model = load_model(folder, device)
     if not isinstance(model, PathModel):
-        raise InputError("holds ReaRev in place of a path model", folder)
+        raise InputError("holds a graph network in place of a path model", folder)
     return model
 
 

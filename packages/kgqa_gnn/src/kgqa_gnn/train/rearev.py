@@ -1,4 +1,4 @@
-"""Training ReaRev on a dataset's subgraphs."""
+"""Training a graph network on a dataset's subgraphs."""
 
 import logging
 from collections.abc import Sequence
@@ -35,13 +35,14 @@ from kgqa_gnn.train.loop import training_and_dev
 
 logger = logging.getLogger(__name__)
 
+_LAYERS = 3
 _WORD_LIST = "vocab.txt"
 _WORD_VECTORS = "word_emb.npy"
 _LEARNED_WORD_WIDTH = 100
 
 
 class ReaRevTask:
-    """What the training loop needs for ReaRev."""
+    """What the training loop needs for ReaRev, NSM or GraftNet."""
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.settings = _with_defaults(settings, dataset.preparation)
@@ -104,6 +105,8 @@ class ReaRevTask:
 
 def _with_defaults(settings: Settings, prepared: Preparation | None) -> Settings:
     """The published settings, but larger batches and steps on the small subgraphs that paths give."""
+    if settings.model in ("nsm", "graftnet"):
+        settings = _with_one_walk(settings, prepared.retrieval.hops if prepared else _LAYERS)
     if prepared and prepared.retrieval.retriever == "paths":
         settings = settings.with_defaults(
             batch_size=32, learning_rate=3e-3, learning_rate_decay=0.85, patience=4
@@ -111,7 +114,15 @@ def _with_defaults(settings: Settings, prepared: Preparation | None) -> Settings
     if prepared and prepared.retrieval.hops >= 3:
         settings = settings.with_defaults(num_iter=2, num_ins=3, num_gnn=prepared.retrieval.hops)
     settings = settings.with_defaults(batch_size=8, learning_rate=5e-4, learning_rate_decay=0.99)
-    return settings.with_defaults(epochs=100, patience=10, dim=50, num_iter=3, num_ins=2, num_gnn=3)
+    return settings.with_defaults(epochs=100, patience=10, dim=50, num_iter=3, num_ins=2, num_gnn=_LAYERS)
+
+
+def _with_one_walk(settings: Settings, hops: int) -> Settings:
+    """NSM and GraftNet take one hop a layer, once."""
+    if settings.num_iter or settings.num_ins:
+        raise InputError(f"num_iter and num_ins are ReaRev's; {settings.model} takes only num_gnn, its steps")
+    settings = settings.with_defaults(num_gnn=settings.hops or hops)
+    return settings.with_defaults(num_iter=1, num_ins=settings.num_gnn)
 
 
 def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) -> ReaRevModel:
@@ -124,7 +135,7 @@ def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) ->
     shape = Shape(
         dim=settings.dim,
         iterations=settings.num_iter,
-        instructions=settings.num_ins,
+        instructions=0 if settings.model == "graftnet" else settings.num_ins,
         layers=settings.num_gnn,
         dropout=settings.dropout,
         mask_topics=never_returns if settings.mask_topics is None else settings.mask_topics,
@@ -138,6 +149,7 @@ def _new_model(dataset: Dataset, train: Sequence[Sample], settings: Settings) ->
     else:
         width = TokenEncoder(settings.encoder, choose_device(settings.device)).width
     card = ReaRevCard(
+        model=settings.model or "rearev",
         settings=settings,
         shape=shape,
         width=width,

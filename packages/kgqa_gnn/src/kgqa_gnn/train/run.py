@@ -79,7 +79,7 @@ def train_model(
 
 
 def _task(dataset: Dataset, settings: Settings) -> "PathTask | ReaRevTask":
-    if settings.model == "rearev":
+    if settings.model != "paths":
         from kgqa_gnn.train.rearev import ReaRevTask  # The path model needs no PyG.
 
         return ReaRevTask(dataset, settings)
