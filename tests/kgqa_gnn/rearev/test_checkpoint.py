@@ -1,3 +1,4 @@
+import json
 from copy import deepcopy
 from fractions import Fraction
 
@@ -5,12 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from kgqa_gnn import Dataset, Reasoner, Settings
+from evigraph_common.errors import InputError
+from kgqa_gnn import Dataset, Reasoner, Settings, import_checkpoint
 from kgqa_gnn.paths.tokens import TokenEncoder
 from support.dense_rearev import checkpoint_weights, dense_rearev, linear, pooled_relation
 
-RELATIONS = "film.film.directed_by people.person.place_of_birth_of_somebody"
-RELATION_WORDS = ["film directed by", "person place of birth of somebody"]
+RELATIONS = "film.film.directedBy people.person.place_of_birth_of_somebody written_by"
+RELATION_WORDS = ["film directedBy", "person place of birth of somebody", "UNK"]
+SOUND = checkpoint_weights(384, 4, 1, 1)
 
 
 @torch.no_grad()
@@ -40,8 +43,11 @@ def gnn_rag_distribution(weights, tokenizer, transformer, sample, longest, mask_
 
 @pytest.mark.parametrize(("tuned", "mask_topics"), [(False, False), (True, True)])
 def test_an_imported_model_computes_what_gnn_rag_does(kgqa, gnn_rag_folder, tmp_path, tuned, mask_topics):
+    undotted = {"tuples": [[3, 0, 1], [3, 2, 2]], "entities": [1, 2, 3]}
     folder = gnn_rag_folder(
-        {"question": "who directed"}, {"question": "where was xylophonist Zbigniew born"}, relations=RELATIONS
+        {"question": "who directed", "subgraph": undotted},
+        {"question": "where was xylophonist Zbigniew born"},
+        relations=RELATIONS,
     )
     tokenizer, transformer = deepcopy(TokenEncoder(Settings().encoder, torch.device("cpu")).pretrained)
     transformer.embeddings.LayerNorm.bias += 0.3 * tuned
@@ -49,10 +55,11 @@ def test_an_imported_model_computes_what_gnn_rag_does(kgqa, gnn_rag_folder, tmp_
     stored = weights | {
         f"instruction.node_encoder.{name}": value for name, value in transformer.state_dict().items()
     }
+    stored["instruction.node_encoder.embeddings.position_ids"] = torch.arange(512)[None]
     torch.save({"model_state_dict": stored | {"unused.weight": torch.ones(1)}}, tmp_path / "best.ckpt")
 
-    options = ["--mask-topics"] * mask_topics
-    shape = kgqa(
+    options = ["--mask-topics", "--relation-word-emb", "True", "--normalized-gnn", "False"] * mask_topics
+    result = kgqa(
         "import-checkpoint",
         tmp_path / "best.ckpt",
         folder,
@@ -62,7 +69,12 @@ def test_an_imported_model_computes_what_gnn_rag_does(kgqa, gnn_rag_folder, tmp_
         tmp_path / "model",
         *options,
         "--json",
-    ).value
+    )
+    shape, warnings = result.value, " ".join(result.stderr.split())
+    not_given = "" if options else "--relation-word-emb True, --normalized-gnn False, --no-mask-topics, "
+    assert f"assumed {not_given}GNN-RAG's default" in warnings
+    assert "under these options: 'unused'" in warnings
+    assert "apart: 'written_by'" in warnings
     assert (shape["dim"], shape["instructions"], shape["layers"]) == (10, 3, 2)
     assert (tmp_path / "model" / "encoder").exists() == tuned
     dataset = Dataset(folder)
@@ -74,33 +86,47 @@ def test_an_imported_model_computes_what_gnn_rag_does(kgqa, gnn_rag_folder, tmp_
         )
 
 
+def test_a_model_imported_as_version_1_reads_relations_as_it_did(gnn_rag_folder, tmp_path):
+    torch.save({"model_state_dict": checkpoint_weights(384, 10, 1, 2)}, tmp_path / "best.ckpt")
+    folder, card = gnn_rag_folder(relations="directed_by person.born_in"), tmp_path / "model" / "model.json"
+    import_checkpoint(tmp_path / "best.ckpt", folder, card.parent, num_iter=1)
+    (as_unk,) = Reasoner.load(card.parent).distributions(Dataset(folder))
+    fields = json.loads(card.read_text()) | {"format_version": 1}
+    del fields["dotted_relations"]
+    card.write_text(json.dumps(fields))
+    (by_name,) = Reasoner.load(card.parent).distributions(Dataset(folder))
+    assert by_name == pytest.approx([0.356162, 0.316688, 0.327151], abs=1e-5)  # From the first release.
+    assert as_unk != pytest.approx(by_name, abs=1e-4)
+
+
+def test_a_deeper_transformer_of_the_same_width_is_refused(gnn_rag_folder, tmp_path):
+    _, transformer = TokenEncoder(Settings().encoder, torch.device("cpu")).pretrained
+    deeper = transformer.state_dict() | {"encoder.layer.6.output.dense.bias": torch.ones(384)}
+    stored = SOUND | {f"instruction.node_encoder.{name}": value for name, value in deeper.items()}
+    torch.save({"model_state_dict": stored}, tmp_path / "best.ckpt")
+    with pytest.raises(InputError, match=r"layer\.6.*--encoder"):
+        import_checkpoint(tmp_path / "best.ckpt", gnn_rag_folder(), tmp_path / "model", num_iter=1)
+
+
 @pytest.mark.parametrize(
-    ("stored", "message"),
+    ("tensors", "options", "message"),
     [
-        ({"model_state_dict": {"x": Fraction(1, 2)}}, "holds more than tensors"),
-        ({"weights": {}}, "has no 'model_state_dict'"),
-        ({"model_state_dict": {}}, "has no tensor 'instruction.question_emb.weight'"),
-        ({"model_state_dict": checkpoint_weights(768, 4, 1, 1)}, "name its transformer with --encoder"),
-        (
-            {
-                "model_state_dict": checkpoint_weights(384, 4, 1, 1)
-                | {"reform0.fusion.g.weight": torch.ones(2)}
-            },
-            "has the shape [2]",
-        ),
+        ({"x": Fraction(1, 2)}, [], "holds more than tensors"),
+        (None, [], "has no 'model_state_dict'"),
+        ({}, [], "has no tensor 'instruction.question_emb.weight'"),
+        ({name: SOUND[name] for name in SOUND if "reform" not in name}, [], "NSM and GraftNet cannot"),
+        ({name: SOUND[name] for name in SOUND if "type_layer" not in name}, [], "with entity embeddings"),
+        (checkpoint_weights(768, 4, 1, 1), [], "name its transformer with --encoder"),
+        (SOUND | {"instruction.node_encoder.embeddings.LayerNorm.bias": torch.ones(384)}, [], "--encoder"),
+        (SOUND | {"reform0.fusion.g.weight": torch.ones(2)}, [], "has the shape [2]"),
+        (SOUND | {"instruction.node_encoder.weight_ih_l0": torch.ones(2)}, [], "with --lm lstm"),
+        (SOUND | {"reasoning.pos_emb0.weight": torch.ones(3, 4)}, [], "with --pos_emb"),
+        (SOUND, ["--relation-word-emb", "False"], "with --relation_word_emb False"),
+        (SOUND, ["--normalized-gnn", "True"], "with --normalized_gnn True"),
     ],
 )
-def test_other_files_are_refused(kgqa, gnn_rag_folder, tmp_path, stored, message):
-    torch.save(stored, tmp_path / "best.ckpt")
-    result = kgqa(
-        "import-checkpoint",
-        tmp_path / "best.ckpt",
-        gnn_rag_folder(),
-        "--num-iter",
-        2,
-        "--out",
-        tmp_path / "model",
-        status=2,
-    )
-    assert message in result.stderr
+def test_other_files_are_refused(kgqa, gnn_rag_folder, tmp_path, tensors, options, message):
+    torch.save({"model_state_dict": tensors}, checkpoint := tmp_path / "best.ckpt")
+    arguments = (checkpoint, gnn_rag_folder(), "--num-iter", 2, "--out", tmp_path / "model", *options)
+    assert message in kgqa("import-checkpoint", *arguments, status=2).stderr
     assert not (tmp_path / "model").exists()

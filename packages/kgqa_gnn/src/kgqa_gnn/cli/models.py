@@ -54,6 +54,8 @@ def train(dataset: Path, out: Path, resume: bool, as_json: bool, **options: Any)
 @click.argument("checkpoint", type=PATH, metavar="FILE.ckpt")
 @click.argument("dataset", type=PATH)
 @click.option("--num-iter", type=int, required=True, help="As in training; the file does not hold it.")
+@click.option("--relation-word-emb", type=bool, help="As in training, likewise. False is refused.")
+@click.option("--normalized-gnn", type=bool, help="As in training, likewise. True is refused.")
 @click.option("--out", type=PATH, required=True, metavar="MODEL")
 @_encoder_option
 @_mask_topics_option
