@@ -77,3 +77,30 @@ def test_a_period_holds_for_the_event_and_not_for_the_document():
         answerer = Answerer(graph)
         assert answerer.ask("Who did Velmar Freight sue in 2017?").answer == "Quillon Marine"
         assert not answerer.ask("Who did Velmar Freight sue in 2024?").has_evidence
+
+
+@pytest.fixture(scope="module")
+def handbook(examples):
+    with open_graph(":memory:") as graph:
+        ingest(graph, examples / "handbook")
+        yield Answerer(graph)
+
+
+def test_an_answer_that_one_chunk_gives_away_still_shows_its_hops(handbook):
+    answer = handbook.ask("Where did the founder of Skarn Ferries train?")
+    assert answer.answer == "Velde Maritime School"
+    assert [(quote.hop, quote.link) for quote in answer.evidence] == [(1, None), (2, "Maren Ostby")]
+
+
+def test_a_title_needs_no_name_beside_it(handbook):
+    assert handbook.ask("Who is the CEO?").answer == "Jonas Weddel"
+
+
+def test_a_list_is_not_answered_with_the_words_before_it(handbook):
+    answer = handbook.ask("Who travels free?")
+    assert answer.answer is None and "children under six" in answer.evidence[0].quote
+
+
+def test_a_guess_at_yes_or_no_does_not_choose_the_quote(handbook):
+    answer = handbook.ask("Does it carry lorries?")
+    assert answer.answer != "no" and "lorries" in answer.evidence[0].quote

@@ -86,7 +86,9 @@ def _answer_of_findings(context: AnswerContext, request: Request, findings: Find
     decision = decide(weights, findings)
     threshold = weights.card.evidence_threshold if threshold is None else threshold
     if not decision.citations or decision.p_evidence < threshold:
-        unknown = [name for name in findings.question.names if not context.graph.match_keywords(name, 1)]
+        # A name that another wording replaces, such as "CEO", is known under that wording.
+        names = [name for name in findings.question.names if all(name in text for text in findings.wordings)]
+        unknown = [name for name in names if not context.graph.match_keywords(name, 1)]
         note = f"No document mentions {preview(unknown)}." if unknown else None
         return Answer(question=request.question, p_evidence=decision.p_evidence, note=note)
 

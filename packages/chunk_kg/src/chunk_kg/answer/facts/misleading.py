@@ -1,9 +1,10 @@
 """Where the graph lacks the fact asked for, it still knows which sentences only look like it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from chunk_kg.answer.facts.reasoning import GraphAnswer
-from chunk_kg.answer.questions.question import Question, content_stems, split_words
+from chunk_kg.answer.questions.question import content_stems, split_words
 from chunk_kg.answer.text.excerpts import Sentence
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.extract.modality import is_asserted
@@ -24,7 +25,7 @@ def without_misleading(graph: Graph, findings: Findings, missing: GraphAnswer) -
     misleading = {
         sentence.place
         for sentence in sentences
-        if _misleads(sentence, _facts_in(sentence, facts), missing, findings.question)
+        if _misleads(sentence, _facts_in(sentence, facts), missing, findings.wordings)
     }
     proposals = [
         proposal
@@ -44,7 +45,7 @@ def _facts_in(sentence: Sentence, facts: list[Fact]) -> list[Fact]:
     ]
 
 
-def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer, question: Question) -> bool:
+def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer, wordings: Sequence[str]) -> bool:
     if len(missing.steps) != 1:
         # Had these facts made the chain that was asked for, the graph would have found it.
         return bool(facts)
@@ -55,11 +56,11 @@ def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer, quest
     words = folded_words(sentence.chunk.content[sentence.start : sentence.end])
     if triggers := Triggers([type_]).find(words):
         return not any(is_asserted(words, trigger) for trigger in triggers)
-    return _is_beside_the_point(sentence, question)
+    return bool(missing.starts) and _is_beside_the_point(sentence, wordings)
 
 
-def _is_beside_the_point(sentence: Sentence, question: Question) -> bool:
+def _is_beside_the_point(sentence: Sentence, wordings: Sequence[str]) -> bool:
     """It has no word of the question and no pronoun, so only its heading ties it to what was asked."""
-    asked = content_stems(question.text)
+    asked = content_stems(" ".join(wordings))
     words = [word.plain for word in split_words(f"{sentence.lead} {sentence.text}")]
     return not any(word in _PRONOUNS or stem(word) in asked for word in words)

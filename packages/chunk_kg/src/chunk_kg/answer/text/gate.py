@@ -10,7 +10,7 @@ from chunk_kg.answer.text.excerpts import Sentence
 from chunk_kg.answer.text.features import Features
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.answer.text.models import GateWeights
-from chunk_kg.answer.text.proposals import OF_ONE_SENTENCE, Proposal
+from chunk_kg.answer.text.proposals import OF_ONE_SENTENCE, Proposal, Step
 
 _OF_TWO_ANSWERS = ("verdict", "comparison", "choice")
 _MOST_QUOTES = 3
@@ -55,7 +55,12 @@ def decide(weights: GateWeights, findings: Findings) -> Decision:
 
 def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
     """The best proposal's steps in order, and while it is in doubt, the next best sentences."""
-    ranked = sorted(zip(findings.proposals, p_proposals, strict=True), key=lambda pair: -pair[1])
+    ranked = [
+        # A yes or no that is a mere guess says nothing for its sentence.
+        (proposal, 0.0 if proposal.method == "verdict" and p < 0.5 else p)
+        for proposal, p in zip(findings.proposals, p_proposals, strict=True)
+    ]
+    ranked.sort(key=lambda pair: -pair[1])
     others = {
         each.sentence.place: Citation(each.sentence, each.p * findings.p_sentences)
         for each in findings.sentences
@@ -70,7 +75,7 @@ def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
     is_settled, least_p = False, _LEAST_P_OF_A_FURTHER_QUOTE
     if ranked and ranked[0][1] > _LEAST_P_OF_A_FURTHER_QUOTE and not asks_for_explanation(findings.question):
         best, p = ranked[0]
-        for sentence, link in best.steps:
+        for sentence, link in _whole_chain(best, ranked):
             citations.setdefault(sentence.place, Citation(sentence, p, len(citations) + 1, link))
         is_settled = p > _P_THAT_NEEDS_NO_FURTHER_QUOTE or (len(citations) > 1 and p > 0.5)
         least_p = max(least_p, _LEAST_SHARE_OF_A_FURTHER_QUOTE * p)
@@ -80,17 +85,31 @@ def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
     return list(citations.values())
 
 
+def _whole_chain(best: Proposal, ranked: Sequence[tuple[Proposal, float]]) -> Sequence[Step]:
+    """A chunk read alone can hit the answer, and leave out the hops that make it one."""
+    if len(best.steps) > 1:
+        return best.steps
+    for other, p in ranked:
+        is_the_same = (
+            other.text == best.text and other.steps[-1].sentence.place == best.steps[0].sentence.place
+        )
+        is_linked = any(step.link for step in other.steps)
+        if is_the_same and is_linked and p > ranked[0][1] / 2:
+            return other.steps
+    return best.steps
+
+
 def _may_stand_alone(findings: Findings, proposal: Proposal) -> bool:
     """Not for an explanation or two questions in one, nor one item where a whole list is asked for."""
     if asks_for_explanation(findings.question) or asks_two_things(findings.question):
         return False
     sentence = proposal.steps[-1].sentence
     chunk = sentence.chunk
-    if chunk.kind != "list" or proposal.method not in OF_ONE_SENTENCE or sentence.text.endswith(":"):
-        return True
-    if not may_ask_for_several(findings.question):
+    is_of_a_list = chunk.kind == "list" and proposal.method in OF_ONE_SENTENCE
+    if not is_of_a_list or not may_ask_for_several(findings.question):
         return True
     lead_in = chunk.lead or chunk.content.partition("\n")[0]
-    is_an_item = bool(chunk.lead) or sentence.start >= len(lead_in)
-    own_words = content_stems(sentence.text) - content_stems(f"{chunk.header_path} {lead_in}")
-    return not is_an_item or bool(own_words & content_stems(findings.question.text))
+    own_words = content_stems(sentence.text)
+    if (chunk.lead or sentence.start >= len(lead_in)) and not sentence.text.endswith(":"):
+        own_words -= content_stems(f"{chunk.header_path} {lead_in}")
+    return proposal.text in sentence.text and bool(own_words & content_stems(findings.question.text))
