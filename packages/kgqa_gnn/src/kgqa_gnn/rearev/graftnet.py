@@ -90,7 +90,9 @@ class GraftNet(GraphNetwork):
                 arrived = torch.zeros_like(rank).index_add(0, flow.edges.targets, flow.weights)
                 rank = torch.lerp(rank, arrived, _MOVING_SHARE)
                 ranks.append(rank.detach().log())
-                read = rank[:, None] * drop.linear(self.query_updates[at], gathered)
+                update = self.query_updates[at]
+                assert isinstance(update, nn.Linear)
+                read = rank[:, None] * drop.linear(update, gathered)
                 query = torch.zeros_like(query).index_add(0, graphs.owners, read)
         return [*ranks, self._log_p(graphs, nodes, drop)]
 

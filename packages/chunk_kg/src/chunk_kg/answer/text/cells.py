@@ -55,8 +55,8 @@ def cell_features(question: str, cells: Sequence[Cell], encoder: SentenceEncoder
     """A row of features for each cell of one table."""
     grid = cells[0].grid
     labels = {row: _NOTE_MARK.sub("", row.cells[0]).strip() for row in grid.rows}
-    for label in labels.values():
-        question = _abbreviated(question, like=label)
+    for text in labels.values():
+        question = _abbreviated(question, like=text)
     texts = [*labels.values(), *(row.section for row in labels), *grid.columns]
     similarity = _similarities(question, texts, encoder)
     best_similarity = max(similarity[label] for label in labels.values())

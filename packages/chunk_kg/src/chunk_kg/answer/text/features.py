@@ -113,7 +113,8 @@ class Features:
     def _of_rivals(self, sentences: Sequence[Sentence]) -> list[float]:
         """Where other documents fit the question as well, the quoted one is likely a mere lookalike."""
         documents = {sentence.chunk.document for sentence in sentences[:1]}
-        own, others = [_LEAST_RELEVANCE / 5], []
+        own = [_LEAST_RELEVANCE / 5]
+        others: list[float] = []
         for candidate in self._findings.candidates:
             (own if candidate.chunk.document in documents else others).append(_relevance(candidate))
         is_pool = _is_a_pool(self._findings.candidates)
@@ -163,7 +164,8 @@ class Features:
     def _gaps_in_meaning(self, sentences: Sequence[Sentence], stems: set[str]) -> list[float]:
         """The widest gap between a word of the question and the sentences, and the mean one."""
         gaps = []
-        for word in sorted(min((asked - stems for asked in self._wordings), key=len)):
+        lacking = min((asked - stems for asked in self._wordings), key=len)
+        for word in sorted(lacking):
             own_gaps = [self._findings.gaps[sentence].get(word, 0.0) for sentence in sentences]
             gaps.append(min(own_gaps, default=1.0))
         return [max(gaps, default=0.0), sum(gaps) / max(len(self._wordings[0] - self._name_words), 1)]

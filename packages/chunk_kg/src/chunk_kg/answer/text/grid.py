@@ -63,7 +63,8 @@ def read_grid(chunk: Chunk) -> Grid | None:
     if chunk.kind == "code" or not _SEPARATOR.search(chunk.content):
         return None
     offset = len(chunk.lead) + 1
-    caption, lines = [], []
+    caption: list[str] = []
+    lines: list[re.Match[str]] = []
     for line in _LINE.finditer(f"{chunk.lead}\n{chunk.content}"):
         if not _SEPARATOR.search(line[0]):
             caption += [] if lines else [line[0].strip()]
