@@ -84,11 +84,10 @@ def ingest_files(graph, paths, **options):
     return ingest(graph, paths, **{"extractor": RuleExtractor(), "encoder": WordEncoder()} | options)
 
 
-def add_texts(graph, texts, dates=None, **options):
-    """Ingest Markdown texts by name. Pass `encoder=None` or `extractor=None` for the real ones."""
+def add_texts(graph, texts, dates=None, form="markdown", **options):
+    """Ingest texts by name. Pass `encoder=None` or `extractor=None` for the real ones."""
     lines = (
-        {"doc_id": name, "markdown": text, "document_date": (dates or {}).get(name)}
-        for name, text in texts.items()
+        {"doc_id": name, form: text, "document_date": (dates or {}).get(name)} for name, text in texts.items()
     )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texts.jsonl")

@@ -63,7 +63,7 @@ def test_filters_narrow_the_drawing(page):
 def test_markup_in_names_and_quotes_stays_text(local_graph, tmp_path, open_page):
     name = "A</script><img src=x onerror=alert(1)>{{ 7*7 }}"
     quote = f"{name} sued B<!--<script>&amp;."
-    add_texts(local_graph, {"<b>doc</b>": quote})
+    add_texts(local_graph, {"<b>doc</b>": quote}, form="text")
     explore(local_graph, tmp_path / "graph.html", name)
     page = open_page(tmp_path / "graph.html")
     page.locator("#panel li button").click()
