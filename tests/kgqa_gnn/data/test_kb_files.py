@@ -111,3 +111,18 @@ def test_a_relation_is_read_by_its_words(relation, words):
 def test_triples_in_memory_must_be_whole():
     with pytest.raises(InputError, match="triple 1"):
         KnowledgeBase.from_triples([("a", "r", "b"), ("a", "r")])
+
+
+def test_gephis_label_is_the_relation(tmp_path):
+    text = "Source,Target,Type,Id,Label,Weight\nNorvik,Halden,Directed,0,acquired,1\n"
+    assert read_kb(saved(tmp_path, "kb.csv", text)).triples() == [("Norvik", "acquired", "Halden")]
+    with pytest.raises(InputError, match="--columns"):
+        read_kb(saved(tmp_path, "kb.csv", text.replace("Label", "Deed")))
+
+
+def test_an_exported_table_loses_its_formula_guard(tmp_path):
+    text = "head,relation,tail\n'+cmd,SUED,Halden\n'@SUM(A1),SUED,'Tis\n"
+    assert read_kb(saved(tmp_path, "kb.csv", text)).triples() == [
+        ("+cmd", "SUED", "Halden"),
+        ("@SUM(A1)", "SUED", "'Tis"),
+    ]

@@ -87,3 +87,13 @@ def test_a_shared_name_gives_a_linking_for_each_entity():
 def test_a_question_that_cannot_be_linked_says_why(text, message):
     with pytest.raises(InputError, match=message):
         link(KB, Question(text=text))
+
+
+def test_excels_quotes_around_a_cell_are_not_part_of_it(tmp_path):
+    (path := tmp_path / "q.txt").write_bytes(
+        b'Who founded [Norvik]?\t"Aldermark, Kaia"\r\nWho sang?\t"Tides"\r\n'
+    )
+    assert [question.answers for question in read_questions(path).values()] == [
+        ("Aldermark, Kaia",),
+        ('"Tides"',),
+    ]

@@ -10,6 +10,7 @@ from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.tables import LINE, is_table, read_table
 from evigraph_common.tables.delimited import delimited_rows, find_separator, read_delimited_text
+from evigraph_common.tables.formulas import unguard
 from evigraph_common.text.names import column_key
 from kgqa_gnn.data.kb import TRIPLE_COLUMNS, KnowledgeBase
 from kgqa_gnn.data.rdf import RDF_SUFFIXES, read_rdf
@@ -24,6 +25,7 @@ _USUAL_NAMES = (
     ("relation", "predicate", "relationship", "property", "edge", "rel", "type", "r", "p"),
     ("tail", "object", "target", "to", "entity2", "value", "t", "o"),
 )
+_EDGE_TYPES = ("directed", "undirected", "mixed")
 _CELLS = "cells"
 
 
@@ -53,6 +55,9 @@ def read_kb(path: StrPath, columns: Sequence[str] | None = None) -> KnowledgeBas
         triples, names, wordings = _complete(rows, path), None, None
     if triples.is_empty():
         raise InputError("holds no triples", path)
+    if not columns and triples["relation"].str.to_lowercase().is_in(_EDGE_TYPES).all():
+        cause = "has only Directed or Undirected where the relations should be"
+        raise InputError(f"{cause}; pick the column that names them with --columns", path)
     return KnowledgeBase.from_triples(triples, names=names, wordings=wordings)
 
 
@@ -60,6 +65,8 @@ def _places(header: Sequence[str], columns: Sequence[str] | None) -> list[int] |
     """Where a header has the head, the relation and the tail. None for a row that is no such header."""
     keys = list(map(column_key, header))
     wanted = [[column_key(name)] for name in columns] if columns else _USUAL_NAMES
+    if not columns and {"source", "target", "label"} <= set(keys):  # Gephi's `Type` is only "Directed".
+        wanted = [["source"], [*_USUAL_NAMES[1][:3], "label"], ["target"]]
     places = [next((keys.index(name) for name in names if name in keys), -1) for names in wanted]
     return None if -1 in places else places
 
@@ -98,6 +105,8 @@ def _read_delimited(path: StrPath, columns: Sequence[str] | None) -> pl.DataFram
         raise InputError(f"has {_width(cells)} cells in place of {width}{advice}", path, line)
     picked = (pl.col(_CELLS).list.get(at, null_on_oob=True).str.strip_chars() for at in places)
     triples = rows.select(LINE, **dict(zip(TRIPLE_COLUMNS, picked, strict=True)))
+    if is_table(path):
+        triples = triples.with_columns(unguard(pl.col(TRIPLE_COLUMNS)))
     if header is None and is_table(path):
         _warn_of_unknown_header(triples, path)
     return triples

@@ -14,6 +14,7 @@ from evigraph_common.tables.delimited import TOP_ROWS
 from kgqa_gnn.data.records import Question
 
 _HEADER = re.compile(r'(^|[\t,;|])\s*"?question"?\s*($|[\t,;|])', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _LINE_FORM = "write the question, a tab and answer|answer"
 
 
@@ -49,7 +50,7 @@ def _has_header(path: StrPath) -> bool:
 def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
     lines = ((number, text) for number, text in read_lines(path) if text.strip())
     for at, (number, line) in enumerate(lines):
-        text, *rest = (field.strip() for field in line.split("\t"))
+        text, *rest = (_unquoted(field.strip()) for field in line.split("\t"))
         if at == 0 and text.casefold() == "question":
             continue
         if any(rest[1:]):
@@ -57,6 +58,12 @@ def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Questi
         if need_answers and not rest:
             raise InputError(f"has no tab and no answers; {_LINE_FORM}", path, number)
         yield number, Question(text=text, answers=_names(rest[0] if rest else None))
+
+
+def _unquoted(field: str) -> str:
+    """Excel quotes a cell that holds a comma or a quote. Any other quotes belong to the name."""
+    match = _QUOTED_CELL.fullmatch(field)
+    return match[1].replace('""', '"') if match and re.search('[,;"]', match[1]) else field
 
 
 def _from_table(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
