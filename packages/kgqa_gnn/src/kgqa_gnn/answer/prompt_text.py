@@ -64,4 +64,10 @@ def llm_reply(llm: ChatModel, prediction: Prediction, vocabulary: KbVocabulary) 
     """An LLM's answer from a prediction's paths. With no paths it is not asked, since it could only guess."""
     paths = (path for answer in prediction.answers for path in answer.paths)
     lines, _ = path_lines(paths, vocabulary.name_of)
-    return llm.reply(chat_prompt(split_brackets(prediction.question)[0], lines)) if lines else None
+    if not lines:
+        return None
+    best = prediction.answers[0]
+    if not any(best.entity in triple for path in best.paths for triple in path):
+        # A count, a sum or a "no" does not follow from the few paths that are shown.
+        lines.append(f"{prediction.program} -> {best.name}")
+    return llm.reply(chat_prompt(split_brackets(prediction.question)[0], lines))

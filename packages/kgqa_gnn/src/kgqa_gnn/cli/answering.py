@@ -1,5 +1,6 @@
 """Commands that answer questions."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,32 +13,48 @@ if TYPE_CHECKING:
     from kgqa_gnn.data.records import Prediction
 
 _ANSWERS_SHOWN = 20
+_PATHS_SHOWN = 12
 
 
 @click.command()
-@click.argument("model", type=PATH)
-@click.argument("question")
+@click.argument("model", required=False, metavar="[MODEL]")
+@click.argument("question", required=False, metavar="QUESTION")
 @kb_option
 @columns_option
 @llm_option
 @model_options
 @json_option
-def ask(as_json: bool, **arguments: Any) -> None:
-    """Answer one question, with the paths. Brackets may mark its [topic entity]."""
-    device = pop_settings(arguments).device
-    prediction = kgqa_gnn.ask_file(**arguments, device=device)
+def ask(model: str | None, question: str | None, as_json: bool, **arguments: Any) -> None:
+    """Answer one question, with its program and triples. With no MODEL, the shipped ranker does."""
+    if question is None:
+        model, question = None, model
+    if question is None or (model is None and _is_model_folder(question)):
+        raise click.UsageError("Missing argument 'QUESTION'.")
+    settings = pop_settings(arguments)
+    prediction = kgqa_gnn.ask_file(
+        model, question=question, **arguments, device=settings.device, settings=settings
+    )
     if as_json:
         print_json(prediction)
     else:
         _show_prediction(prediction)
 
 
+def _is_model_folder(argument: str) -> bool:
+    return os.path.isfile(os.path.join(argument, "model.json"))  # noqa: PTH113, PTH118 (Path fails on long text.)
+
+
 def _show_prediction(prediction: "Prediction") -> None:
-    print_text(f"Topic: {', '.join(topic.name for topic in prediction.topics)}")
+    if prediction.topics:
+        print_text(f"Topic: {', '.join(dict.fromkeys(topic.name for topic in prediction.topics))}")
+    if prediction.program:
+        print_text(f"Program: {prediction.program}")
     for answer in prediction.answers[:_ANSWERS_SHOWN]:
         print_text(f"{answer.name}  (p = {answer.p:.2f})")
-        for path in answer.paths:
+        for path in answer.named_paths[:_PATHS_SHOWN]:
             print_text("    " + "; ".join(map(" -> ".join, path)))
+        if (rest := len(answer.paths) - _PATHS_SHOWN) > 0:
+            print_text(f"    ... and {rest:,} more paths, which --json lists")
     if (rest := len(prediction.answers) - _ANSWERS_SHOWN) > 0:
         print_text(f"... and {rest:,} more, which --json lists")
     if prediction.note:
@@ -47,7 +64,7 @@ def _show_prediction(prediction: "Prediction") -> None:
 
 
 @click.command()
-@click.argument("model", type=PATH)
+@click.argument("model", type=PATH, required=False)
 @kb_option
 @columns_option
 @click.option("--questions", type=PATH, required=True, help="A question a line, or a table.")
@@ -55,9 +72,9 @@ def _show_prediction(prediction: "Prediction") -> None:
 @model_options
 @json_option
 def predict(as_json: bool, **arguments: Any) -> None:
-    """Answer a file of questions, a line for each."""
-    device = pop_settings(arguments).device
-    show_fields(kgqa_gnn.predict_file(**arguments, device=device), as_json)
+    """Answer a file of questions, a line for each. With no MODEL, the shipped ranker does."""
+    settings = pop_settings(arguments)
+    show_fields(kgqa_gnn.predict_file(**arguments, device=settings.device, settings=settings), as_json)
 
 
 @click.command()

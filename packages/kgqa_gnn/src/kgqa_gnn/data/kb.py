@@ -15,9 +15,22 @@ from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.graph import Graph
 from kgqa_gnn.data.names import SpellingIndex
 from kgqa_gnn.data.records import Triple
-from kgqa_gnn.data.wording import Wording, default_wording
+from kgqa_gnn.data.wording import Wording, default_wording, is_iri
 
 TRIPLE_COLUMNS = ("head", "relation", "tail")
+
+_RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
+_CLASS_RELATIONS = (
+    "type",
+    "rdf:type",
+    "rdf type",
+    "has type",
+    "entity type",
+    "a",
+    "is a",
+    "isa",
+    "instance of",
+)
 
 
 @dataclass(eq=False)
@@ -45,9 +58,28 @@ class KbVocabulary:
         ]
 
     @cached_property
-    def name_index(self) -> SpellingIndex:
+    def class_relations(self) -> list[int]:
+        """The relations whose tails are classes."""
+        return [at for at, wording in enumerate(self.wordings) if wording.forward in _CLASS_RELATIONS]
+
+    @cached_property
+    def has_rdf_classes(self) -> bool:
+        return _RDF_TYPE in self.relation_ids
+
+    @cached_property
+    def entity_names(self) -> pl.Series:
         ids = self.entities.names
-        return SpellingIndex(ids.replace(dict(self.names)) if self.names else ids)
+        return ids.replace(dict(self.names)) if self.names else ids
+
+    @cached_property
+    def relation_labels(self) -> list[str]:
+        """A relation's own name, unless that is an IRI."""
+        named = zip(self.relation_ids, self.wordings, strict=True)
+        return [wording.forward if is_iri(name) else name for name, wording in named]
+
+    @cached_property
+    def name_index(self) -> SpellingIndex:
+        return SpellingIndex(self.entity_names)
 
     @cached_property
     def entities_digest(self) -> str:
@@ -65,6 +97,14 @@ class KbVocabulary:
         """Triples of global ids as triples of external ids."""
         heads, tails = (self.entities.to_external(triples[:, end]) for end in (0, 2))
         return list(zip(heads, self.relations.to_external(triples[:, 1]), tails, strict=True))
+
+    def spell_by_name(self, triples: Ints, names: pl.Series | None = None) -> list[Triple]:
+        """Triples of global ids by label, for people to read. `names` stand in for the entities' own."""
+        heads, tails = (
+            (self.entity_names if names is None else names).gather(triples[:, end]) for end in (0, 2)
+        )
+        relations = [self.relation_labels[relation] for relation in triples[:, 1].tolist()]
+        return list(zip(heads, relations, tails, strict=True))
 
 
 class KnowledgeBase:
@@ -113,6 +153,12 @@ class KnowledgeBase:
         return cls(
             KbVocabulary(entity_ids, relation_ids, names or {}, wordings or {}), np.stack(columns, axis=1)
         )
+
+    @cached_property
+    def classes(self) -> frozenset[int]:
+        """The global ids of the classes, such as the tails of `rdf:type`."""
+        triples = self.graph.triples
+        return frozenset(triples[np.isin(triples[:, 1], self.vocabulary.class_relations), 2].tolist())
 
     def __len__(self) -> int:
         return len(self.graph.triples)

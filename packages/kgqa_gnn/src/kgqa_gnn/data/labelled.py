@@ -1,6 +1,7 @@
 """Question files with answers, linked to a KB."""
 
 import logging
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,8 @@ from kgqa_gnn.data.queries import Query, split_brackets
 from kgqa_gnn.data.question_files import read_questions
 
 logger = logging.getLogger(__name__)
+
+_COMPUTED = re.compile(r"-?\d+(\.\d+)?|yes|no", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[Labelled
         try:
             query = link(kb, question)[0].query
         except UnknownTopicError as error:
-            unlinked[line] = error.cause
+            if question.topics or split_brackets(question.text)[1]:  # A program needs no topic.
+                unlinked[line] = error.cause
             query = Query(split_brackets(question.text)[0], kb.graph, ())
         except InputError as error:
             raise InputError(error.cause, path, line) from error
@@ -52,6 +56,6 @@ def read_labelled(kb: KnowledgeBase, path: StrPath, split: str) -> list[Labelled
         if len(unlinked) == len(questions):
             raise InputError(f"{cause}; no other question has a topic entity either", path, line)
         logger.warning("%s: no topic entity on line %s (the first: %s)", path, preview(unlinked), cause)
-    if unknown := [name for name in names if not meanings[name]]:
+    if unknown := [name for name in names if not meanings[name] and not _COMPUTED.fullmatch(name)]:
         logger.warning("%s: the KB has no entity for the answer %s", path, preview(unknown))
     return labelled

@@ -1,6 +1,7 @@
 """From the names in a question to the entities of a KB."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice, pairwise, product
 from typing import NamedTuple
@@ -44,30 +45,47 @@ def link(kb: KnowledgeBase, question: Question, most_topics: int = 1) -> list[Li
     There are several where entities share a name, or where nothing marks the topics. Then up to
     `most_topics` names are taken together.
     """
-    check_question(question.text)
-    text, spans = split_brackets(question.text)
-    names = question.topics or [text[start:end] for start, end in spans]
-    if len(names) > limits.KGQA_TOPIC_ENTITIES:
-        raise InputError(f"the question has more than the limit of {limits.KGQA_TOPIC_ENTITIES} topics")
-    if not names:
+    text, spans, options = _given_topics(kb, question)
+    if not options:
         return _link_unmarked(kb, text, most_topics)
-    options = kb.vocabulary.entities_called(names)
-    if unknown := [name for name, entities in zip(names, options, strict=True) if not entities]:
-        close = kb.vocabulary.name_index.close_to(unknown[0])
-        hint = f"; close names: {preview(close)}" if close else ""
-        raise UnknownTopicError(f"the KB has no entity {preview(unknown)}{hint}")
-    marked = len(spans) == len(names)
+    marked = len(spans) == len(options)
     return [
         Linking(Query(text, kb.graph, topics, spans if marked else _spans_of(kb.vocabulary, text, topics)))
         for topics in islice(product(*options), _MOST_LINKINGS)
     ]
 
 
+def marked_topics(kb: KnowledgeBase, question: Question) -> tuple[str, list[tuple[Span, list[int]]]]:
+    """The text without brackets, and the place and the entities of each topic that the caller gave."""
+    text, spans, options = _given_topics(kb, question)
+    if len(spans) != len(options):
+        spans = _spans_of(kb.vocabulary, text, tuple(entities[0] for entities in options))
+    return text, list(zip(spans, options, strict=False))
+
+
+def _given_topics(kb: KnowledgeBase, question: Question) -> tuple[str, tuple[Span, ...], list[list[int]]]:
+    check_question(question.text)
+    text, spans = split_brackets(question.text)
+    names = question.topics or [text[start:end] for start, end in spans]
+    if len(names) > limits.KGQA_TOPIC_ENTITIES:
+        raise InputError(f"the question has more than the limit of {limits.KGQA_TOPIC_ENTITIES} topics")
+    options = kb.vocabulary.entities_called(names) if names else []
+    if unknown := [name for name, entities in zip(names, options, strict=True) if not entities]:
+        close = kb.vocabulary.name_index.close_to(unknown[0])
+        hint = f"; close names: {preview(close)}" if close else ""
+        raise UnknownTopicError(f"the KB has no entity {preview(unknown)}{hint}")
+    return text, spans, options
+
+
 def link_labelled(kb: KnowledgeBase, question: Question) -> Query:
-    """The likeliest linking of a question, with its answers."""
+    """The likeliest linking of a question, with its answers. One that names no entity has no topics."""
     nodes = [node for options in kb.vocabulary.entities_called(question.answers) for node in options]
     answers = distinct(np.array(nodes, dtype=np.int64))
-    return replace(link(kb, question)[0].query, answers=answers, answerable=bool(question.answers))
+    text, _, _ = _given_topics(kb, question)
+    query = Query(text, kb.graph, ())
+    with suppress(UnknownTopicError):
+        query = link(kb, question)[0].query
+    return replace(query, answers=answers, answerable=bool(question.answers))
 
 
 def _apart(spans: Sequence[Span]) -> bool:
@@ -90,7 +108,10 @@ def _link_unmarked(kb: KnowledgeBase, text: str, most_topics: int) -> list[Linki
     def inside(part: NameMatch, whole: NameMatch) -> bool:
         return whole.start <= part.start and part.end <= whole.end and weight(part) < weight(whole) / 2
 
-    found = sorted(kb.vocabulary.name_index.mentions(text), key=weight, reverse=True)[: 4 * _MOST_LINKINGS]
+    named = [
+        mention for mention in kb.vocabulary.name_index.mentions(text) if mention.entity not in kb.classes
+    ]
+    found = sorted(named, key=weight, reverse=True)[: 4 * _MOST_LINKINGS]
     mentions = [part for part in found if not any(inside(part, whole) for whole in found)][:_MOST_LINKINGS]
     if not mentions:
         raise UnknownTopicError("the question names no entity of the KB; write its topic as [name]")

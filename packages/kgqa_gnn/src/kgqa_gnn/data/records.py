@@ -32,14 +32,15 @@ class Topic(Schema):
 
 
 class Answer(Schema):
-    """An entity with the paths that lead to it.
+    """An entity or a value, with the paths that lead to it.
 
     Attributes:
-        entity: Its id in the KB.
+        entity: Its id in the KB. For a count, a sum, `yes` or `no`, the same as `name`.
         name: Its name, which is its id if the KB gives no other.
         p: The model's probability that it is an answer.
         paths: Each path's triples as they stand in the KB, in order from a topic.
         rows: The same paths as positions in the KB's triples, from 0.
+        named_paths: The same paths by label, with no IRI.
     """
 
     entity: str
@@ -47,6 +48,7 @@ class Answer(Schema):
     p: float
     paths: list[list[Triple]]
     rows: list[list[int]]
+    named_paths: list[list[Triple]] = Field(default_factory=list)
 
 
 class Prediction(Schema):
@@ -57,9 +59,10 @@ class Prediction(Schema):
         question: Its text.
         topics: The entities that it was taken to be about. Empty if none was found.
         answers: The predicted set, best first.
-        p_no_answer: The probability that the KB has no answer. None without a topic.
+        p_no_answer: The probability that the KB has no answer. None where nothing was understood.
         note: Why there are no answers, or what was left out.
         reply: An LLM's answer from the paths, where one was asked for.
+        program: How the answers were found, in words. None after a refusal, and from a graph network.
     """
 
     id: str
@@ -69,6 +72,7 @@ class Prediction(Schema):
     p_no_answer: float | None = None
     note: str | None = None
     reply: str | None = None
+    program: str | None = None
 
 
 class RelationPath(Schema):

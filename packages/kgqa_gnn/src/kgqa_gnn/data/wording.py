@@ -21,6 +21,10 @@ class Wording(NamedTuple):
         return f"{self.context} {self.forward}".split()
 
 
+def is_iri(name: str) -> bool:
+    return bool(_IRI.match(name))
+
+
 def local_name(iri: str) -> str:
     return unquote(re.split(r"[/#]" if "//" in iri else ":", iri.rstrip("/#"))[-1]) or iri
 
@@ -31,7 +35,7 @@ def _words(field: str) -> str:
 
 def default_wording(relation: str) -> Wording:
     """The last two fields of a name: `people.person.place_of_birth` is a person's "place of birth"."""
-    name = local_name(relation) if _IRI.match(relation) else relation
+    name = local_name(relation) if is_iri(relation) else relation
     parts = [name] if " " in name else _FIELD_BREAK.split(name)
     *context, last = [words for part in parts if (words := _words(part))] or [name]
     return Wording(last, last, context[-1] if context else "")

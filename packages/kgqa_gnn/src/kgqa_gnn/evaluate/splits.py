@@ -81,5 +81,6 @@ def judge(
         kept = kept_candidates(found.p, np.isin(found.entities, barred), max(largest, len(found.p)), eps)
         entities = dataset.entities.to_external(found.entities[kept])
         candidates = list(zip(entities, found.p[kept].tolist(), strict=True))
+        candidates += [(found.value, 1.0)] if found.value else []
         steps = [None if step is None else (relations[step], step) for step in found.relations]
         yield QuestionResult(sample.id, sample.text, steps, sample.answers, candidates)

@@ -17,10 +17,12 @@ from kgqa_gnn.data.dataset import Dataset, Split
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
+from kgqa_gnn.data.records import Question
 from kgqa_gnn.data.settings import Settings
 from kgqa_gnn.data.wording import Wording
 from kgqa_gnn.paths.network import VIEWS, PathBatch, PathScorer
 from kgqa_gnn.paths.tokens import QUESTIONS_PER_ENCODING, TokenEncoder
+from kgqa_gnn.programs.model import ProgramModel
 from kgqa_gnn.retrieve.outcome import Distribution, Outcome
 from kgqa_gnn.retrieve.walks import Walk, follow, list_paths
 
@@ -69,6 +71,7 @@ class PathModel:
         self.network = PathScorer(card.width, card.dim, card.hops, card.settings.dropout).to(self.device)
         self.most_topics = card.most_topics
         self.topics_may_answer = card.returns.at_end
+        self.programs: ProgramModel | None = None  # Takes over the questions that a path cannot answer.
         self._vectors: dict[str, Tensor] = {}
 
     def step_vectors(self, wordings: Sequence[Wording]) -> Tensor:
@@ -124,6 +127,10 @@ class PathModel:
             queries = [sample.query(dataset.kb) for sample in samples]
             ranked = self.rank(queries, dataset.vocabulary.wordings)
             for sample, query, rankings in zip(samples, queries, ranked, strict=True):
+                programs, kb = self.programs, dataset.kb
+                if programs and kb and (found := programs.take_over(kb, Question(text=query.text), [query])):
+                    yield found.distribution()
+                    continue
                 outcome = self.decide(query, rankings)
                 entities = sample.subgraph.nodes[outcome.nodes] if dataset.kb is None else outcome.nodes
                 yield Distribution(

@@ -17,6 +17,8 @@ from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.settings import EngineName
 from kgqa_gnn.paths.model import PathCard, PathModel
 from kgqa_gnn.paths.weights import WEIGHTS_FILE, load_weights, save_tensors
+from kgqa_gnn.programs.model import ProgramModel
+from kgqa_gnn.programs.ranker import RANKER_FILE, Ranker
 
 if TYPE_CHECKING:
     from kgqa_gnn.rearev.model import ReaRevModel
@@ -30,7 +32,7 @@ ENCODER_FOLDER = "encoder"
 STATE_FILES = ("training.json", "training.safetensors")
 CURVES_FILE = "curves.png"
 # What an earlier model may have left in a folder that a new one replaces.
-MODEL_PARTS = (RETRIEVER_FOLDER, ENCODER_FOLDER, *STATE_FILES, CURVES_FILE)
+MODEL_PARTS = (RETRIEVER_FOLDER, ENCODER_FOLDER, *STATE_FILES, CURVES_FILE, RANKER_FILE)
 
 _FORMAT = Format("kgqa-model", 2)
 
@@ -39,7 +41,10 @@ def write_model(model: Model, folder: Path, weights: Mapping[str, Tensor] | None
     """Write into a folder that the caller makes atomic. `weights` stand in for the network's present ones."""
     _FORMAT.write(folder / MODEL_FILE, model.card.model_dump())
     save_tensors(folder / WEIGHTS_FILE, weights or model.network.state_dict())
-    if not isinstance(model, PathModel):
+    if isinstance(model, PathModel):
+        if model.programs:
+            model.programs.ranker.save(folder / RANKER_FILE)
+    else:
         if model.retriever.paths:
             write_model(model.retriever.paths, folder / RETRIEVER_FOLDER)
         if model.own_encoder:
@@ -61,6 +66,8 @@ def load_model(folder: StrPath, device: str | None = None, engine: EngineName = 
     model: Model
     if fields.get("model") == "paths":
         model = PathModel(validate(PathCard, fields, path), device)
+        if (ranker := Path(folder, RANKER_FILE)).is_file():
+            model.programs = ProgramModel(Ranker.load(ranker))
     else:
         from kgqa_gnn.rearev.model import ReaRevCard, ReaRevModel  # The path model needs no PyG.
 

@@ -32,11 +32,15 @@ class Outcome:
         ]
         used = list({row for paths in ways for rows in paths for row in rows})
         triples = dict(zip(used, kb.triples(used), strict=True))
+        named = dict(zip(used, kb.vocabulary.spell_by_name(kb.graph.triples[used]), strict=True))
         answers = []
         for entity, p, rows in zip(kb.vocabulary.entities.to_external(nodes), self.p, ways, strict=False):
             paths = [[triples[row] for row in path] for path in rows]
             name = kb.vocabulary.name_of(entity)
-            answers.append(Answer(entity=entity, name=name, p=float(p), paths=paths, rows=rows))
+            by_name = [[named[row] for row in path] for path in rows]
+            answers.append(
+                Answer(entity=entity, name=name, p=float(p), paths=paths, rows=rows, named_paths=by_name)
+            )
         return answers
 
 
@@ -47,3 +51,4 @@ class Distribution:
     entities: Ints
     p: Floats
     relations: Sequence[int | None] = ()
+    value: str | None = None  # An answer that is no entity, such as a count.

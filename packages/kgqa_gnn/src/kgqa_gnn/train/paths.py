@@ -114,8 +114,10 @@ class PathTask:
                 for at, (steps, best) in enumerate(zip(labels.steps, labels.best, strict=True)):
                     examples.append(_Example(query.masked(at), steps.astype(np.int32), best))
         if unexplained:
-            message = "%d of %d %s questions have no path of up to %d hops to an answer and teach nothing"
-            logger.warning(message, unexplained, len(queries), split, card.hops)
+            message = "%d of %d %s questions have no path of up to %d hops to an answer"
+            logger.warning(
+                f"{message}, and teach nothing about paths", unexplained, len(queries), split, card.hops
+            )
         return examples
 
     def epoch_order(self, random: np.random.Generator) -> Ints:

@@ -13,6 +13,7 @@ from kgqa_gnn.rearev.saved import CURVES_FILE, MODEL_FILE, MODEL_PARTS, write_mo
 from kgqa_gnn.train.curves import draw_curves
 from kgqa_gnn.train.loop import fit, is_main_process, process_count, process_group
 from kgqa_gnn.train.paths import PathTask
+from kgqa_gnn.train.programs import answered_splits, teach_programs
 from kgqa_gnn.train.state import TrainingState, read_state, write_state
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ def train_model(
 
         state = fit(task, earlier, save)
         if is_main_process():
+            if isinstance(task, PathTask) and data.kb is not None:
+                task.model.programs = teach_programs(task.model, data.kb, *answered_splits(data))
             save(state, finished=True)
     return TrainingSummary(
         model=task.model.card.model,

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+from evigraph_common.encoders import SENTENCE_MODEL, SentenceEncoder
+from kgqa_gnn import KnowledgeBase, Question
+from kgqa_gnn.data.linking import link
+from kgqa_gnn.programs.reading.vectors import WordEncoder
+from kgqa_gnn.programs.schema.typed_kb import TypedKb
+from kgqa_gnn.programs.schema.values import write_number
+
+
+def typed(*triples):
+    return TypedKb(KnowledgeBase.from_triples(triple.split("|") for triple in triples))
+
+
+@pytest.mark.parametrize(
+    ("smaller", "larger", "sort"),
+    [
+        ("900", "1,200.5", "number"),
+        ("-85", "3e2", "number"),
+        ("$9.99", "$10", "number"),
+        ("9 kg", "10 kg", "number"),
+        ("1999", "2004", "date"),
+        ("2020-02-29", "2020-11-01T08:00:00Z", "date"),
+        ("3 March 2020", "April 1, 2020", "date"),
+        ("25/01/2024", "01/02/2024", "date"),
+        ("9:05", "14:30", "clock"),
+    ],
+)
+def test_values_are_ordered_as_they_read(smaller, larger, sort):
+    kb = typed(f"a|size|{smaller}", f"b|size|{larger}")
+    first, second = kb.values.numbers[kb.triples[:, 2]]
+    assert (kb.sorts, first < second) == ([sort], True)
+
+
+@pytest.mark.parametrize("values", [("5 kg", "300 g"), ("01/02/2024", "03/01/2024"), ("3A", "12B")])
+def test_mixed_units_and_ambiguous_dates_are_not_compared(values):
+    assert typed(*(f"x{at}|size|{value}" for at, value in enumerate(values))).sorts == ["thing"]
+
+
+def test_a_class_holds_the_members_of_its_subclasses():
+    kb = typed(
+        "Rex|is_a|Dog", "Tom|is_a|Cat", "Dog|subclass_of|Pet", "Cat|subclass_of|Pet", "Pet|subclass_of|Animal"
+    )
+    (animal,) = kb.vocabulary.entities.to_global(["Animal"])
+    assert sorted(kb.names.gather(kb.members(kb.kinds.classes[animal]))) == ["Rex", "Tom"]
+
+
+def test_without_classes_kinds_follow_from_relations():
+    kb = typed("f1|director|Ada", "f1|year|1999", "f2|director|Bram", "f2|year|2004", "Ada|born_in|Veld")
+    f1, f2, ada, bram = kb.kinds.of_node[kb.vocabulary.entities.to_global(["f1", "f2", "Ada", "Bram"])]
+    assert f1 == f2 != ada == bram
+
+
+def test_a_name_relation_names_its_heads(shipped):
+    rows = [("e1", "name", "Ada Vey"), ("e2", "name", "Bram Oss"), ("e1", "manager", "e2")]
+    (answer,) = shipped.ask(KnowledgeBase.from_triples(rows), "Who is the manager of Ada Vey?").answers
+    assert (answer.entity, answer.name, answer.named_paths) == (
+        "e2",
+        "Bram Oss",
+        [[("Ada Vey", "manager", "Bram Oss")]],
+    )
+
+
+def test_a_class_is_no_topic_entity(ferries):
+    topics = {
+        topic
+        for each in link(ferries, Question(text="Which Company is on Veld?"))
+        for topic in each.query.topics
+    }
+    assert ferries.vocabulary.entity_names.gather(list(topics)).to_list() == ["Veld"]
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [(3670038.0, "3670038"), (0.1 + 0.2, "0.3"), (4.125, "4.125"), (200 / 3, "66.67"), (1 / 300, "0.00333")],
+)
+def test_a_computed_number_is_written_plainly(number, text):
+    assert write_number(number) == text
+
+
+def test_the_numpy_encoder_agrees_with_sentence_transformers():
+    texts = ["boss", "flows through", "how many people live in X"]
+    cosines = (WordEncoder(SENTENCE_MODEL).encode(texts) * SentenceEncoder(cached=False).encode(texts)).sum(
+        axis=1
+    )
+    assert cosines == pytest.approx(np.ones(3), abs=2e-3)

@@ -1,0 +1,1 @@
+"""Invented KBs, and questions written over them, on which the shipped ranker of `kgqa-gnn` is trained."""
