@@ -42,9 +42,10 @@ def measure(
     kb, questions = read_kb(data.kb), list(read_questions(test).values())
     start = time.perf_counter()
     if in_memory:
-        reasoner = Reasoner.train(
-            kb, train and read_questions(train).values(), hops=data.hops, settings=settings
-        )
+        if train:
+            reasoner = Reasoner.train(kb, read_questions(train).values(), hops=data.hops, settings=settings)
+        else:  # A model from a bare KB answers as the shipped ranker does.
+            reasoner = Reasoner.shipped(settings)
         seconds, metrics = time.perf_counter() - start, score_predictions(reasoner, kb, questions)
     else:
         prepare_dataset(data.kb, folder / "data", hops=data.hops, train=train, test=test, settings=settings)
@@ -76,6 +77,7 @@ def score_predictions(reasoner: Reasoner, kb: KnowledgeBase, questions: Sequence
 @click.option("--rearev", is_flag=True, help="Short for --model rearev.")
 @click.option("--retriever", type=click.Choice(get_args(RetrieverName)), default="paths", show_default=True)
 @click.option("--train-questions", type=click.IntRange(min=1), help="Train on only this many.")
+@click.option("--test-questions", type=click.IntRange(min=1), help="Test on only this many.")
 @click.option("--bare", is_flag=True, help="Train on no labelled question.")
 @click.option("--in-memory", is_flag=True, help="Train the same path model without preparing subgraphs.")
 @json_option
@@ -86,6 +88,7 @@ def main(
     rearev: bool,
     retriever: RetrieverName,
     train_questions: int | None,
+    test_questions: int | None,
     bare: bool,
     in_memory: bool,
     as_json: bool,
@@ -96,7 +99,7 @@ def main(
     settings, results = Settings(model=model, retriever=retriever), {}
     for name in names or NAMES:
         whole = load_set(data, name)
-        chosen = replace(whole, train=whole.train[:train_questions])
+        chosen = replace(whole, train=whole.train[:train_questions], test=whole.test[:test_questions])
         with tempfile.TemporaryDirectory() as scratch:
             results[name] = measure(chosen, Path(scratch), settings, bare, in_memory)
         click.echo(f"{name}: {results[name]}", err=True)
