@@ -13,7 +13,7 @@ from kgqa_gnn import Reasoner, Settings, evaluate_model, prepare_dataset, train_
 from kgqa_gnn.programs.features.coverage import UNKNOWN_RELATION
 from kgqa_gnn.programs.path_words import PathWords, wording_of
 from kgqa_gnn.programs.ranker import Ranker
-from kgqa_gnn.programs.reading.vectors import word_encoder
+from kgqa_gnn.programs.reading.vectors import phrase_encoder
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 QUICK = Settings(epochs=1, dim=8, retriever="pagerank", generated_questions=20)
@@ -70,7 +70,7 @@ def test_a_path_model_hands_over_what_it_was_not_trained_on(reasoner, firms, que
     ],
 )
 def test_the_path_model_knows_other_forms_of_its_words(question, new):
-    known = PathWords(wording_of("Who is the director of the film X"), word_encoder(SENTENCE_MODEL))
+    known = PathWords(wording_of("Who is the director of the film X"), phrase_encoder(SENTENCE_MODEL))
     assert known.new_in(question) == new
 
 

@@ -4,7 +4,7 @@ import pytest
 from evigraph_common.encoders import SENTENCE_MODEL, SentenceEncoder
 from kgqa_gnn import KnowledgeBase, Question
 from kgqa_gnn.data.linking import link
-from kgqa_gnn.programs.reading.vectors import WordEncoder
+from kgqa_gnn.programs.reading.vectors import PhraseEncoder
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
 from kgqa_gnn.programs.schema.values import write_number
 
@@ -81,7 +81,7 @@ def test_a_computed_number_is_written_plainly(number, text):
 
 def test_the_numpy_encoder_agrees_with_sentence_transformers():
     texts = ["boss", "flows through", "how many people live in X"]
-    cosines = (WordEncoder(SENTENCE_MODEL).encode(texts) * SentenceEncoder(cached=False).encode(texts)).sum(
+    cosines = (PhraseEncoder(SENTENCE_MODEL).encode(texts) * SentenceEncoder(cached=False).encode(texts)).sum(
         axis=1
     )
     assert cosines == pytest.approx(np.ones(3), abs=2e-3)

@@ -21,7 +21,7 @@ from kgqa_gnn.programs.program import NO_NODES, Program
 from kgqa_gnn.programs.ranker import Ranker
 from kgqa_gnn.programs.reading.lexicon import Lexicon
 from kgqa_gnn.programs.reading.question import ReadQuestion
-from kgqa_gnn.programs.reading.vectors import word_encoder
+from kgqa_gnn.programs.reading.vectors import phrase_encoder
 from kgqa_gnn.programs.reading.wordings import Wordings
 from kgqa_gnn.programs.running import Runner
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
@@ -70,14 +70,14 @@ class ProgramModel:
     def __init__(self, ranker: Ranker) -> None:
         self.ranker = ranker
         self._lexical = ranker.is_lexical
-        self._path_words = PathWords(ranker.path_words, word_encoder(ranker.encoder))
+        self._path_words = PathWords(ranker.path_words, phrase_encoder(ranker.encoder))
         self._wordings = Wordings(ranker.synonyms)
         self._lexicons: WeakKeyDictionary[KnowledgeBase, Lexicon] = WeakKeyDictionary()
 
     def read(self, kb: KnowledgeBase, question: Question) -> ReadQuestion:
         """Raises `InputError` for an empty or overlong question, or a marked topic that the KB lacks."""
         if kb not in self._lexicons:
-            self._lexicons[kb] = Lexicon(TypedKb(kb), self._wordings, word_encoder(self.ranker.encoder))
+            self._lexicons[kb] = Lexicon(TypedKb(kb), self._wordings, phrase_encoder(self.ranker.encoder))
         text, marked = marked_topics(kb, question)
         if question.topics and not marked:
             raise InputError(f"the question does not name its topic {preview(question.topics)}")

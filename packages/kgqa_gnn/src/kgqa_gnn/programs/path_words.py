@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from kgqa_gnn.programs.reading.english import AUXILIARIES, root
-from kgqa_gnn.programs.reading.vectors import WordEncoder
+from kgqa_gnn.programs.reading.vectors import PhraseEncoder
 
 _YES_OR_NO = "yes or no"
 
@@ -18,7 +18,7 @@ def wording_of(masked: str) -> set[str]:
 class PathWords:
     """The model reads word pieces, so it also knows other forms of its words, and words run together."""
 
-    def __init__(self, words: Iterable[str], encoder: WordEncoder) -> None:
+    def __init__(self, words: Iterable[str], encoder: PhraseEncoder) -> None:
         self._words, self._encoder = set(words), encoder
         self._roots = set(map(root, self._words))
         self._pieces = {piece for word in self._words for piece in encoder.pieces(word)}

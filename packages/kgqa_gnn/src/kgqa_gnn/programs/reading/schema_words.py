@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from kgqa_gnn.programs.reading import english
 from kgqa_gnn.programs.reading.english import content_words, root
-from kgqa_gnn.programs.reading.vectors import Vectors, WordEncoder
+from kgqa_gnn.programs.reading.vectors import PhraseEncoder, Vectors
 from kgqa_gnn.programs.reading.wordings import Wordings
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
 
@@ -26,7 +26,7 @@ class SchemaWords:
         tells_place: The name's likeness to words for a place.
     """
 
-    def __init__(self, kb: TypedKb, wordings: Wordings, encoder: WordEncoder) -> None:
+    def __init__(self, kb: TypedKb, wordings: Wordings, encoder: PhraseEncoder) -> None:
         self.kb, self.wordings, self.encoder = kb, wordings, encoder
         classes = {node: kinds for node, kinds in kb.kinds.classes.items() if kinds}
         self.class_kinds = list(classes.values())

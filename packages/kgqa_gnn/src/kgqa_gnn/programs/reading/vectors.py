@@ -24,7 +24,7 @@ _TEXTS_PER_BATCH = 128
 _MOST_REMEMBERED = 50_000
 
 
-class WordEncoder:
+class PhraseEncoder:
     """Unit-length means of a BERT's last states, as sentence-transformers gives them."""
 
     def __init__(self, name: str) -> None:
@@ -138,6 +138,6 @@ def unit_length(vectors: Vectors) -> Vectors:
 
 
 @cache
-def word_encoder(name: str) -> WordEncoder:
+def phrase_encoder(name: str) -> PhraseEncoder:
     """One for each model in a process."""
-    return WordEncoder(name)
+    return PhraseEncoder(name)
