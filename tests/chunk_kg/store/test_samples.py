@@ -1,5 +1,6 @@
 """Stores and exports as earlier releases wrote them. Add a sample for each new version; never change one."""
 
+import json
 import signal
 import sqlite3
 from contextlib import closing
@@ -10,7 +11,7 @@ from chunk_kg import export_graph, import_graph, merge, open_graph, remove, veri
 from chunk_kg.graph import name_migration, upgrading
 from chunk_kg.store import open_store
 from chunk_kg.store.migrations import group_version
-from chunk_kg.store.schema import CHUNK, CONFIRMED, DOCUMENT, KEY
+from chunk_kg.store.schema import CHUNK, CONFIRMED, DOCUMENT, FACT, KEY, STORE_FORMAT
 from evigraph_common.errors import EvigraphError
 from support.graph_samples import GROUPS, SAMPLES, neo4j_sample, sqlite_sample
 from support.graph_stores import WordEncoder, add_texts, contents, cypher, entity_sets, triples
@@ -74,6 +75,58 @@ def test_version_2_keeps_its_new_fields(sample, local_graph):
             assert "Tarnby" in entity_sets(graph)
 
 
+def test_version_3_keeps_its_new_fields(sample, local_graph):
+    import_graph(local_graph, SAMPLES / "export-3.jsonl")
+    with open_graph(*sample(3)) as stored:
+        for graph in (stored, local_graph):
+            earlier, later = graph.facts(type="HOLDS_ROLE")
+            assert (earlier.role, earlier.event_date, earlier.superseded_by) == ("CEO", "2019", later.uuid)
+            assert all(link.inferred for link in graph.causal_links())
+
+
+def add_dated_quote(place):
+    """The samples' quotes hold no date. This gives one the words that an earlier release left undated."""
+    with closing(open_store(*place, create=False)) as store:
+        (fact,) = [node for node in store.read(lambda: store.nodes(FACT)) if node["object"] == "Oracle"]
+        store.write(lambda: store.put_nodes(FACT, [{"uuid": fact["uuid"], "quote": "It sued last March."}]))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_migration_dates_facts_and_marks_inferred_causes(sample, version):
+    place = sample(version)
+    add_dated_quote(place)
+    with open_graph(*place) as graph:
+        assert {fact.object: fact.event_date for fact in graph.facts() if fact.event_date} == {
+            "Oracle": "2023-03"
+        }
+        assert [link.inferred for link in graph.causal_links()] == [True] * 3
+
+
+def with_sorted_subjects(graph):
+    """An import finds a chunk's names anew, and may list its subjects in another order."""
+    found = contents(graph)
+    for chunk in found[CHUNK.name]:
+        chunk["names"] = json.loads(chunk["names"])
+        chunk["names"]["subjects"].sort()
+    return found
+
+
+def test_a_read_only_file_of_version_2_answers_and_is_exported_as_the_migration_would_leave_it(tmp_path):
+    path, group = sqlite_sample(2, tmp_path)
+    with open_graph(":memory:") as warm:  # Loads the modules, which the read-only user may not read.
+        import_graph(warm, SAMPLES / "export-2.jsonl")
+    with read_only_copy(path, folder_too=True) as copy:
+        graph = open_graph(copy, group)
+        assert (group_version(graph.store), verify(graph)) == (2, [])
+        assert {(f.event_date, f.role, f.superseded_by) for f in graph.facts()} == {(None, None, None)}
+        assert len(graph.causes("acquired Beats")) == 1
+    with graph:
+        export_graph(graph, tmp_path / "export.jsonl")
+    with open_graph(":memory:", group) as imported, open_graph(path, group) as migrated:
+        import_graph(imported, tmp_path / "export.jsonl")
+        assert with_sorted_subjects(imported) == with_sorted_subjects(migrated)
+
+
 def test_a_migration_that_is_killed_goes_on(sample):
     place = sample(1)
     status, steps = finish(start_worker("open", *place))
@@ -106,7 +159,7 @@ def test_a_damaged_document_does_not_stop_the_migration(tmp_path, caplog):
         connection.execute(f"UPDATE {DOCUMENT.name} SET text = NULL WHERE name = 'deals'")
     with open_graph(path, group) as graph:
         assert "'deals' is damaged" in caplog.text
-        assert group_version(graph.store) == 2
+        assert group_version(graph.store) == STORE_FORMAT.version
         assert verify(graph)
 
 

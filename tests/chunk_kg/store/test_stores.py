@@ -109,14 +109,14 @@ def test_both_stores_hold_the_same_graph(neo4j_server):
 
 
 def test_a_newer_group_is_refused(graph, store_address):
-    graph.store.write(lambda: set_group(graph.store, format_version=3))
-    with pytest.raises(InputError, match=r"version 3.*upgrade"):
+    graph.store.write(lambda: set_group(graph.store, format_version=99))
+    with pytest.raises(InputError, match=r"version 99.*upgrade"):
         open_graph(store_address, graph.group)
 
 
 @pytest.mark.parametrize(
     ("statement", "cause"),
-    [("PRAGMA user_version = 3", "version 3"), ("PRAGMA application_id = 1", "another program's")],
+    [("PRAGMA user_version = 99", "version 99"), ("PRAGMA application_id = 1", "another program's")],
 )
 def test_a_newer_or_foreign_file_is_refused(local_graph, statement, cause):
     with closing(sqlite3.connect(local_graph.store.location)) as connection:

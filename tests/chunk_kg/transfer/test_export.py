@@ -58,7 +58,7 @@ def edit(number, change):
 
 
 BROKEN = {
-    "newer": (edit(0, lambda header: header.update(format_version=3)), "version 3.*upgrade"),
+    "newer": (edit(0, lambda header: header.update(format_version=99)), "version 99.*upgrade"),
     "no header": (lambda lines: lines[1:], "no chunk-kg export"),
     "empty": (lambda lines: [], "is empty"),
     "cut short": (lambda lines: lines[:-1], "cut short"),

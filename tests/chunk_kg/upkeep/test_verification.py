@@ -38,6 +38,7 @@ DAMAGE = {
     "chunk date": (set_property(schema.CHUNK, valid_at="1999-01-01"), "another date"),
     "quote": (set_property(schema.FACT, quote="Other."), "has a quote that is not at"),
     "fact content": (set_property(schema.FACT, content="Other."), "not its quote"),
+    "event date": (set_property(schema.FACT, event_date="2024-02-30"), "no year, month or day"),
     "lost property": (set_property(schema.FACT, start=None), "missing or damaged property"),
     "vector": (set_property(schema.FACT, embedding=bytes(8)), "two sizes"),
     "entity name": (set_property(schema.ENTITY, name="Other"), "mentioned by no fact"),

@@ -1,13 +1,17 @@
 """Stored facts, found through their edges and given their entities' names."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from chunk_kg.graph import superseding
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.records.results import Fact
 from chunk_kg.store import Store
 from chunk_kg.store.schema import ACTIVE, CHUNK, FACT, MENTIONED_IN, NAME, PASSIVE, Label, Node
 
-_COPIED = ("uuid", "amount", "confidence", "quote", "start", "end", "chunk", "valid_at", "page", "content")
+_COPIED = (
+    *("uuid", "amount", "confidence", "quote", "start", "end", "chunk", "valid_at", "page", "content"),
+    *("event_date", "role"),
+)
 
 
 def entity_uuid(store: Store, name: str) -> str:
@@ -22,10 +26,13 @@ def names_by_uuid(store: Store, label: Label, uuids: Collection[str]) -> dict[st
     return {node["uuid"]: node["name"] for node in store.nodes(label, uuids, fields=["uuid", "name"])}
 
 
-def facts_of_entities(store: Store, names: Iterable[str], period: Period = ALWAYS) -> list[Node]:
+def facts_of_entities(
+    store: Store, names: Iterable[str], period: Period = ALWAYS, fields: Sequence[str] | None = None
+) -> list[Node]:
     uuids = [entity_uuid(store, name) for name in names]
     edges = [*store.edges(ACTIVE, uuids), *store.edges(PASSIVE, uuids, at="target")]
-    return store.nodes(FACT, {str(edge.fact_uuid) for edge in edges if period.holds(edge.valid_at)})
+    facts = {str(edge.fact_uuid) for edge in edges if period.holds(edge.valid_at)}
+    return store.nodes(FACT, facts, fields=fields)
 
 
 def facts_of_chunks(store: Store, chunks: Collection[str], fields: Sequence[str] | None = None) -> list[Node]:
@@ -48,8 +55,13 @@ def entity_names(store: Store, spellings: Iterable[str]) -> dict[str, str]:
 def as_facts(store: Store, nodes: Sequence[Node]) -> list[Fact]:
     """Public records, oldest first and then in reading order. Those with no date come last."""
     names = entity_names(store, spellings_of(nodes))
+    rivals = _superseding_facts(store, nodes, names)
+    names |= entity_names(store, spellings_of(rivals) - names.keys())
     fields = ["uuid", "source", "header_path", "order"]
-    chunks = {node["uuid"]: node for node in store.nodes(CHUNK, {n["chunk"] for n in nodes}, fields=fields)}
+    wanted = {node["chunk"] for node in (*nodes, *rivals)}
+    chunks = {node["uuid"]: node for node in store.nodes(CHUNK, wanted, fields=fields)}
+    documents = {uuid: chunk["source"] for uuid, chunk in chunks.items()}
+    superseded = superseding.find_superseding(nodes, rivals, names, documents)
 
     def place(node: Node) -> tuple[str, str, int, int, int]:
         chunk = chunks[node["chunk"]]
@@ -62,7 +74,16 @@ def as_facts(store: Store, nodes: Sequence[Node]) -> list[Fact]:
             object=names.get(node["object_name"]),
             document=chunks[node["chunk"]]["source"],
             header_path=chunks[node["chunk"]]["header_path"],
+            superseded_by=superseded.get(node["uuid"]),
             **{name: node[name] for name in _COPIED},
         )
         for node in sorted(nodes, key=place)
     ]
+
+
+def _superseding_facts(store: Store, facts: Sequence[Node], names: Mapping[str, str]) -> list[Node]:
+    """Those about the objects of `facts`. A topic has many facts, and is party to no deal."""
+    spellings = {fact["object_name"] for fact in facts if fact["object_kind"] != "topic"}
+    objects = {names[spelling] for spelling in spellings if spelling in names}
+    nearby = facts_of_entities(store, objects, fields=superseding.FIELDS)
+    return [fact for fact in nearby if fact["supersedes"] and fact["object_name"]]

@@ -225,6 +225,8 @@ class Graph:
         chunks: Collection[str] | None = None,
         since: DateLike | None = None,
         until: DateLike | None = None,
+        event_since: DateLike | None = None,
+        event_until: DateLike | None = None,
     ) -> list[Fact]:
         """List the facts that pass every filter.
 
@@ -232,8 +234,11 @@ class Graph:
             type: One or more types, such as `ACQUIRED`.
             entity: One or more entities, as subject or as object.
             chunks: The ids of the chunks that state the facts.
-            since: The first day, month or year to include. It leaves out what has no date.
+            since: The first day, month or year of the documents. It leaves out what has no date.
             until: The last one, likewise.
+            event_since: The first day, month or year of the events. A fact with no `event_date` counts with
+                its document's date, and an event of 2017 is in every period that touches 2017.
+            event_until: The last one, likewise.
 
         Returns:
             The facts, oldest first and then in reading order. Those with no date come last.
@@ -241,7 +246,7 @@ class Graph:
         Raises:
             InputError: If a type or an entity is unknown, or the period is not valid.
         """
-        period = Period.of(since, until)
+        period, events = Period.of(since, until), Period.of(event_since, event_until)
         types = None if type is None else set(map(_type_name, _as_list(type)))
         if entity is not None:
             nodes = facts_of_entities(self.store, self._entity_names(_as_list(entity)), period)
@@ -259,7 +264,7 @@ class Graph:
         ]
         if types and not nodes:
             self._require_types("type", types, {STATEMENT, *(t.name for t in self.ontology.types)})
-        return as_facts(self.store, nodes)
+        return [fact for fact in as_facts(self.store, nodes) if fact.happened_in(events)]
 
     def _entity_names(self, names: list[str]) -> set[str]:
         found = match_names(self.store, names)
@@ -423,7 +428,13 @@ class Graph:
         facts = {fact.uuid: fact for fact in as_facts(self.store, nodes)}
         places = {uuid: place for place, uuid in enumerate(facts)}
         return [
-            Causation(cause=facts[e.source], effect=facts[e.target], kind=e.kind, confidence=e.confidence)
+            Causation(
+                cause=facts[e.source],
+                effect=facts[e.target],
+                kind=e.kind,
+                confidence=e.confidence,
+                inferred=bool(e.inferred),
+            )
             for e in sorted(edges, key=lambda edge: (places[edge.target], places[edge.source], edge.type))
         ]
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from chunk_kg.graph.name_index import write_names
 from chunk_kg.records.documents import DocumentRecord, FactRecord
+from chunk_kg.records.event_dates import is_event_date
 from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink
 from chunk_kg.resolution.definitions import find_definitions
 from chunk_kg.resolution.keys import qualify
@@ -137,7 +138,7 @@ def _causal_edges(links: Sequence[CausalLink], uuids: Sequence[str]) -> list[Edg
             raise ProvenanceError("a causal link names a fact that its chunk does not have")
         edge = causal_edge(uuids[link.cause], uuids[link.effect], link.kind, link.confidence)
         if edge.source != edge.target:
-            edges.setdefault(edge[:3], edge)
+            edges.setdefault(edge[:3], edge._replace(inferred=1 if link.inferred else None))
     return list(edges.values())
 
 
@@ -159,6 +160,8 @@ def _problem(fact: Node) -> str | None:
         return "has a quote that crosses a blank line"
     if not fact["paraphrased"] and fact["content"].split() != fact["quote"].split():
         return "has a content that is not its quote"
+    if fact["event_date"] is not None and not is_event_date(fact["event_date"]):
+        return f"has the event date {fact['event_date']!r}, which is no year, month or day"
     if fact["fact_type"] == STATEMENT:
         return "is a STATEMENT, which has no subject or object" if subject or target else None
     if not subject:

@@ -34,7 +34,7 @@ def as_record(store: Store, uuid: str) -> tuple[DocumentRecord, list[Edge]]:
     records = defaultdict(list)
     for fact in facts:
         paraphrase = fact["content"] if fact["paraphrased"] else None
-        stored = {name: fact[name] for name in AS_STORED}
+        stored = {name: fact[name] for name in AS_STORED} | {"supersedes": fact["supersedes"] or ""}
         records[fact["chunk"]].append(FactRecord(type=fact["fact_type"], paraphrase=paraphrase, **stored))
     record = DocumentRecord(
         **_present(document, _DOCUMENT_FIELDS),
@@ -77,7 +77,7 @@ def _causal_links(store: Store, facts: Sequence[Node]) -> tuple[dict[str, list[C
         cause, effect = by_uuid[edge.source], by_uuid.get(edge.target)
         if effect and effect["chunk"] == cause["chunk"] and edge.reasoning is None:
             link = {"cause": cause["position"], "effect": effect["position"], "kind": edge.kind}
-            links[cause["chunk"]].append(CausalLink(**link, confidence=edge.confidence))
+            links[cause["chunk"]].append(CausalLink(**link, confidence=edge.confidence, inferred=bool(edge.inferred)))
         else:
             others.append(edge)
     return links, others

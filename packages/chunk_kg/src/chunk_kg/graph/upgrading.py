@@ -2,6 +2,7 @@
 
 import logging
 
+from chunk_kg.graph.fact_migration import TO_VERSION_3
 from chunk_kg.graph.name_migration import TO_VERSION_2
 from chunk_kg.store import Store
 from chunk_kg.store.migrations import Migration, migrate
@@ -9,7 +10,7 @@ from evigraph_common.errors import ServiceError
 
 logger = logging.getLogger(__name__)
 
-MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2,)
+MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2, TO_VERSION_3)
 
 
 def upgrade(store: Store) -> None:

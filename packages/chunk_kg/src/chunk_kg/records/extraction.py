@@ -1,10 +1,12 @@
 """What an extractor is given and what it returns. Nothing here knows of stores or models."""
 
+import datetime as dt
 from collections.abc import Sequence
 from typing import Literal, Protocol
 
 from pydantic import Field
 
+from chunk_kg.records.event_dates import EVENT_DATE
 from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 from evigraph_common.schemas import Probability, Schema
 
@@ -22,10 +24,12 @@ class Passage(Schema):
     Attributes:
         content: A paragraph or a few.
         header_path: The headings above it, joined by " > ".
+        document_date: The day from which "last March" is counted.
     """
 
     content: str
     header_path: str = ""
+    document_date: dt.date | None = None
 
     @property
     def heading(self) -> str:
@@ -47,6 +51,12 @@ class ExtractedFact(Schema):
     subject_kind: str | None = None
     """Such as `organization`, `person`, `place` or `topic`; it tells namesakes apart."""
     object_kind: str | None = None
+    event_date: str | None = Field(None, pattern=EVENT_DATE)
+    """When it happened or began, as exactly as the text says: `2017`, `2017-03` or `2017-03-04`."""
+    role: str | None = None
+    """A person's title."""
+    supersedes: str = ""
+    """The types of the earlier facts that it takes the place of, parted by spaces."""
 
 
 class CausalLink(Schema):
@@ -56,6 +66,8 @@ class CausalLink(Schema):
     effect: int
     kind: CausalKind
     confidence: Probability
+    inferred: bool = False
+    """Whether a model read it into the text, where no connective states it."""
 
 
 class TaggedName(Schema):

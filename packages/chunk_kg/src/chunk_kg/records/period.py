@@ -56,6 +56,10 @@ class Period:
         first, last = self.bounds
         return not self or (day is not None and first <= str(day) <= last)
 
+    def meets(self, other: "Period") -> bool:
+        """Whether the two share a day."""
+        return not (self & other).is_empty
+
     def admits(self, day: dt.date | None, text: str) -> bool:
         """Whether an event lies within the period. `day` counts unless `text` dates it to another year."""
         for year in re.findall(rf"\b{YEAR}\b", text):

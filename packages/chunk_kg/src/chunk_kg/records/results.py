@@ -4,7 +4,9 @@ import datetime as dt
 from typing import Any, Literal
 
 from chunk_kg.records.documents import ChunkKind
+from chunk_kg.records.event_dates import days_of
 from chunk_kg.records.extraction import CausalKind
+from chunk_kg.records.period import Period
 from evigraph_common.schemas import Schema
 
 
@@ -69,6 +71,9 @@ class Fact(Schema):
         page: Its page, where the document has pages.
         valid_at: Its document's date.
         content: The quote on one line or, for a fact migrated from a V1 graph, its paraphrase.
+        event_date: When it happened or began, if the text says: `2017`, `2017-03` or `2017-03-04`.
+        role: A person's title. It begins with "former" if the text puts it in the past.
+        superseded_by: The id of the later fact that takes its place, as when a deal is called off.
     """
 
     uuid: str
@@ -86,6 +91,25 @@ class Fact(Schema):
     valid_at: dt.date | None
     page: int | None
     content: str
+    event_date: str | None = None
+    role: str | None = None
+    superseded_by: str | None = None
+
+    @property
+    def happened(self) -> str | None:
+        """The event's date, or else its document's, in ISO form."""
+        return self.event_date or (self.valid_at.isoformat() if self.valid_at else None)
+
+    def happened_in(self, period: Period) -> bool:
+        """Compare the event's date, or else its document's, with a period.
+
+        Args:
+            period: A span of days.
+
+        Returns:
+            Whether they share a day. An event of 2017 may have happened in any month of it.
+        """
+        return not period or (self.happened is not None and period.meets(days_of(self.happened)))
 
 
 class Entity(Schema):
@@ -126,12 +150,14 @@ class Causation(Schema):
         effect: The other fact.
         kind: `CAUSED`, `CONTRIBUTED_TO` or `PREVENTED`.
         confidence: The extractor's, between 0 and 1.
+        inferred: Whether a model read it into the text, where no connective states it.
     """
 
     cause: Fact
     effect: Fact
     kind: CausalKind
     confidence: float
+    inferred: bool = False
 
 
 class Role(Schema):

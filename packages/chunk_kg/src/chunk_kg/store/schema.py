@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from evigraph_common.saved import Format
 
-STORE_FORMAT = Format("chunk-kg store", 2)
+STORE_FORMAT = Format("chunk-kg store", 3)
 
 Node = dict[str, Any]
 
@@ -45,7 +45,8 @@ CHUNK = _label(
 FACT = _label(
     "FactNode",
     "chunk position fact_type passive subject object subject_kind object_kind subject_name object_name "
-    "amount confidence start end page valid_at paraphrased v1 quote content embedding",
+    "amount confidence start end page valid_at paraphrased v1 quote content embedding "
+    "event_date role supersedes",
     "fact_type passive valid_at",
 )
 ENTITY = _label("EntityNode", "name summary summary_facts embedding", "name")
@@ -105,3 +106,4 @@ class Edge(NamedTuple):
     valid_at: str | None = None
     kind: str | None = None
     reasoning: str | None = None
+    inferred: int | None = None

@@ -20,7 +20,6 @@ IN_MEMORY = ":memory:"
 _LOCK_SECONDS = 600
 _CACHE_KIB = 128 * 1024
 _VALUES_PER_QUERY = 900
-_EDGE_COLUMNS = "source, target, type, nullif(fact_uuid, ''), confidence, valid_at, kind, reasoning"
 
 
 def _columns(names: Iterable[str]) -> str:
@@ -165,7 +164,8 @@ class SqliteStore(Store):
 
     def put_edges(self, route: Route, edges: Sequence[Edge]) -> None:
         self._connection.executemany(
-            f"INSERT INTO {route.name} VALUES (?, ?, ?, coalesce(?, ''), ?, ?, ?, ?, ?)",
+            f"INSERT INTO {route.name} ({_columns(Edge._fields)}, group_id) "
+            f"VALUES (?, ?, ?, coalesce(?, ''), {_marks(len(Edge._fields[4:]))}, ?)",
             ((*edge, self.group) for edge in edges),
         )
 
@@ -204,13 +204,14 @@ class SqliteStore(Store):
         rows = self._rows(query, [self.group, *(period.bounds if period else ())], by, values)
         return [dict(zip(fields, row, strict=True)) for row in rows]
 
-    def _selected(self, label: Label, fields: Sequence[str]) -> str:
+    def _selected(self, kind: Label | Route, fields: Sequence[str]) -> str:
         """A column that an older file lacks reads as null, as a missing property does in Neo4j."""
-        present = stored_columns(self._connection, label) if self._is_outdated() else fields
+        present = stored_columns(self._connection, kind) if self._is_outdated() else fields
         return ", ".join(f"`{name}`" if name in present else "NULL" for name in fields)
 
     def edges(self, route: Route, uuids: Collection[str] | None = None, *, at: End = "source") -> list[Edge]:
-        query = f"SELECT {_EDGE_COLUMNS} FROM {route.name} WHERE group_id = ?"
+        columns = f"source, target, type, nullif(fact_uuid, ''), {self._selected(route, Edge._fields[4:])}"
+        query = f"SELECT {columns} FROM {route.name} WHERE group_id = ?"
         return [Edge(*row) for row in self._rows(query, [self.group], at, uuids)]
 
     def count(self, kind: Label | Route) -> int:

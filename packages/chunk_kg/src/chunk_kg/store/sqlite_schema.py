@@ -2,14 +2,14 @@
 
 import sqlite3
 
-from chunk_kg.store.schema import LABELS, ROUTES, STORE_FORMAT, Label, Route
+from chunk_kg.store.schema import LABELS, ROUTES, STORE_FORMAT, Edge, Label, Route
 
 APPLICATION_ID = int.from_bytes(b"ChKG")
 
 
-def stored_columns(connection: sqlite3.Connection, label: Label) -> set[str]:
-    """The columns that a label's table has in this file."""
-    return {row[0] for row in connection.execute("SELECT name FROM pragma_table_info(?)", [label.name])}
+def stored_columns(connection: sqlite3.Connection, kind: Label | Route) -> set[str]:
+    """The columns that a label's or a route's table has in this file."""
+    return {row[0] for row in connection.execute("SELECT name FROM pragma_table_info(?)", [kind.name])}
 
 
 def complete_schema(connection: sqlite3.Connection) -> None:
@@ -46,4 +46,8 @@ def _complete_route(connection: sqlite3.Connection, route: Route) -> None:
         "type, fact_uuid, confidence, valid_at, kind, reasoning, group_id NOT NULL, "
         "PRIMARY KEY (source, target, type, fact_uuid)) WITHOUT ROWID"
     )
+    present = stored_columns(connection, route)
+    for name in Edge._fields:
+        if name not in present:
+            connection.execute(f"ALTER TABLE {route.name} ADD COLUMN `{name}`")
     connection.execute(f"CREATE INDEX IF NOT EXISTS {route.name}_target ON {route.name} (target)")

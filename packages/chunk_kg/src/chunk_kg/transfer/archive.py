@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from chunk_kg.graph.entities import as_link
+from chunk_kg.graph.fact_migration import DATES_VERSION, upgraded
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import read_group
 from chunk_kg.graph.stored import as_record
@@ -16,6 +17,7 @@ from chunk_kg.records.documents import ChunkRecord, DocumentRecord, TopicRecord
 from chunk_kg.records.extraction import CausalKind
 from chunk_kg.resolution.clusters import NameLinkKind
 from chunk_kg.store import Store
+from chunk_kg.store.migrations import group_version
 from chunk_kg.store.schema import CHUNK, DOCUMENT, FACT, NAME_LINK, TOPIC, Edge
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, read_jsonl
@@ -23,7 +25,7 @@ from evigraph_common.progress import track
 from evigraph_common.saved import Format
 from evigraph_common.schemas import Probability, Schema, validate
 
-EXPORT_FORMAT = Format("chunk-kg export", 2)
+EXPORT_FORMAT = Format("chunk-kg export", 3)
 
 FactPlace = tuple[str, int, int]
 """A document's name, a chunk's order in it, and a fact's position in that."""
@@ -33,6 +35,7 @@ class Header(Schema):
     encoder: str | None
     ontology: Ontology | None = None
     """The group's, unless it is the built-in one."""
+    format_version: int = EXPORT_FORMAT.version
 
 
 class CrossChunkLink(Schema):
@@ -87,8 +90,10 @@ def _stored_records(store: Store) -> Iterator[Record | ChunkRecord]:
     yield from (TopicRecord(**node) for node in sorted(topics, key=lambda node: node["name"]))
     documents = sorted(store.nodes(DOCUMENT, fields=["uuid", "name"]), key=lambda node: node["name"])
     cross_chunk_edges = []
+    is_older = (group_version(store) or DATES_VERSION) < DATES_VERSION
     for node in track(documents, "Exporting"):
         document, edges = as_record(store, node["uuid"])
+        document = upgraded(document) if is_older else document
         cross_chunk_edges += edges
         yield document.model_copy(update={"chunks": ()})
         yield from document.chunks
@@ -120,15 +125,19 @@ def read_archive(path: StrPath) -> Iterator[tuple[int, Record]]:
     pending: tuple[int, DocumentRecord] | None = None
     chunks: list[ChunkRecord] = []
     last: Schema | None = None
+    is_older = False
     for count, (number, record) in enumerate(_parsed_lines(path), -1):
         last = record
+        if isinstance(record, Header):
+            is_older = record.format_version < DATES_VERSION
         if isinstance(record, ChunkRecord):
             if pending is None:
                 raise InputError("has a chunk that follows no document", path, number)
             chunks.append(record)
             continue
         if pending is not None:
-            yield pending[0], pending[1].model_copy(update={"chunks": tuple(chunks)})
+            document = pending[1].model_copy(update={"chunks": tuple(chunks)})
+            yield pending[0], upgraded(document) if is_older else document
         pending, chunks = None, []
         if isinstance(record, DocumentRecord):
             pending = number, record
@@ -144,7 +153,7 @@ def _parsed_lines(path: StrPath) -> Iterator[tuple[int, Record | ChunkRecord | _
     for index, (number, line) in enumerate(read_jsonl(path)):
         if index == 0:
             EXPORT_FORMAT.check(line, path)
-            fields = {name: value for name, value in line.items() if name not in EXPORT_FORMAT.stamp}
+            fields = {name: value for name, value in line.items() if name != "format"}
             yield number, validate(Header, fields, path, number)
         elif len(line) == 1 and (key := next(iter(line))) in _KEYS:
             yield number, validate(_KEYS[key], line[key], path, number)

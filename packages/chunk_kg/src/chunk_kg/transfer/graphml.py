@@ -13,11 +13,14 @@ _NODE_PROPERTIES = {
     DOCUMENT: ("name", "file_type", "document_date", "metadata"),
     CHUNK: ("content", "header_path", "source", "valid_at", "page", "kind", "lead"),
     ENTITY: ("name", "summary"),
-    FACT: ("content", "fact_type", "quote", "start", "end", "amount", "confidence", "valid_at", "page"),
+    FACT: (
+        *("content", "fact_type", "quote", "start", "end", "amount", "confidence", "valid_at", "page"),
+        *("event_date", "role"),
+    ),
     TOPIC: ("name", "fibo_id"),
 }
-_EDGE_PROPERTIES = ("fact_uuid", "confidence", "valid_at", "kind", "reasoning")
-_NUMBER_TYPES = {"confidence": "double", "start": "long", "end": "long", "page": "long"}
+_EDGE_PROPERTIES = ("fact_uuid", "confidence", "valid_at", "kind", "reasoning", "inferred")
+_NUMBER_TYPES = {"confidence": "double", "start": "long", "end": "long", "page": "long", "inferred": "long"}
 _CAPTION_CHARACTERS = 60
 # XML 1.0 cannot hold these, even escaped. Each becomes one character, so that offsets stay true.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
