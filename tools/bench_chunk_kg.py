@@ -3,6 +3,7 @@
 \b
 edition    one Beige Book through `chunk-kg ingest`: time, memory and facts (needs --data)
 documents  one document against ten, with the real models (needs --data)
+filing     a 10-K through `chunk-kg ingest`, against a release (needs --data and --baseline)
 sqlite     writes and queries at a tenth of --edges and at all of them
 neo4j      the same on a throw-away server
 names      the graph of names in SQLite, at a tenth of --chunks and at all of them (needs --data)
@@ -15,7 +16,7 @@ from typing import Any
 
 import click
 
-from chunk_kg_bench.models import measure_documents, measure_edition
+from chunk_kg_bench.models import measure_documents, measure_edition, measure_filing
 from chunk_kg_bench.names import measure_names
 from chunk_kg_bench.stores import measure_store
 from evigraph_common.cli import json_option, print_json, print_table
@@ -23,12 +24,14 @@ from evigraph_common.progress import show_progress
 from with_neo4j import missing_programs
 
 _EDITION = "chunk_kg/beige_book/beigebook_20251015.md"
+_FILING = "chunk_kg/sec_10k/APPLE_2021_10K.pdf"
 _WITH_MODELS = {"edition": measure_edition, "documents": measure_documents}
 
 
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice([*_WITH_MODELS, "names", "sqlite", "neo4j"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*_WITH_MODELS, "filing", "names", "sqlite", "neo4j"]))
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="The public data sets' folder.")
+@click.option("--baseline", type=click.Path(exists=True, path_type=Path), help="A release's checkout.")
 @click.option("--edges", default=1_000_000, show_default=True)
 @click.option("--chunks", default=100_000, show_default=True)
 @click.option("--dimension", default=16, show_default=True, help="Of the generated graphs' vectors.")
@@ -37,6 +40,7 @@ _WITH_MODELS = {"edition": measure_edition, "documents": measure_documents}
 def main(
     parts: tuple[str, ...],
     data: Path | None,
+    baseline: Path | None,
     edges: int,
     chunks: int,
     dimension: int,
@@ -56,6 +60,10 @@ def main(
                 results[part] = measure_store(part, edges, dimension, Path(folder), cpu_time=cpu_time)
             elif data is None:
                 raise click.UsageError(f"{part} needs --data")
+            elif part == "filing":
+                if baseline is None:
+                    raise click.UsageError("filing needs --baseline")
+                results[part] = measure_filing(data / _FILING, baseline, Path(folder))
             elif part == "names":
                 results[part] = measure_names(data / "ask/hotpotqa", chunks, Path(folder), cpu_time=cpu_time)
             else:

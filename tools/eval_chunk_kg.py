@@ -4,10 +4,9 @@ uv run tools/eval_chunk_kg.py DATA/chunk_kg [--only fire --only fomc] [--json]
 """
 
 import datetime as dt
-import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
 
 import click
@@ -16,13 +15,11 @@ from rapidfuzz import fuzz
 import chunk_kg
 import eval_entities
 import train_causes
-from chunk_kg import Extraction, ExtractionConfig, Fact, Passage, load_ontology, make_extractor
-from chunk_kg.records.extraction import Extractor
+from chunk_kg import ExtractionConfig, Fact, load_ontology, make_extractor
 from evigraph_common.cli import json_option, print_json, print_table
-from evigraph_common.progress import show_progress, track
-from train_causes import Row, read_rows
-
-Figures = dict[str, float]
+from evigraph_common.progress import show_progress
+from fact_bench.labels import read_rows
+from fact_bench.scores import NOBODY, Figures, Tally, Triple, extract_rows, score_core, score_fire
 
 _NEWS = Path(__file__).parent / "news_sentences.jsonl"
 _DECISIONS = {"raise": "RAISED_POLICY_RATE", "lower": "LOWERED_POLICY_RATE"}
@@ -34,13 +31,6 @@ _REPORT_DATES = {
     "JOHNSON": dt.date(2023, 8, 23),
 }
 _SAME_QUOTE = 90
-
-
-def _extract(rows: list[Row], extractor: Extractor | None = None) -> list[Extraction]:
-    """Each row alone, as `chunk-kg extract` takes it."""
-    extractor = extractor or make_extractor()
-    passages = [Passage(content=row["text"], header_path=row.get("header_path", "")) for row in rows]
-    return [extractor.extract([passage])[0] for passage in track(passages, "Extracting")]
 
 
 def _ingest(path: Path) -> tuple[list[Fact], dict[str, dt.date | None]]:
@@ -61,56 +51,20 @@ def precision_recall(found: Collection[Hashable], gold: Collection[Hashable], pr
     return {prefix + name: value for name, value in figures.items()}
 
 
-def _same_name(one: str, other: str) -> bool:
-    """Labels differ on whether a name includes its legal form or its abbreviation."""
-    one, other = (re.sub(r"\W", "", name.casefold()) for name in (one, other))
-    return one == other or (bool(one and other) and (one in other or other in one))
-
-
-def _score_triples(found: Iterable[Iterable[tuple[str, ...]]], gold: list[list[tuple[str, ...]]]) -> Figures:
-    """Row by row. A gold triple is matched once, so a second spelling of it counts as wrong."""
-    predicted = []
-    for row, triples in enumerate(found):
-        left = list(gold[row])
-        for triple in dict.fromkeys(triples):
-            match = next((other for other in left if all(map(_same_name, triple, other))), None)
-            left = [other for other in left if other != match]
-            predicted.append((row, match or ("wrong", *triple)))
-    return precision_recall(predicted, {(row, triple) for row, own in enumerate(gold) for triple in own})
-
-
-def score_fire(data: Path) -> Figures:
-    """Every ACQUIRED with an object counts, against ActionBuy between two companies."""
-    rows = read_rows(data / "fire" / "dev.jsonl.gz")
-    gold: list[list[tuple[str, ...]]] = []
-    for row in rows:
-        pairs = [
-            [row["entities"][r[end]] for end in ("head", "tail")]
-            for r in row["relations"]
-            if r["type"] == "ActionBuy"
-        ]
-        gold.append([(a["text"], b["text"]) for a, b in pairs if a["type"] == b["type"] == "Company"])
-    found = (
-        [(f.subject, f.object) for f in result.facts if f.type == "ACQUIRED" and f.subject and f.object]
-        for result in _extract(rows)
-    )
-    return _score_triples(found, gold)
-
-
 def score_news(_: Path) -> Figures:
     """Model-labelled sentences about fictional firms, over all event types."""
-    rows = read_rows(_NEWS)
+    rows, tally = read_rows(_NEWS), Tally()
     types = {type_.name: type_ for type_ in load_ontology().types if type_.family == "event"}
 
-    def triple(subject: str, type_: str, object_: str | None) -> tuple[str, ...]:
-        names = [subject, object_ or ""]
-        return (type_, *(sorted(names) if types[type_].symmetric else names))
+    def triple(subject: str, type_: str, object_: str | None) -> Triple:
+        names = [subject, object_ or NOBODY]
+        first, second = sorted(names) if types[type_].symmetric else names
+        return first, type_, second
 
-    found = (
-        [triple(f.subject or "", f.type, f.object) for f in r.facts if f.type in types]
-        for r in _extract(rows)
-    )
-    return _score_triples(found, [[triple(*fact) for fact in row["facts"]] for row in rows])
+    for row, found in zip(rows, extract_rows(rows, make_extractor()), strict=True):
+        own = [triple(f.subject or "", f.type, f.object) for f in found.facts if f.type in types]
+        tally.add(own, [triple(*fact) for fact in row["facts"]])
+    return tally.figures("events", list(types))
 
 
 def score_fomc(data: Path) -> Figures:
@@ -118,14 +72,18 @@ def score_fomc(data: Path) -> Figures:
     right = sum(
         {fact.type for fact in result.facts} & set(_DECISIONS.values())
         == {type_ for decision, type_ in _DECISIONS.items() if decision == row["decision"]}
-        for row, result in zip(rows, _extract(rows), strict=True)
+        for row, result in zip(rows, extract_rows(rows, make_extractor()), strict=True)
     )
     return {"statements": len(rows), "accuracy": right / len(rows)}
 
 
 def score_signals(data: Path) -> Figures:
     rows = read_rows(data / "beige_signals" / "dev.jsonl")
-    found = {(row, fact.type) for row, result in enumerate(_extract(rows)) for fact in result.facts}
+    found = {
+        (row, fact.type)
+        for row, result in enumerate(extract_rows(rows, make_extractor()))
+        for fact in result.facts
+    }
     gold = {(index, type_) for index, row in enumerate(rows) for type_ in row["types"]}
     figures: Figures = {}
     for family in ("signal", "category"):
@@ -144,7 +102,9 @@ def score_fincausal(data: Path) -> Figures:
         own = [row for row in rows if train_causes.fold_of(row) == fold]
         with tempfile.TemporaryDirectory() as model:
             train_causes.train(folder, fold).save(Path(model), train_causes.CREDIT)
-            results = _extract(own, make_extractor(config=ExtractionConfig(cause_model=model)))
+            results = extract_rows(
+                own, make_extractor(config=ExtractionConfig(cause_model=model, implied_causes=True))
+            )
         found += [row["id"] for row, result in zip(own, results, strict=True) if result.links]
     return precision_recall(found, [row["id"] for row in rows if row["causal"]])
 
@@ -191,7 +151,8 @@ def score_pdf(data: Path) -> Figures:
 
 
 MEASURES: dict[str, Callable[[Path], Figures]] = {
-    "fire": score_fire,
+    "fire": lambda data: score_fire(data, make_extractor()),
+    "core": lambda data: score_core(data, make_extractor()),
     "news": score_news,
     "fomc": score_fomc,
     "signals": score_signals,

@@ -6,22 +6,18 @@ uv run tools/train_causes.py DATA/chunk_kg/fincausal
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
-from sklearn.linear_model import LogisticRegression
 
 from chunk_kg.extract.causes import model as cause_model
-from chunk_kg.extract.causes.model import BUCKETS, CauseModel, Split, find_splits, hashed, window_features
+from chunk_kg.extract.causes.model import CauseModel, Split, find_splits, window_features
 from chunk_kg.extract.findings import Span
 from chunk_kg.extract.text import Sentence, read_sentences
 from chunk_kg.records.extraction import Passage
-from evigraph_common.files import read_jsonl
-
-Row = dict[str, Any]
+from fact_bench.labels import Row, read_rows
+from fact_bench.linear import fit_hashed
 
 CREDIT = (
     "Trained on FinCausal 2020 (Mariko, Labidurie, Ozturk, Abi-Akl, de Mazancourt and Durfort; Yseop Lab; "
@@ -37,25 +33,12 @@ def fold_of(row: Row) -> int:
     return zlib.crc32(row["id"].split(".")[0].encode()) % FOLDS
 
 
-def read_rows(path: Path) -> list[Row]:
-    return [row for _, row in read_jsonl(path)]
-
-
 def _sentences(row: Row) -> list[Sentence]:
     return read_sentences(Passage(content=row["text"]))
 
 
 def _fit(examples: Iterable[tuple[Sequence[str], bool]]) -> NDArray[np.float32]:
-    rows, labels = zip(*((hashed(features), label) for features, label in examples), strict=True)
-    sizes = [len(buckets) for buckets, _ in rows]
-    values = np.repeat([value for _, value in rows], sizes)
-    columns = np.concatenate([buckets for buckets, _ in rows])
-    matrix = csr_matrix((values, columns, np.cumsum([0, *sizes])), shape=(len(rows), BUCKETS))
-    model = LogisticRegression(
-        C=_INVERSE_PENALTY, class_weight="balanced", solver="liblinear", random_state=0
-    )
-    model.fit(matrix, labels)
-    return np.append(model.coef_[0], model.intercept_).astype(np.float32)
+    return fit_hashed(examples, C=_INVERSE_PENALTY, class_weight="balanced")
 
 
 def _jaccard(span: Span, gold: Row) -> float:

@@ -6,8 +6,9 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from resource import struct_rusage
 
 from chunk_kg import Graph, ingest, open_graph
 from evigraph_common.files import read_text
@@ -24,11 +25,7 @@ def measure_edition(edition: Path, folder: Path) -> dict[str, float]:
 
     def run(*arguments: str) -> tuple[float, float]:
         start = time.perf_counter()
-        environment = os.environ | {"EVIGRAPH_CACHE": str(folder / "cache")}
-        process = subprocess.Popen([*_CHUNK_KG, *arguments], stdout=subprocess.DEVNULL, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"chunk-kg {arguments[0]} failed")
+        usage = _run(arguments, os.environ | {"EVIGRAPH_CACHE": str(folder / "cache")})
         return time.perf_counter() - start, usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
 
     seconds, memory = run("ingest", str(edition), *store)
@@ -43,6 +40,28 @@ def measure_edition(edition: Path, folder: Path) -> dict[str, float]:
         "second_run_seconds": run("ingest", str(edition), *store)[0],
         "query_command_seconds": statistics.median(run(*query)[0] for _ in range(_STARTS)),
     }
+
+
+def measure_filing(filing: Path, baseline: Path, folder: Path) -> dict[str, float]:
+    """Processor time of the whole command, against that of the release checked out at `baseline`."""
+
+    def seconds(name: str, checkout: Path) -> float:
+        sources = os.pathsep.join(map(str, checkout.glob("packages/*/src")))
+        environment = os.environ | {"EVIGRAPH_CACHE": str(folder / name), "PYTHONPATH": sources}
+        arguments = ["ingest", str(filing), "--store", str(folder / f"{name}.db")]
+        usage = _run(arguments, environment)
+        return usage.ru_utime + usage.ru_stime
+
+    own, released = seconds("own", Path(__file__).parents[2]), seconds("released", baseline)
+    return {"seconds": own, "released_seconds": released, "ratio": own / released}
+
+
+def _run(arguments: Sequence[str], environment: Mapping[str, str]) -> struct_rusage:
+    process = subprocess.Popen([*_CHUNK_KG, *arguments], stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"chunk-kg {arguments[0]} failed")
+    return usage
 
 
 def measure_documents(edition: Path, folder: Path) -> dict[str, float]:

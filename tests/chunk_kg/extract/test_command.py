@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from chunk_kg import extract_file
 from chunk_kg.cli import main
 from evigraph_common import limits
 
@@ -23,7 +24,7 @@ def test_lines_keep_their_fields_as_people_save_them(run_cli, tmp_path):
     assert first["facts"][0].pop("confidence") > 0.9
     fact = {"type": "SUED", "subject": "Apple", "object": "Intel", "amount": None, "start": 0, "end": 19}
     assert first == json.loads(LINE) | {
-        "facts": [fact | {"quote": "📈 Apple sued Intel."}],
+        "facts": [fact | {"quote": "📈 Apple sued Intel.", "event_date": None, "role": None}],
         "causes": [],
         "topics": ["Litigation"],
     }
@@ -75,3 +76,13 @@ def test_a_model_that_cannot_be_loaded_is_named_and_nothing_is_written(run_cli, 
     options = ("--out", tmp_path / "out.jsonl", "--config", tmp_path / "config.toml")
     assert "cannot be loaded" in run_cli(main, "extract", tmp_path / "in.jsonl", *options, status=2).output
     assert {path.name for path in tmp_path.iterdir()} == {"empty", "in.jsonl", "config.toml"}
+
+
+def test_a_relative_date_counts_from_the_lines_date(tmp_path, caplog):
+    source, out = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    lines = [{"text": "Last March, Apple sued Intel.", "document_date": d} for d in ("2024-01-15", "soon")]
+    source.write_text("\n".join(map(json.dumps, lines)))
+    extract_file(source, out)
+    dates = [json.loads(line)["facts"][0]["event_date"] for line in out.read_text().splitlines()]
+    assert dates == ["2023-03", None]
+    assert "line 2: 'soon' is not a whole date" in caplog.text

@@ -9,7 +9,7 @@ CASES = [json.loads(line) for line in (Path(__file__).parent / "cases.jsonl").re
 A, B, C, P = "Norvik Shipping", "Halden Steel", "Carver Foods", "Ingrid Solheim"
 
 ONE_OF_EACH = [
-    (f"{B} is now owned by {A}.", A, "ACQUIRED", B),
+    (f"{B} was taken over by {A}.", A, "ACQUIRED", B),
     (f"{B} faces a lawsuit from {A}.", A, "SUED", B),
     (f"{A} and {B} formed an alliance.", A, "PARTNERED", B),
     (f"{B} raised $20 million from {A}.", A, "INVESTED", B),
@@ -54,11 +54,14 @@ ONE_OF_EACH = [
     (f"{A} set up a subsidiary called {B}.", A, "ESTABLISHED_SUBSIDIARY", B),
     (f"{A} folded {B} into its main business.", A, "INTEGRATED_SUBSIDIARY", B),
     (f"{B} was spun out of {A} in 2020.", A, "SPUN_OFF", B),
+    (f"{A} abandoned its takeover of {B}.", A, "CALLED_OFF", B),
+    (f"{A} denied that it had acquired {B}.", A, "DENIED_DEAL", B),
 ]
+EVENTS = {type_.name for type_ in load_ontology().types if type_.family == "event"}
 
 
 def triples(extraction):
-    return {(fact.subject, fact.type, fact.object) for fact in extraction.facts if fact.subject}
+    return {(fact.subject, fact.type, fact.object) for fact in extraction.facts if fact.type in EVENTS}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"])
@@ -75,7 +78,7 @@ def test_each_event_type(extract, text, subject, type_, object_):
 
 
 def test_no_event_type_is_left_untested():
-    assert {case[2] for case in ONE_OF_EACH} == {t.name for t in load_ontology().types if t.family == "event"}
+    assert {case[2] for case in ONE_OF_EACH} == EVENTS
 
 
 @pytest.mark.parametrize(
@@ -96,8 +99,8 @@ def test_no_event_type_is_left_untested():
         (f"{B} was acquired by Cedar Holdings.", {("Cedar Holdings", "ACQUIRED", B)}),
         (f"In May {A} sued {B} because a deal fell through.", {(A, "SUED", B)}),
         (f"{A} may acquire {B}.", set()),
-        (f"{A} denied that it had acquired {B}.", set()),
-        (f"{A}'s acquisition of {B} fell through.", set()),
+        (f"{B} is now owned by {A}.", set()),
+        (f"{A}'s acquisition of {B} fell through.", {(A, "CALLED_OFF", B)}),
         (f"If prices fall, {A} will buy {B}.", set()),
         (f"{A} bought steel from {B}.", set()),
         (f"We acquired {B}.", set()),
@@ -114,6 +117,35 @@ def test_each_event_has_its_own_amount(extract):
     assert [fact.amount for fact in found.facts] == ["$1.2 billion", "35 cents per share"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{A} acquired {B}, which has sales of $90 million.",
+        f"{A} acquired {B}, a mill with revenue of $90 million.",
+        f"After raising $90 million from a rights issue last year, {A} acquired {B}.",
+    ],
+)
+def test_the_amount_of_another_clause_is_not_the_price(extract, text):
+    assert [fact.amount for fact in extract(text).facts if fact.type == "ACQUIRED"] == [None]
+
+
+def test_each_event_has_its_own_date(extract):
+    found = extract(f"{B}, acquired by {A} in 2019, sued {C} on 4 March 2021.")
+    assert {(fact.type, fact.event_date) for fact in found.facts} == {
+        ("ACQUIRED", "2019"),
+        ("SUED", "2021-03-04"),
+    }
+
+
+def test_each_object_has_its_own_date(extract):
+    found = extract(f"{A} bought {B} in May 2019 and {C} in June 2021.")
+    assert [(f.object, f.event_date) for f in found.facts] == [(B, "2019-05"), (C, "2021-06")]
+
+
+def test_a_change_has_its_new_amount(extract):
+    assert [f.amount for f in extract(f"{A} raised its dividend from $1.10 to $1.25.").facts] == ["$1.25"]
+
+
 def test_the_board_of_a_filing_acts_for_its_registrant():
     passages = [
         Passage(content="(Exact name of registrant as specified in its charter)", header_path="NORVIK CORP"),
@@ -126,7 +158,9 @@ def test_the_example_reports(examples, tmp_path):
     with open_graph(tmp_path / "graph.db") as graph:
         ingest(graph, examples / "reports")
         found = {
-            (fact.subject, fact.type, fact.object, fact.amount) for fact in graph.facts() if fact.subject
+            (fact.subject, fact.type, fact.object, fact.amount)
+            for fact in graph.facts()
+            if fact.type in EVENTS
         }
     assert found == {
         (A, "ACQUIRED", B, "$410 million"),

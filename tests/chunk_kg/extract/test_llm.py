@@ -59,9 +59,20 @@ def test_a_proposal_that_the_text_does_not_bear_out_is_counted_and_left_out(scri
     assert "Left out 1 of the LLM's 1 proposals" in caplog.text
 
 
-def test_an_invented_amount_is_left_out(scripted_llm):
+def test_an_invented_amount_gives_way_to_the_sentences(scripted_llm):
     scripted_llm.respond = reply(ACQUIRED | {"amount": "$9 billion"})
-    assert events(run()) == [("Norvik Shipping", "ACQUIRED", "Halden Steel", None)]
+    assert events(run()) == [("Norvik Shipping", "ACQUIRED", "Halden Steel", "$410 million")]
+
+
+def test_a_proposal_gets_its_date_and_no_heading_as_a_name(scripted_llm):
+    text = (
+        "In 2019, Norvik Shipping made Halden Steel its own. Norvik bought the Consolidated Balance Sheets."
+    )
+    junk = {"object": "Consolidated Balance Sheets", "quote": "bought the Consolidated Balance Sheets"}
+    scripted_llm.respond = reply(ACQUIRED | {"quote": "made Halden Steel its own"}, ACQUIRED | junk)
+    assert [(f.object, f.event_date) for f in run(text).facts if f.type == "ACQUIRED"] == [
+        ("Halden Steel", "2019")
+    ]
 
 
 def test_a_fact_that_both_find_stands_once(scripted_llm):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from chunk_kg import Passage
 from chunk_kg.extract.phrases import PhraseIndex
 from chunk_kg.extract.text import read_sentences
-from chunk_kg.extract.typed.amounts import find_amount
+from chunk_kg.extract.typed.amounts import main_amount
 
 PIECES = ["Apple", "Intel Inc.", "sued", "because", "led to", "fell", "it", "and", "the Company", "$5", "📈"]
 PIECES += [
@@ -56,7 +56,7 @@ def test_phrases(phrase, text, found):
 )
 def test_amounts_are_kept_as_stated(amount):
     (sentence,) = read_sentences(Passage(content=f"In 2024 it moved by {amount} at once."))
-    assert find_amount(sentence, 0, 3, len(sentence.words) - 1) == amount
+    assert main_amount(sentence) == amount
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join))

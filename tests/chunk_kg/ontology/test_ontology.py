@@ -21,8 +21,8 @@ def write(tmp_path, **fields):
 
 def test_the_built_in_types_and_their_passive_names():
     passives = {type_.name: type_.passive for type_ in load_ontology().types}
-    assert len(passives) == 52
-    assert len(set(passives.values()) - {None}) == 48
+    assert len(passives) == 62
+    assert len(set(passives.values()) - {None}) == 58
     assert [
         passives[name] for name in ("ACQUIRED", "SUED", "INVESTED", "REGULATED", "RAISED_POLICY_RATE")
     ] == [
@@ -40,14 +40,14 @@ def test_names_and_fibo_ids_are_the_published_ones(data_dir):
 
     published = read_json(data_dir / "chunk_kg/ontology/relationship_types.json")
     iris = {row["iri"] for _, row in read_jsonl(data_dir / "chunk_kg/fibo/concepts_all.jsonl.gz")}
-    assert {type_.name for type_ in load_ontology().types} == {type_["name"] for type_ in published}
+    assert {type_.name for type_ in load_ontology().types} >= {type_["name"] for type_ in published}
     assert {topic.fibo_id for topic in load_ontology().topics} - iris == {None}
 
 
 def test_a_file_adds_to_the_built_in_types_or_stands_alone(tmp_path):
     added = load_ontology(write(tmp_path, types=[OWN]))
     alone = load_ontology(write(tmp_path, types=[OWN], base="none"))
-    assert (len(added.types), len(alone.fact_types), alone.topics) == (53, 1, ())
+    assert (len(added.types), len(alone.fact_types), alone.topics) == (63, 1, ())
     assert len({make_extractor(ontology).fingerprint for ontology in (None, added, alone)}) == 3
 
 
@@ -61,6 +61,7 @@ def test_a_file_adds_to_the_built_in_types_or_stands_alone(tmp_path):
         ({"templates": ["{subject.__class__} leased."]}, "no other braces"),
         ({"triggers": ["... leased"]}, "begin and end with a word"),
         ({"object_topics": ["Boats"]}, "no such topic"),
+        ({"supersedes": ["RENTED"]}, "no such type"),
         ({"trigger": ["leased"]}, "types.0.trigger: unknown field"),
     ],
 )

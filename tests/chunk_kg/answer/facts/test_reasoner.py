@@ -41,7 +41,7 @@ def test_a_type_whose_templates_are_no_clauses_is_asked_for_by_its_name():
 def test_the_shipped_reasoner_is_small_and_knows_the_built_in_types():
     assert sum(file.stat().st_size for file in training.SHIPPED_REASONER.iterdir()) < 5e6
     known = read_json(training.SHIPPED_REASONER / "reader.json")["relations"]
-    assert list(known) == [type_.name for type_ in load_ontology().fact_types]
+    assert list(known) == [type_.name for type_ in training.askable(load_ontology()).fact_types]
 
 
 def test_held_out_wordings_stay_out_of_training():

@@ -3,34 +3,21 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from chunk_kg.extract.text import folded_words, word_set
 from evigraph_common.encoders import Entailment
 from evigraph_common.text.stems import prefix_stem
 
-# The model judges a sentence's grammar best when the names are short and mean nothing.
-THINGS = ("Acme", "Zenith", "Orion", "Apex", "Nova", "Vega", "Atlas", "Summit")
-PEOPLE = ("Smith", "Jones", "Miller", "Davis", "Wilson", "Taylor", "Moore", "Clark")
-
 _MOST_WORDINGS = 3
 _STEM_LETTERS = 4
-# Beyond these log-odds the model's score says less about a claim than word order does.
-_CERTAIN = 5.0
+_CERTAIN = 0.993
 _FUNCTION_WORDS = word_set("the and was its has for from with into")
 
 
 class Claim(NamedTuple):
-    """`premise` should entail one of `wordings`. `penalty` is the log-odds against that beforehand."""
+    """`premise` should entail one of `wordings`."""
 
     premise: str
     wordings: Sequence[str]
-    penalty: float = 0.0
-
-
-class Verdict(NamedTuple):
-    winner: int
-    confidence: float
 
 
 def _stems(words: Iterable[str]) -> set[str]:
@@ -56,36 +43,24 @@ def closest(templates: Sequence[str], cue: Iterable[str], context: Iterable[str]
     return list(dict.fromkeys(sharing or [*templates[:1], *ranked]))[:_MOST_WORDINGS]
 
 
-class Verifier:
+class ClaimChecker:
     def __init__(self, model: str, device: str | None, min_confidence: float) -> None:
         self._min_confidence = min_confidence
         # Uncached, so that a document's facts follow from it alone.
         self._model = Entailment(model, device, cached=False)
 
-    def choose(self, contests: Sequence[Sequence[Claim]]) -> list[Verdict | None]:
-        """The best of each group of rival claims, if any holds.
-
-        Rivals meet on one wording at a time, and the first wording that settles a contest spares the rest.
-        """
-        verdicts: list[Verdict | None] = [None] * len(contests)
+    def check(self, claims: Sequence[Claim]) -> list[float | None]:
+        """The confidence of each claim that holds. The first wording that holds spares the rest."""
+        confidences: list[float | None] = [None] * len(claims)
         for attempt in range(_MOST_WORDINGS):
-            entries = [
-                (contest, rival, claim)
-                for contest, claims in enumerate(contests)
-                for rival, claim in enumerate(claims)
-                if verdicts[contest] is None and attempt < len(claim.wordings)
+            rows = [
+                r
+                for r, claim in enumerate(claims)
+                if confidences[r] is None and attempt < len(claim.wordings)
             ]
-            confidences = self._confidences([claim for _, _, claim in entries], attempt)
-            for (contest, rival, _), confidence in zip(entries, confidences, strict=True):
-                best = verdicts[contest]
-                if confidence >= self._min_confidence and (best is None or confidence > best.confidence):
-                    verdicts[contest] = Verdict(rival, confidence)
-        return verdicts
-
-    def _confidences(self, claims: Sequence[Claim], attempt: int) -> list[float]:
-        if not claims:
-            return []
-        scores = self._model.probabilities([(claim.premise, claim.wordings[attempt]) for claim in claims])
-        log_odds = np.log(scores[:, 0] + 1e-9) - np.log(scores[:, 1:].sum(axis=1) + 1e-9)
-        log_odds = np.minimum(log_odds, _CERTAIN) - [claim.penalty for claim in claims]
-        return [round(float(p), 3) for p in 1 / (1 + np.exp(-log_odds))]
+            pairs = [(claims[row].premise, claims[row].wordings[attempt]) for row in rows]
+            entailed = self._model.probabilities(pairs)[:, 0].tolist() if pairs else []
+            for row, probability in zip(rows, entailed, strict=True):
+                if probability >= self._min_confidence:
+                    confidences[row] = round(min(probability, _CERTAIN), 3)
+        return confidences

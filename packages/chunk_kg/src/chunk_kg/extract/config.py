@@ -16,6 +16,8 @@ class ExtractionConfig(Schema):
     """A folder that `tools/train_causes.py` wrote, in place of the built-in model."""
     min_confidence: Probability = 0.5
     """The least confidence at which a fact or an implied cause is kept."""
+    implied_causes: bool = False
+    """Whether to keep causes that no connective states. Most are wrong, and each is marked `inferred`."""
     llm_calls_at_once: int = Field(4, ge=1, le=64)
     skip_bad_replies: bool = False
     """Whether a chunk whose LLM reply is unusable keeps its local facts, in place of failing its document."""

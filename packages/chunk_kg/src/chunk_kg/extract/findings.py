@@ -22,6 +22,11 @@ class FoundFact(NamedTuple):
     fact: ExtractedFact
     core: Span
     """The least part of the quote that states the fact: its trigger and its names."""
+    is_standing: bool = False
+
+    def is_side(self, span: Span) -> bool:
+        """Whether it stands for the cause or effect at `span`. Where a firm is based causes nothing."""
+        return not self.is_standing and _covers(span, self.core)
 
 
 class FoundCause(NamedTuple):
@@ -29,6 +34,7 @@ class FoundCause(NamedTuple):
     effect: Span
     kind: CausalKind
     confidence: float
+    inferred: bool = False
 
 
 @dataclass
@@ -46,7 +52,7 @@ class PassageFindings:
             self.facts.append(found._replace(fact=found.fact.model_copy(update={"confidence": confidence})))
 
     def within(self, span: Span) -> list[FoundFact]:
-        return [found for found in self.facts if _covers(span, found.core)]
+        return [found for found in self.facts if found.is_side(span)]
 
     def assemble(self) -> Extraction:
         """Each side of a cause stands for the facts within it, or else becomes a statement."""
@@ -63,7 +69,7 @@ class PassageFindings:
                 if side in rows_of:
                     continue
                 quote = {"quote": self.passage.content[slice(*side)], "start": side[0], "end": side[1]}
-                rows_of[side] = [row for row, finding in enumerate(found) if _covers(side, finding.core)]
+                rows_of[side] = [row for row, finding in enumerate(found) if finding.is_side(side)]
                 for row in rows_of[side]:
                     # Or a cause and its effect in one sentence would have the same quote.
                     if _covers((facts[row].start, facts[row].end), side):
@@ -73,7 +79,13 @@ class PassageFindings:
                     statement = {"type": STATEMENT, "subject": None, "confidence": link.confidence}
                     facts.append(ExtractedFact.model_validate(statement | quote))
             for cause, effect in product(rows_of[link.cause], rows_of[link.effect]):
-                joined = CausalLink(cause=cause, effect=effect, kind=link.kind, confidence=link.confidence)
+                joined = CausalLink(
+                    cause=cause,
+                    effect=effect,
+                    kind=link.kind,
+                    confidence=link.confidence,
+                    inferred=link.inferred,
+                )
                 links.setdefault((cause, effect), joined)
         return Extraction(
             facts=tuple(facts),

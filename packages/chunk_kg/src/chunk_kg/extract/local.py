@@ -1,47 +1,57 @@
 """Extraction with local models alone."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 from chunk_kg.extract.causes.finder import CauseFinder
 from chunk_kg.extract.causes.model import BUILT_IN
-from chunk_kg.extract.claims import Verifier
+from chunk_kg.extract.claims import ClaimChecker
 from chunk_kg.extract.config import ExtractionConfig
-from chunk_kg.extract.findings import FoundFact, PassageFindings
+from chunk_kg.extract.findings import PassageFindings
+from chunk_kg.extract.listings import listed_sentences
 from chunk_kg.extract.names import NameFinder, sure_names
 from chunk_kg.extract.phrases import PhraseIndex
-from chunk_kg.extract.text import Sentence, read_sentences
+from chunk_kg.extract.tagger import Tagger
+from chunk_kg.extract.text import read_sentences
+from chunk_kg.extract.trained import weights_digest
 from chunk_kg.extract.typed.events import EventFinder
+from chunk_kg.extract.typed.readings import SentenceReader
 from chunk_kg.extract.typed.reports import ReportFinder
+from chunk_kg.extract.typed.verifier import FactVerifier
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.extraction import Extraction, Passage
 from evigraph_common.encoders.runtime import model_identity
 
 # Raise it when a change to this package gives other facts, so that `ingest` reads documents again.
-_REVISION = 1
+_REVISION = 2
 
 
 class LocalExtractor:
-    def __init__(self, ontology: Ontology, config: ExtractionConfig) -> None:
+    def __init__(self, ontology: Ontology, config: ExtractionConfig, tagger: Tagger | None = None) -> None:
         self.ontology = ontology
         self.config = config
-        self.verifier = Verifier(config.entailment_model, config.device, config.min_confidence)
+        self.checker = ClaimChecker(config.entailment_model, config.device, config.min_confidence)
         self._topics = PhraseIndex((topic.name, topic.keywords or [topic.name]) for topic in ontology.topics)
-        names = NameFinder(config.name_model, config.device)
-        self._events = EventFinder(ontology, self._topics, names, self.verifier)
-        self._reports = ReportFinder(ontology, self.verifier)
-        self._causes = CauseFinder(ontology, Path(config.cause_model or BUILT_IN), config.min_confidence)
+        names = NameFinder(tagger or Tagger(config.name_model, config.device))
+        self.reader = SentenceReader(ontology, self._topics, names)
+        self.events = EventFinder(
+            ontology, FactVerifier(config.entailment_model, config.device), config.min_confidence
+        )
+        self._reports = ReportFinder(ontology, self.checker)
+        causes = Path(config.cause_model or BUILT_IN)
+        self._causes = CauseFinder(ontology, causes, config.min_confidence, config.implied_causes)
 
     @property
     def fingerprint(self) -> str:
         models = filter(None, (self.config.name_model, self.config.entailment_model, self.config.cause_model))
         parts = (
             _REVISION,
+            weights_digest(),
             self.ontology.fingerprint,
             self.config.min_confidence,
+            self.config.implied_causes,
             *map(model_identity, models),
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
@@ -50,21 +60,22 @@ class LocalExtractor:
         return [found.assemble() for found in self.find(passages)]
 
     def find(self, passages: Sequence[Passage]) -> list[PassageFindings]:
-        by_passage = [read_sentences(passage) for passage in passages]
-        sentences = list(chain.from_iterable(by_passage))
-        facts: dict[Sentence, list[FoundFact]] = defaultdict(list)
-        names = self._events.find_names(sentences)
-        events = self._events.find(names)
-        for sentence, finding in chain(events, self._reports.find(sentences)):
-            facts[sentence].append(finding)
-        results = []
-        for passage, own in zip(passages, by_passage, strict=True):
-            topics = self.topics_in(f"{passage.heading};{passage.content}")
-            found = PassageFindings(passage, topics, [f for s in own for f in facts[s]])
-            found.causes += self._causes.find(own, found)
-            found.names += sure_names(mention for s in own for mention in names.get(s, ()))
-            results.append(found)
-        return results
+        results = {
+            id(passage): PassageFindings(passage, self.topics_in(f"{passage.heading};{passage.content}"))
+            for passage in passages
+        }
+        prose = {key: read_sentences(found.passage) for key, found in results.items()}
+        sentences = [s for key, own in prose.items() for s in (*own, *listed_sentences(results[key].passage))]
+        readings = self.reader.read(sentences, passages)
+        for passage, finding in self.events.find(readings):
+            results[id(passage)].facts.append(finding)
+        for sentence, finding in self._reports.find(list(chain.from_iterable(prose.values()))):
+            results[id(sentence.passage)].facts.append(finding)
+        mentions = {reading.sentence: reading.mentions for reading in readings}
+        for key, found in results.items():
+            found.causes += self._causes.find(prose[key], found)
+            found.names += sure_names(m for s in prose[key] for m in mentions.get(s, ()) if not m.is_implied)
+        return [results[id(passage)] for passage in passages]
 
     def topics_in(self, text: str) -> list[str]:
         return self._topics.keys_in(text)

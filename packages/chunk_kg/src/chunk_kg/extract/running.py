@@ -1,5 +1,7 @@
 """Choosing an extractor, and running it without a store."""
 
+import datetime as dt
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +9,7 @@ from chunk_kg.extract.config import ExtractionConfig
 from chunk_kg.extract.llm.extractor import LlmExtractor
 from chunk_kg.extract.local import LocalExtractor
 from chunk_kg.ontology import Ontology, load_ontology
+from chunk_kg.records.dates import parse_date
 from chunk_kg.records.extraction import HEADING_SEPARATOR, Extraction, Extractor, Passage
 from evigraph_common import limits
 from evigraph_common.errors import InputError
@@ -16,7 +19,9 @@ from evigraph_common.outputs import write_jsonl
 from evigraph_common.progress import track
 from evigraph_common.schemas import Schema
 
-_FIELDS_FOR_THE_STORE = {"subject_kind", "object_kind"}
+logger = logging.getLogger(__name__)
+
+_FIELDS_FOR_THE_STORE = {"subject_kind", "object_kind", "supersedes"}
 
 
 class ExtractReport(Schema):
@@ -56,7 +61,7 @@ def extract_file(path: StrPath, out: StrPath, extractor: Extractor | None = None
     Each line stands alone, as a document does. Every line is checked before any model runs.
 
     Args:
-        path: The lines, each with `text` and an optional `header_path`.
+        path: The lines, each with `text` and an optional `header_path` and `document_date`.
         out: The file to write.
         extractor: The default is `make_extractor()`.
 
@@ -93,20 +98,28 @@ def _passage(record: dict[str, Any], path: StrPath, line: int) -> Passage:
     if len(text) + len(headings) > limits.EXTRACT_CHARACTERS:
         cause = f"has more than the limit of {limits.EXTRACT_CHARACTERS:,} characters; use `ingest`"
         raise InputError(cause, path, line)
-    return Passage(content=text, header_path=headings)
+    return Passage(content=text, header_path=headings, document_date=_date(record, path, line))
+
+
+def _date(record: dict[str, Any], path: StrPath, line: int) -> dt.date | None:
+    """A line's other fields are the user's own, so one that is no date stops nothing."""
+    try:
+        return parse_date(str(record["document_date"])) if record.get("document_date") else None
+    except InputError as error:
+        logger.warning("%s, line %d: %s, so relative dates are left out", path, line, error.cause)
+        return None
 
 
 def _fields(extraction: Extraction) -> dict[str, list[Any]]:
     facts = extraction.facts
     causes = {
-        (facts[link.cause].quote, facts[link.effect].quote, link.kind): link.confidence
-        for link in extraction.links
+        (facts[link.cause].quote, facts[link.effect].quote, link.kind): link for link in extraction.links
     }
     return {
         "facts": [fact.model_dump(exclude=_FIELDS_FOR_THE_STORE) for fact in facts],
         "causes": [
-            {"cause": cause, "effect": effect, "kind": kind, "confidence": confidence}
-            for (cause, effect, kind), confidence in causes.items()
+            {"cause": cause, "effect": effect} | link.model_dump(exclude={"cause", "effect"})
+            for (cause, effect, _), link in causes.items()
         ],
         "topics": list(extraction.topics),
     }

@@ -11,7 +11,7 @@ from evigraph_common.text.sentences import split_sentences
 
 _MOST_WORDS = 150
 _WORD = re.compile(
-    r"""(?:[^\W\d]\.){2,} | \b[A-Z]\.(?=\s) | (?i:inc|corp|co|ltd|bros|st|jr|mrs?|ms|dr)\.(?!\w)
+    r"""(?:[^\W\d]\.){2,} (?:-based)? | \b[A-Z]\.(?=\s) | (?i:inc|corp|co|ltd|bros|st|jr|mrs?|ms|dr)\.(?!\w)
     | ['’]s\b
     | [^\W_]+ (?: (?: [-&.\u0300-\u036f]+ | ['’](?!s\b) | (?<=\d)[,/](?=\d) ) [^\W_]+ )*
     | [^\s*_`\[\]]  # Markdown's emphasis and link marks are no words.""",
@@ -38,6 +38,15 @@ def folded_words(text: str) -> list[str]:
     return [fold(word.text) for word in split_words(text)]
 
 
+class Origin(NamedTuple):
+    """The item or row that a sentence was written out from, and the sentence's first word of it."""
+
+    passage: Passage
+    start: int
+    end: int
+    first_word: int
+
+
 @dataclass(frozen=True, eq=False)
 class Sentence:
     """`start`, `end` and the words' offsets count within the passage."""
@@ -47,6 +56,7 @@ class Sentence:
     end: int
     words: tuple[Word, ...]
     folded: tuple[str, ...]
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, passage: Passage, start: int, end: int) -> "Sentence":

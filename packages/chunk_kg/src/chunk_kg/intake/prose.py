@@ -18,11 +18,19 @@ def prose_passages(document: DocumentRecord) -> dict[int, Passage]:
     passages = {}
     for position, chunk in enumerate(document.chunks):
         content = document.content_of(chunk)
-        if chunk.kind == "table":
-            content = "\n".join(map(_prose_of_row, content.split("\n")))
-        if chunk.kind not in _KINDS_WITHOUT_FACTS and content.strip():
-            passages[position] = Passage(content=content, header_path=chunk.header_path)
+        table = content if chunk.kind == "table" else ""
+        if table:
+            content = "\n".join(map(_prose_of_row, table.split("\n")))
+        if chunk.kind not in _KINDS_WITHOUT_FACTS and (content.strip() or _may_list_names(table)):
+            place = {"header_path": chunk.header_path, "document_date": document.document_date}
+            passages[position] = Passage(content=content, lead=chunk.lead, table=table, **place)
     return passages
+
+
+def _may_list_names(table: str) -> bool:
+    """Whether a row below the first has words in two cells, or several words in its first."""
+    rows = [row.split(CELL_SEPARATOR) for row in table.split("\n")[1:]]
+    return any(len(_WORD.findall(" ".join(cells[:3]))) > 1 for cells in rows)
 
 
 def _prose_of_row(line: str) -> str:

@@ -35,7 +35,9 @@ def load_ontology(path: StrPath | None = None) -> Ontology:
 
 @cache
 def _built_in() -> Ontology:
-    files = [read_toml(_DATA / f"{name}.toml") for name in ("events", "reports", "causes", "topics")]
+    files = [
+        read_toml(_DATA / f"{name}.toml") for name in ("events", "standing", "reports", "causes", "topics")
+    ]
     types = [entry for file in files for entry in file.get("types", ())]
     return Ontology.model_validate({key: file[key] for file in files for key in file} | {"types": types})
 

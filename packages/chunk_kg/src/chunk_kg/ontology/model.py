@@ -72,8 +72,8 @@ class RelationType(Schema):
     passive: EdgeName | None = None
     """The edge from chunk to object. Only the causal types, which join facts, have none."""
     description: str = Field(min_length=1)
-    family: Literal["event", "signal", "category", "causal"] = "event"
-    """An event joins names. A signal or a category joins whoever reports to the topic reported on."""
+    family: Literal["event", "standing", "signal", "category", "causal"] = "event"
+    """An event or a standing relation joins names. A signal or a category joins a reporter to a topic."""
     templates: tuple[Template, ...] = Field(min_length=1)
     """Ways to state the fact, the plainest first. One without `{object}` allows facts without an object."""
     triggers: tuple[Phrase, ...] = ()
@@ -90,6 +90,13 @@ class RelationType(Schema):
     """For a signal: statements, one of which the sentence must entail."""
     headings: tuple[Phrase, ...] = ()
     """For a category: the section headings under which it is reported."""
+    supersedes: tuple[EdgeName, ...] = ()
+    """The types whose earlier facts about the same two parties it undoes. Its own name means succession."""
+
+    @property
+    def joins_names(self) -> bool:
+        """Whether it is an event or a standing relation."""
+        return self.family in ("event", "standing")
 
     @model_validator(mode="after")
     def _fits_its_family(self) -> Self:
@@ -124,6 +131,8 @@ class Ontology(Schema):
         for type_ in self.types:
             if unknown := [name for name in type_.object_topics if name not in topics]:
                 raise ValueError(f"{type_.name} has {preview(unknown)} in `object_topics`, but no such topic")
+            if unknown := [name for name in type_.supersedes if name not in edges]:
+                raise ValueError(f"{type_.name} has {preview(unknown)} in `supersedes`, but no such type")
         return self
 
     @property

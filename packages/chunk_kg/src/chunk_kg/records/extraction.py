@@ -25,11 +25,15 @@ class Passage(Schema):
         content: A paragraph or a few.
         header_path: The headings above it, joined by " > ".
         document_date: The day from which "last March" is counted.
+        lead: A table's caption and header rows, or a list's lead-in, where `content` lacks them.
+        table: A table's rows as they stand. `content` then has only its cells of prose, at the same offsets.
     """
 
     content: str
     header_path: str = ""
     document_date: dt.date | None = None
+    lead: str = ""
+    table: str = ""
 
     @property
     def heading(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chunk_kg.answer.facts.reasoner.training import askable
 from chunk_kg.answer.facts.reasoning import GraphAnswer
 from chunk_kg.answer.questions.question import content_stems, split_words
 from chunk_kg.answer.text.excerpts import Sentence
@@ -22,6 +23,9 @@ def without_misleading(graph: Graph, findings: Findings, missing: GraphAnswer) -
     sentences = [step.sentence for proposal in findings.proposals for step in proposal.steps]
     sentences += [ranked.sentence for ranked in findings.sentences]
     facts = graph.facts(chunks=list({sentence.chunk.uuid for sentence in sentences}))
+    # No chain is made of standing relations, so their sentences may hold what the graph could not follow.
+    events = {type_.name for type_ in askable(graph.ontology).fact_types}
+    facts = [fact for fact in facts if fact.type in events]
     misleading = {
         sentence.place
         for sentence in sentences

@@ -11,7 +11,7 @@ from chunk_kg.answer.facts.chains import follow_chains
 from chunk_kg.answer.facts.linking import LinkedName
 from chunk_kg.answer.facts.question_words import QuestionWords, asks_what_happened
 from chunk_kg.answer.facts.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
-from chunk_kg.answer.facts.reasoner.training import load_reasoner
+from chunk_kg.answer.facts.reasoner.training import askable, load_reasoner
 from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import Ontology, RelationType
 from chunk_kg.records.period import Period
@@ -43,10 +43,10 @@ class GraphAnswer:
 class GraphReasoner:
     def __init__(self, graph: Graph, ontology: Ontology, config: AskConfig) -> None:
         self.ontology = ontology
-        self.question_words = QuestionWords(ontology)
+        self.question_words = QuestionWords(askable(ontology))
         self._graph = graph
         self._config = config
-        self.types = {type_.name: type_ for type_ in ontology.fact_types}
+        self.types = {type_.name: type_ for type_ in askable(ontology).fact_types}
         self._topics = {topic.name for topic in ontology.topics}
 
     @cached_property
@@ -64,8 +64,8 @@ class GraphReasoner:
         if not self.types or len(names) > _MOST_NAMES:
             return None
         if asks_what_happened(_masked(question, dict.fromkeys(names, ""))):
-            return self._overview(names, limits & named)
-        if not names and (listing := self._listing(question, limits & named)):
+            return self._overview(names, limits, named)
+        if not names and (listing := self._listing(question, limits, named)):
             return listing
         return self._chains(question, names or mentions[:_MOST_NAMES], limits, named)
 
@@ -75,24 +75,36 @@ class GraphReasoner:
             return []
         return [reading for reading in readings if reading.p >= _LEAST_SHARE_OF_BEST * readings[0].p]
 
-    def _facts(self, period: Period, **filters: Sequence[str] | None) -> list[Fact]:
-        return [] if period.is_empty else self._graph.facts(since=period.since, until=period.until, **filters)
+    def _facts(
+        self,
+        limits: Period,
+        named: Period,
+        type: Sequence[str] | None = None,
+        entity: Sequence[str] | None = None,
+    ) -> list[Fact]:
+        if limits.is_empty or named.is_empty:
+            return []
+        facts = self._graph.facts(since=limits.since, until=limits.until, type=type, entity=entity)
+        return [fact for fact in facts if fact.happened_in(named)]
 
-    def _overview(self, names: list[LinkedName], period: Period) -> GraphAnswer | None:
-        if len(names) > 1 or not (period or names) or not all(name.entities for name in names):
+    def _overview(self, names: list[LinkedName], limits: Period, named: Period) -> GraphAnswer | None:
+        if len(names) > 1 or not (limits or named or names) or not all(name.entities for name in names):
             return None
         entities = [entity.name for name in names for entity in name.entities]
-        facts = [fact for fact in self._facts(period, entity=entities or None) if fact.subject]
+        standing = {type_.name for type_ in self.ontology.types if type_.family == "standing"}
+        found = self._facts(limits, named, entity=entities or None)
+        facts = [fact for fact in found if fact.subject and (fact.event_date or fact.type not in standing)]
         return GraphAnswer(facts, p=max(fact.confidence for fact in facts)) if facts else None
 
-    def _listing(self, question: str, period: Period) -> GraphAnswer | None:
+    def _listing(self, question: str, limits: Period, named: Period) -> GraphAnswer | None:
+        period = limits & named
         readings = [reading for reading in self._read(ANYONE + question) if len(reading.steps) == 1]
         if not readings:
             return None
         ((type_, forward),), p = readings[0].steps, readings[0].p
         if not self.question_words.names_only([type_], question):
             return None
-        if not (facts := self._facts(period, type=[type_])):
+        if not (facts := self._facts(limits, named, type=[type_])):
             return GraphAnswer(
                 note=f"The graph has no {type_} fact{period.in_words()}.",
                 steps=[(self.types[type_], forward)],
@@ -116,7 +128,7 @@ class GraphReasoner:
         )
 
     def _undated(self, type_: str, period: Period) -> str | None:
-        count = sum(fact.valid_at is None for fact in self._graph.facts(type=type_)) if period else 0
+        count = sum(fact.happened is None for fact in self._graph.facts(type=type_)) if period else 0
         return f"Facts without a date were left out: {count:,}." if count else None
 
     def _chains(
@@ -168,7 +180,7 @@ class GraphReasoner:
 
         def fits(path: list[Fact]) -> bool:
             words = " ".join(f"{f.subject} {f.object} {f.header_path} {f.quote}" for f in path).casefold()
-            in_period = any(named.admits(fact.valid_at, fact.quote) for fact in path)
+            in_period = any(_is_within(fact, named) for fact in path)
             return in_period and all(aside in words for aside in asides)
 
         answers, missing_link = follow_chains(self._graph, self.types, entities, readings, limits, fits)
@@ -176,6 +188,11 @@ class GraphReasoner:
             return replace(understood, answers=answers, note=namesakes)
         note = missing_link or f"No chain of facts meets every condition{named.in_words()}."
         return replace(understood, note=note)
+
+
+def _is_within(fact: Fact, period: Period) -> bool:
+    """A fact from a user's own extractor may have a year in its quote and no `event_date`."""
+    return fact.happened_in(period) if fact.event_date else period.admits(fact.valid_at, fact.quote)
 
 
 def _masked(question: str, masks: dict[LinkedName, str]) -> str:

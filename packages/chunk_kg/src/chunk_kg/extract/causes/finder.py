@@ -27,10 +27,11 @@ _FILLERS = word_set(
 
 
 class CauseFinder:
-    def __init__(self, ontology: Ontology, model: Path, min_confidence: float) -> None:
+    def __init__(self, ontology: Ontology, model: Path, min_confidence: float, implied: bool) -> None:
         self._connectives = Triggers(type_ for type_ in ontology.types if type_.family == "causal")
         self._model = model
         self._min_confidence = min_confidence
+        self._implied = implied
 
     def find(self, sentences: Sequence[Sentence], found: PassageFindings) -> Iterator[FoundCause]:
         """The causes in one passage's sentences, whose facts are `found`."""
@@ -46,9 +47,9 @@ class CauseFinder:
                 if is_likely or _has_happened(sentence.folded[trigger.first], cause, found)
             ]
             yield from stated
-            split = model.best_split(window) if is_likely and not stated else None
+            split = model.best_split(window) if self._implied and is_likely and not stated else None
             if split and (not split.joins_sentences or probability >= _LEAST_ACROSS_SENTENCES):
-                yield FoundCause(split.cause, split.effect, "CAUSED", probability)
+                yield FoundCause(split.cause, split.effect, "CAUSED", probability, inferred=True)
 
     def _stated(self, sentence: Sentence, previous: Sentence | None) -> Iterator[tuple[Trigger, FoundCause]]:
         triggers = self._connectives.find(sentence.folded)

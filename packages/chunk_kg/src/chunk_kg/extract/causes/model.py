@@ -4,7 +4,6 @@
 """
 
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chunk_kg.extract.findings import Span
+from chunk_kg.extract.linear import score
 from chunk_kg.extract.text import Sentence, word_set
 from evigraph_common.saved import Format, load_arrays, save_arrays
 
 FORMAT = Format("evigraph cause model", 1)
 BUILT_IN = Path(__file__).parent / "weights"
-BUCKETS = 2**18
 WINDOW_SENTENCES = 3
 
 _QUANTITIES = word_set("$ % £ € percent cent million billion crore rs")
@@ -102,17 +101,6 @@ def _both_ways(joint: str, left: _Part, right: _Part) -> Iterator[Split]:
         yield Split(cause.span, effect.span, left.sentence is not right.sentence, features)
 
 
-def hashed(features: Iterable[str]) -> tuple[list[int], float]:
-    """The buckets that are set, and the value that gives them unit length."""
-    buckets = sorted({zlib.crc32(feature.encode()) % BUCKETS for feature in features})
-    return buckets, len(buckets) ** -0.5
-
-
-def _score(weights: NDArray[np.float32], features: Iterable[str]) -> float:
-    buckets, value = hashed(features)
-    return float(weights[buckets].sum(dtype=np.float32) * value + weights[-1])
-
-
 @dataclass(frozen=True)
 class CauseModel:
     """Each array has a weight for every bucket, and then its bias."""
@@ -122,10 +110,10 @@ class CauseModel:
 
     def probability(self, window: Sequence[Sentence]) -> float:
         """That the sentences state a cause."""
-        return float(1 / (1 + np.exp(-_score(self.detector, window_features(window)))))
+        return float(1 / (1 + np.exp(-score(self.detector, window_features(window)))))
 
     def best_split(self, window: Sequence[Sentence]) -> Split | None:
-        return max(find_splits(window), key=lambda s: _score(self.splitter, s.features), default=None)
+        return max(find_splits(window), key=lambda s: score(self.splitter, s.features), default=None)
 
     def save(self, folder: Path, credit: str) -> None:
         arrays = {"detector": self.detector, "splitter": self.splitter}

@@ -1,6 +1,7 @@
 """Sums of money, rates and counts of shares, as a sentence states them."""
 
 import re
+from typing import NamedTuple
 
 from chunk_kg.extract.text import Sentence
 
@@ -19,12 +20,31 @@ _AMOUNT = re.compile(
 )
 
 
-def find_amount(sentence: Sentence, start: int, trigger: int, end: int) -> str | None:
-    """The first amount from the word `trigger` to the word `end`, else the last one from `start` to there."""
-    words = sentence.words
-    found = list(_AMOUNT.finditer(sentence.passage.content, words[start].start, words[end].end))
-    after = [match for match in found if match.end() > words[trigger].start]
-    # "A 20% stake for $5 million": the price is the amount.
-    priced = [match for match in after if re.match(_CURRENCY, match[0])]
-    chosen = priced or after or found[-1:]
-    return chosen[0][0] if chosen else None
+class Amount(NamedTuple):
+    """`first` and `last` are positions of words."""
+
+    text: str
+    first: int
+    last: int
+
+
+def find_amounts(sentence: Sentence) -> list[Amount]:
+    amounts = []
+    for match in _AMOUNT.finditer(sentence.passage.content, sentence.start, sentence.end):
+        own = [
+            at
+            for at, word in enumerate(sentence.words)
+            if word.start < match.end() and match.start() < word.end
+        ]
+        amounts.append(Amount(match[0], own[0], own[-1]))
+    return amounts
+
+
+def is_money(amount: str) -> bool:
+    return bool(re.match(_CURRENCY, amount))
+
+
+def main_amount(sentence: Sentence) -> str | None:
+    """The first sum of money, or else the first amount."""
+    texts = [amount.text for amount in find_amounts(sentence)]
+    return next(filter(is_money, texts), texts[0] if texts else None)

@@ -1,29 +1,49 @@
 """The part of a sentence that a trigger belongs to, found from punctuation and a few function words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import Trigger
 from chunk_kg.extract.text import Sentence, word_set
+from chunk_kg.extract.typed.candidates import Candidate
+
+NEW_MATTER = word_set("; but while whereas although compared versus which whose including bringing after")
+"""Words after which a clause speaks of something else."""
 
 _ASIDE_OPENERS = word_set("a an the its one which who whose former formerly previously once based now")
 _CONJUNCTIONS = word_set("and but while whereas")
 _DASHES = frozenset("—–")
 
 
-@dataclass(frozen=True)
-class Clause:
-    positions: Sequence[int]
-    lists: Sequence[Sequence[Mention]]
-    """The clause's mentions in order. Those of a list such as "A, B and C" stand together."""
+def own_words(candidate: Candidate, others: Sequence[Candidate]) -> list[int]:
+    """The candidate's clause, up to the next event among the `others` of its sentence."""
+    reading, trigger = candidate.reading, candidate.trigger
+    words, last = reading.sentence.folded, candidate.positions[-1]
+    if ";" in words[trigger.last : last]:  # An item of a series has its own date and amount.
+        start = max(at for at in range(last) if words[at] == ";") + 1
+        return list(takewhile(lambda at: words[at] != ";", range(start, len(words))))
+    names = [mention for mention in reading.mentions if not mention.is_implied]
+    events = [other for other in reading.triggers if other.type.family == "event"]
+    clause = _find_clause(reading.sentence, names, trigger, events)
+    # "Acquired and integrated" is one event twice over.
+    stated_by = max(last, trigger.last + 2)
+    later = [at for at in other_events(candidate, others) if at > stated_by and at in clause]
+    end = min(later, default=len(reading.sentence.words))
+    return [at for at in clause if at < end]
 
 
-def find_clause(
+def other_events(candidate: Candidate, others: Sequence[Candidate]) -> list[int]:
+    """Where the events among `others` begin that rest on other words than the candidate."""
+    own = set(candidate.trigger.positions)
+    events = (other.trigger for other in others if other.type.family == "event")
+    return [trigger.first for trigger in events if own.isdisjoint(trigger.positions)]
+
+
+def _find_clause(
     sentence: Sentence, mentions: Sequence[Mention], trigger: Trigger, triggers: Sequence[Trigger]
-) -> Clause:
-    """The aside that holds the trigger, or else the sentence without its asides and their names."""
+) -> list[int]:
+    """The words of the aside that holds the trigger, or else of its clause without the asides."""
     mentions = sorted(mentions, key=lambda mention: mention.first)
     kept = set(range(len(sentence.words)))
     for head, aside in _asides(sentence, mentions):
@@ -34,7 +54,7 @@ def find_clause(
     for cut in _clause_starts(sentence, mentions, triggers):
         if cut in kept and not trigger.first < cut <= trigger.last:
             kept = {at for at in kept if (at < cut) == (trigger.first < cut)}
-    return Clause(sorted(kept), _lists(sentence, [m for m in mentions if kept.issuperset(m.positions)]))
+    return sorted(kept)
 
 
 def _asides(sentence: Sentence, mentions: Sequence[Mention]) -> Iterator[tuple[Mention | None, range]]:
@@ -75,15 +95,3 @@ def _clause_starts(
             acts = any(0 < trigger.first - mention.last <= 3 for trigger in triggers)
             if acts and sentence.at(mention.last + 1) not in (",", "and"):
                 yield cut
-
-
-def _lists(sentence: Sentence, mentions: Sequence[Mention]) -> list[list[Mention]]:
-    lists = [[mention] for mention in mentions[-1:]]
-    for later, mention in pairwise(reversed(mentions)):
-        between = sentence.folded[mention.last + 1 : later.first]
-        between = tuple(word for word in between if word != "the")
-        if between in (("and",), (",", "and")) or (between == (",",) and len(lists[0]) > 1):
-            lists[0].insert(0, mention)
-        else:
-            lists.insert(0, [mention])
-    return lists

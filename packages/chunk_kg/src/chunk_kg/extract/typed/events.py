@@ -1,144 +1,153 @@
-"""Events between names: triggers propose, names fill the roles, and entailment decides."""
+"""Events and standing relations: triggers propose, names fill the roles, and two trained models decide."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, product
 from typing import NamedTuple
 
-from chunk_kg.extract.claims import Verifier
 from chunk_kg.extract.findings import FoundFact
-from chunk_kg.extract.modality import is_asserted
-from chunk_kg.extract.names import Mention, NameFinder
-from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
-from chunk_kg.extract.references import SENTENCES_BACK, refers_back, resolve_references
-from chunk_kg.extract.text import Sentence
-from chunk_kg.extract.typed.amounts import find_amount
-from chunk_kg.extract.typed.clauses import find_clause
-from chunk_kg.extract.typed.roles import RoleAssignment, TriggeredClause, assign_roles
-from chunk_kg.ontology import Ontology
-from chunk_kg.records.extraction import ExtractedFact
+from chunk_kg.extract.names import Mention
+from chunk_kg.extract.phrases import Triggers
+from chunk_kg.extract.typed import shortlist
+from chunk_kg.extract.typed.candidates import Candidate, Reading, find_candidates
+from chunk_kg.extract.typed.dating import date_of
+from chunk_kg.extract.typed.prices import amount_of, has_share
+from chunk_kg.extract.typed.roles import role_of
+from chunk_kg.extract.typed.verifier import FactVerifier
+from chunk_kg.ontology import Kind, Ontology
+from chunk_kg.records.extraction import ExtractedFact, Passage
 
-# In one sentence. Prose has far fewer, and each costs several runs of the model.
-_MOST_TRIGGERS = 12
+LEAST_PRIOR = -3.0
+"""The shortlist's log-odds below which a candidate is not verified."""
+
+# A filing says "our Skylark drone" a hundred times.
+_STATEMENTS_OF_A_RELATION = 3
+# A name of a list rides on the others' verdict only if it is of a fitting kind itself.
+_LEAST_FIT_IN_A_LIST = 0.15
 
 
-class _Event(NamedTuple):
-    triggered: TriggeredClause
-    roles: RoleAssignment
+class Verified(NamedTuple):
+    candidate: Candidate
     confidence: float
 
-    @property
-    def names(self) -> set[Mention]:
-        return {*self.roles.subjects, *self.roles.objects}
+
+def best_of_each(scored: Iterable[tuple[Candidate, float]]) -> dict[Candidate, float]:
+    """One candidate for each claim of a sentence, whichever trigger and pronoun it rests on."""
+    best: dict[Hashable, tuple[Candidate, float]] = {}
+    for candidate, prior in scored:
+        claim = candidate.sentence, candidate.type.name, candidate.parties
+        if claim not in best or prior > best[claim][1]:
+            best[claim] = candidate, prior
+    return dict(best.values())
 
 
 class EventFinder:
-    def __init__(
-        self, ontology: Ontology, topics: PhraseIndex[str], names: NameFinder, verifier: Verifier
-    ) -> None:
-        self._triggers = Triggers(type_ for type_ in ontology.types if type_.family == "event")
-        self._implied = PhraseIndex(ontology.implied_subjects.items())
-        self._topics = topics
-        self._names = names
+    def __init__(self, ontology: Ontology, verifier: FactVerifier, min_confidence: float) -> None:
+        self._types = {type_.name: type_ for type_ in ontology.types}
         self._verifier = verifier
+        self._min_confidence = min_confidence
 
-    def find_names(self, sentences: Sequence[Sentence]) -> dict[Sentence, list[Mention]]:
-        """The names in those of one document's sentences that may state an event, or lead up to one."""
-        triggers = {sentence: self._triggers.find(sentence.folded) for sentence in sentences}
-        wanted: set[Sentence] = set()
-        for index, sentence in enumerate(sentences):
-            if any(is_asserted(sentence.folded, trigger) for trigger in triggers[sentence]):
-                context = sentences[max(0, index - SENTENCES_BACK * refers_back(sentence)) : index + 1]
-                wanted.update(other for other in context if other.passage is sentence.passage)
-        names = self._names.find({s: triggers[s] for s in sentences if s in wanted})
-        passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
-        return resolve_references(names, passages)
+    def find(self, readings: Iterable[Reading]) -> Iterator[tuple[Passage, FoundFact]]:
+        """The facts in one document's sentences."""
+        candidates = (c for reading in readings for c in find_candidates(reading) if _is_named(c))
+        priors = best_of_each((candidate, shortlist.log_odds(candidate)) for candidate in candidates)
+        likely = {candidate: prior for candidate, prior in priors.items() if prior >= LEAST_PRIOR}
+        yield from self.findings(self.verify(_without_repetitions(likely)))
 
-    def find(self, names: Mapping[Sentence, list[Mention]]) -> Iterator[tuple[Sentence, FoundFact]]:
-        """The events in the sentences that `find_names` read."""
-        candidates = list(self._triggered_clauses(names))
-        events = self._decide(candidates, with_object=True)
-        events |= self._decide([left for left in candidates if left not in events], with_object=False)
-        for sentence, own in groupby(candidates, key=lambda triggered: triggered.sentence):
-            found = [events[triggered] for triggered in own if triggered in events]
-            kept = [event for event in found if not any(_yields_to(event, other) for other in found)]
-            for event in kept:
-                yield from ((sentence, finding) for finding in self._findings(event, kept))
+    def verify(self, priors: Mapping[Candidate, float]) -> list[Verified]:
+        """The candidates that hold, less those that another of their sentence outdoes."""
+        confidences = self._verifier.confidences(list(priors), list(priors.values()))
+        held = [
+            each for each in map(Verified, priors, confidences) if each.confidence >= self._min_confidence
+        ]
+        kept = []
+        for _, own in groupby(held, key=lambda each: each.candidate.sentence):
+            rivals = list(own)
+            kept += [each for each in rivals if not any(_yields_to(each, other) for other in rivals)]
+        return kept
 
-    def _triggered_clauses(self, names: Mapping[Sentence, list[Mention]]) -> Iterator[TriggeredClause]:
-        for sentence, mentions in names.items():
-            in_names = {at for mention in mentions for at in mention.positions}
-            # Again, since "Holdings" in a name is no part of a trigger.
-            verbs = self._triggers.find(["" if at in in_names else w for at, w in enumerate(sentence.folded)])
-            for trigger in verbs[:_MOST_TRIGGERS]:
-                if is_asserted(sentence.folded, trigger):
-                    arguments = [*mentions, *self._topics_for(sentence, trigger)]
-                    yield TriggeredClause(sentence, trigger, find_clause(sentence, arguments, trigger, verbs))
+    def findings(self, verified: Sequence[Verified]) -> Iterator[tuple[Passage, FoundFact]]:
+        for _, own in groupby(verified, key=lambda each: each.candidate.sentence):
+            neighbours = list(own)
+            for each in neighbours:
+                yield from self._facts(each, [other.candidate for other in neighbours if other is not each])
 
-    def _topics_for(self, sentence: Sentence, trigger: Trigger) -> list[Mention]:
-        if "topic" not in trigger.type.object_kinds:
-            return []
-        allowed = trigger.type.object_topics
-        found = {name: at for name, at in self._topics.find(sentence.folded) if name in (allowed or [name])}
-        return [Mention(at[0], at[-1], name, {"topic": 1.0}) for name, at in found.items()]
-
-    def _decide(
-        self, candidates: Sequence[TriggeredClause], *, with_object: bool
-    ) -> dict[TriggeredClause, _Event]:
-        """The best role assignment of each clause that has one."""
-        contests = {}
-        for triggered in candidates:
-            assignments = assign_roles(triggered, with_object=with_object)
-            # A subject without a name gives no fact, and is checked only to outdo one that has.
-            if any(self._subjects(triggered, roles) for roles in assignments):
-                contests[triggered] = assignments
-        verdicts = self._verifier.choose([[roles.claim for roles in own] for own in contests.values()])
-        return {
-            triggered: _Event(triggered, own[verdict.winner], verdict.confidence)
-            for (triggered, own), verdict in zip(contests.items(), verdicts, strict=True)
-            if verdict
+    def _facts(self, verified: Verified, others: Sequence[Candidate]) -> Iterator[tuple[Passage, FoundFact]]:
+        candidate = verified.candidate
+        sentence, type_ = candidate.sentence, candidate.type
+        passage, start, end = (
+            sentence.origin[:3] if sentence.origin else (sentence.passage, sentence.start, sentence.end)
+        )
+        quote, amount = (passage.table or passage.content)[start:end], amount_of(candidate, others)
+        shared = {
+            "type": type_.name,
+            "amount": amount if amount and amount in quote else None,
+            "confidence": verified.confidence,
+            "quote": quote,
+            "start": start,
+            "end": end,
+            "event_date": date_of(candidate, others),
+            "role": role_of(candidate),
+            "supersedes": self._superseded_types(candidate),
         }
-
-    def _subjects(self, triggered: TriggeredClause, roles: RoleAssignment) -> dict[str, Mention]:
-        implied = next((name for name, _ in self._implied.find(triggered.sentence.folded)), None)
-        return {name: mention for mention in roles.subjects if (name := mention.name or implied)}
-
-    def _findings(self, event: _Event, neighbours: Sequence[_Event]) -> Iterator[FoundFact]:
-        sentence, trigger = event.triggered.sentence, event.triggered.trigger
-        subjects = self._subjects(event.triggered, event.roles)
-        objects: list[Mention | None] = [mention for mention in event.roles.objects if mention.name]
-        if not objects and any("{object}" not in template for template in trigger.type.templates):
-            objects = [None]
-        for (name, subject), object_ in product(subjects.items(), objects):
-            fact = ExtractedFact(
-                type=trigger.type.name,
-                subject=name,
-                object=object_.name if object_ else None,
-                amount=_amount(event, neighbours),
-                confidence=event.confidence,
-                quote=sentence.text,
-                start=sentence.start,
-                end=sentence.end,
-                subject_kind=subject.kind,
-                object_kind=object_.kind if object_ else None,
+        subjects = _members(candidate.subjects, type_.subject_kinds)
+        objects: list[Mention | None] = [*_members(candidate.objects, type_.object_kinds)]
+        for subject, object_ in product(subjects, objects or [None]):
+            names = {"subject": subject.name, "subject_kind": subject.kind}
+            if object_:
+                names |= {"object": object_.name, "object_kind": object_.kind}
+            words = [
+                *candidate.trigger.positions,
+                *subject.positions,
+                *(object_.positions if object_ else ()),
+            ]
+            core = (start, end) if sentence.origin else sentence.span(min(words), max(words))
+            yield (
+                passage,
+                FoundFact(ExtractedFact.model_validate(shared | names), core, type_.family == "standing"),
             )
-            words = [*trigger.positions, *subject.positions, *(object_.positions if object_ else ())]
-            yield FoundFact(fact, sentence.span(min(words), max(words)))
+
+    def _superseded_types(self, candidate: Candidate) -> str:
+        """To call off a merger is not to sell a stake: the sentence's own words narrow the types."""
+        names = candidate.type.supersedes
+        if len(names) > 1:
+            spoken_of = Triggers(self._types[name] for name in names).find(candidate.sentence.folded)
+            names = tuple(sorted({trigger.type.name for trigger in spoken_of})) or names
+        return " ".join(names)
 
 
-def _yields_to(event: _Event, other: _Event) -> bool:
-    """Whether `other` says more with the same words, as "bought a stake" and "unveiled a tie-up" do."""
-    own, rival = event.triggered.trigger, other.triggered.trigger
-    if own.is_part_of(rival):
-        return event.roles.subjects[0] is other.roles.subjects[0] or event.names <= other.names
-    is_its_verb = 1 < rival.first - own.last <= 3 and event.triggered.sentence.at(own.last + 1) in ("a", "an")
-    says_less = not event.roles.objects and bool(other.roles.objects) and event.names <= other.names
-    return says_less and (is_its_verb or own.type is rival.type)
+def _is_named(candidate: Candidate) -> bool:
+    return all(any(m.name for m in names) for names in (candidate.subjects, candidate.objects) if names)
 
 
-def _amount(event: _Event, neighbours: Sequence[_Event]) -> str | None:
-    """The amount in the event's clause, short of the next event's trigger."""
-    sentence, trigger, clause = event.triggered.sentence, event.triggered.trigger, event.triggered.clause
-    others = [other.triggered.trigger for other in neighbours]
-    end = min([clause.positions[-1], *(other.first for other in others if other.first > trigger.last)])
-    start = trigger.first if any(other.last < trigger.first for other in others) else clause.positions[0]
-    return find_amount(sentence, start, trigger.first, end)
+def _members(names: Sequence[Mention], kinds: Sequence[Kind]) -> list[Mention]:
+    named = [mention for mention in names if mention.name]
+    least = min(_LEAST_FIT_IN_A_LIST, max((mention.fit(kinds) for mention in named), default=0))
+    return [mention for mention in named if mention.fit(kinds) >= least]
+
+
+def _without_repetitions(priors: Mapping[Candidate, float]) -> dict[Candidate, float]:
+    """Of a document's statements of one standing relation and role, the likeliest few."""
+    statements = defaultdict(list)
+    for candidate in sorted(priors, key=lambda candidate: -priors[candidate]):
+        if candidate.type.family == "standing":
+            statements[candidate.type.name, candidate.parties, role_of(candidate)].append(candidate)
+    spare = {candidate for own in statements.values() for candidate in own[_STATEMENTS_OF_A_RELATION:]}
+    return {candidate: prior for candidate, prior in priors.items() if candidate not in spare}
+
+
+def _yields_to(own: Verified, rival: Verified) -> bool:
+    """Whether `rival` is the same fact the right way round, or says more with the same words."""
+    one, other = own.candidate, rival.candidate
+    if one.type is other.type:
+        is_reversed = one.parties == other.parties[::-1] and own.confidence < rival.confidence
+        return is_reversed or (not one.objects and bool(other.objects) and one.trigger == other.trigger)
+    if one.type.name in other.type.supersedes and one.type.family == "event":
+        return set(one.parties) == set(other.parties)  # The deal that its own sentence calls off.
+    if one.type.family == other.type.family == "standing":
+        # "Owned by" with no share is control, and more than a stake.
+        is_same = one.trigger.positions == other.trigger.positions and one.parties == other.parties
+        return is_same and has_share(one.type) and not has_share(other.type) and not amount_of(one, [])
+    are_events = one.type.family == other.type.family == "event"
+    # As "bought" yields to "bought a stake".
+    return are_events and one.trigger.is_part_of(other.trigger) and one.parties[0] == other.parties[0]

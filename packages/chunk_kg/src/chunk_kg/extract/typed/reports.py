@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from chunk_kg.extract.claims import Claim, Verifier, closest
+from chunk_kg.extract.claims import Claim, ClaimChecker, closest
 from chunk_kg.extract.findings import FoundFact
 from chunk_kg.extract.phrases import PhraseIndex, Trigger, Triggers
 from chunk_kg.extract.text import Sentence
-from chunk_kg.extract.typed.amounts import find_amount
+from chunk_kg.extract.typed.amounts import main_amount
 from chunk_kg.ontology import Ontology, RelationType
 from chunk_kg.records.extraction import ExtractedFact
 
@@ -17,25 +17,25 @@ _WEB = frozenset({"http", "https"})
 
 
 class ReportFinder:
-    def __init__(self, ontology: Ontology, verifier: Verifier) -> None:
+    def __init__(self, ontology: Ontology, checker: ClaimChecker) -> None:
         categories = [type_ for type_ in ontology.types if type_.family == "category"]
         self._signals = Triggers(type_ for type_ in ontology.types if type_.family == "signal")
         self._categories = Triggers(categories)
         self._sections = PhraseIndex((type_, type_.headings) for type_ in categories)
         self._reporters = PhraseIndex(ontology.reporters.items())
-        self._verifier = verifier
+        self._checker = checker
 
     def find(self, sentences: Sequence[Sentence]) -> Iterator[tuple[Sentence, FoundFact]]:
         """The reports in those of one document's sentences that have a reporter."""
         signals: list[tuple[Sentence, str, Trigger]] = []
         for sentence, reporter in self._with_reporters(sentences):
-            for type_, confidence in self._categories_of(sentence).items():
-                yield sentence, _finding(sentence, reporter, type_, confidence)
+            for type_, rank in self._categories_of(sentence).items():
+                yield sentence, _finding(sentence, reporter, type_, rank)
             signals += [(sentence, reporter, trigger) for trigger in self._signals.find(sentence.folded)]
-        verdicts = self._verifier.choose([[_claim(sentence, trigger)] for sentence, _, trigger in signals])
-        for (sentence, reporter, trigger), verdict in zip(signals, verdicts, strict=True):
-            if verdict:
-                yield sentence, _finding(sentence, reporter, trigger.type, verdict.confidence)
+        confidences = self._checker.check([_claim(sentence, trigger) for sentence, _, trigger in signals])
+        for (sentence, reporter, trigger), confidence in zip(signals, confidences, strict=True):
+            if confidence is not None:
+                yield sentence, _finding(sentence, reporter, trigger.type, confidence)
 
     def reporter_in(self, text: str) -> str | None:
         """The last one named, which in a path of headings is the innermost."""
@@ -72,7 +72,7 @@ def _finding(sentence: Sentence, reporter: str, type_: RelationType, confidence:
         type=type_.name,
         subject=reporter,
         object=type_.object_topics[0],
-        amount=find_amount(sentence, 0, 0, len(sentence.words) - 1),
+        amount=main_amount(sentence),
         confidence=confidence,
         quote=sentence.text,
         start=sentence.start,

@@ -24,6 +24,16 @@ _ADAPTING_QUESTIONS = 6_000
 _ADAPTING_EPOCHS = 2
 
 
+def askable(ontology: Ontology) -> Ontology:
+    """The types that questions are read as. What stands, or undoes a deal, is answered from its sentences.
+
+    "The owner of X" would otherwise have two readings, and a role one for all its titles.
+    """
+    events = {type_.name for type_ in ontology.types if type_.family == "event"}
+    types = (t for t in ontology.types if t.family != "standing" and events.isdisjoint(t.supersedes))
+    return ontology.model_copy(update={"types": tuple(types)})
+
+
 def train_reasoner(
     ontology: Ontology,
     *,
@@ -35,6 +45,7 @@ def train_reasoner(
     device: str | None = None,
 ) -> PathReader:
     """Train on generated questions and their chains. No store is read."""
+    ontology = askable(ontology)
     writer = QuestionWriter(ontology, seed, focus)
     return PathReader.train(
         {type_.name: relation_text(type_) for type_ in ontology.fact_types},
@@ -76,4 +87,4 @@ def load_reasoner(ontology: Ontology, seed: int = 0, device: str | None = None) 
 def _what_is_learned(ontology: Ontology) -> dict[str, str]:
     """A change to a type's triggers or topics needs no training."""
     fields = {"templates", "symmetric", "family"}
-    return {type_.name: type_.model_dump_json(include=fields) for type_ in ontology.fact_types}
+    return {type_.name: type_.model_dump_json(include=fields) for type_ in askable(ontology).fact_types}

@@ -1,0 +1,68 @@
+"""The entailment model with our adapter added in, and the confidence that follows from its verdict."""
+
+import copy
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from chunk_kg.extract.trained import load_part, part_for
+from chunk_kg.extract.typed.candidates import Candidate
+from chunk_kg.extract.typed.premises import as_pair
+from evigraph_common.encoders import Entailment
+
+MOST_TOKENS = 96
+
+
+class FactVerifier(Entailment):
+    def __init__(self, model: str, device: str | None) -> None:
+        # Uncached, so that a document's facts follow from it alone.
+        super().__init__(model, device, cached=False, max_tokens=MOST_TOKENS)
+
+    def _load(self) -> tuple[Any, Any]:
+        tokenizer, model = super()._load()
+        return tokenizer, _adapted(model)
+
+    def log_odds(self, candidates: Sequence[Candidate]) -> NDArray[np.float32]:
+        scores = self.probabilities(list(map(as_pair, candidates)))
+        return np.asarray(np.log(scores[:, 0] + 1e-9) - np.log(scores[:, 1:].sum(axis=1) + 1e-9))
+
+    def confidences(self, candidates: Sequence[Candidate], priors: Sequence[float]) -> list[float]:
+        """`priors` are the shortlist's log-odds."""
+        if not candidates:
+            return []
+        calibration = load_part("calibration")
+        scores = np.column_stack([self.log_odds(candidates), priors])
+        return [round(p, 3) for p in expit(scores @ calibration["weights"] + calibration["bias"]).tolist()]
+
+
+def shorten_positions(model: Any) -> None:
+    """DeBERTa scores each token against 512 distances. A short pair has few, and gets the same scores."""
+    encoder = model.base_model.encoder
+    middle = encoder.rel_embeddings.weight.shape[0] // 2
+    encoder.rel_embeddings.weight.data = encoder.rel_embeddings.weight[
+        middle - MOST_TOKENS : middle + MOST_TOKENS
+    ]
+    for layer in encoder.layer:
+        layer.attention.self.pos_ebd_size = MOST_TOKENS
+
+
+@cache
+def _adapted(model: Any) -> Any:
+    """A copy, since signals and causes are put to the model as it was. The two share their vocabulary."""
+    import torch
+
+    if (adapter := part_for("adapter", model)) is None:
+        return model
+    vocabulary = model.get_input_embeddings()
+    adapted = copy.deepcopy(model, {id(vocabulary): vocabulary})
+    for name in adapter:
+        if name.endswith(".down"):
+            layer = name.removesuffix(".down")
+            weight = adapted.get_submodule(layer).weight
+            weight += torch.tensor(adapter[f"{layer}.up"] @ adapter[name]).to(weight)
+    shorten_positions(adapted)
+    return adapted

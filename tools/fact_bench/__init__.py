@@ -1,0 +1,1 @@
+"""Labelled sentences, training and scoring for the extraction of facts."""
