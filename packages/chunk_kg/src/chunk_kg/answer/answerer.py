@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.context import AnswerContext, Request
+from chunk_kg.answer.facts.later import with_later_facts
 from chunk_kg.answer.records import Answer
 from chunk_kg.answer.strategies import STRATEGIES, Strategy
 from chunk_kg.answer.summary import summarise
@@ -84,7 +85,7 @@ class Answerer:
             answer = strategy(self._context, Request(text, period))
             if answer is None:
                 continue
-            answer = self._with_own_pages(answer)
+            answer = self._with_own_pages(with_later_facts(self.graph, answer, period))
             if self._llm is None or not answer.has_evidence:
                 return answer
             return answer.model_copy(update={"summary": summarise(self._llm, text, answer.evidence)})

@@ -46,7 +46,9 @@ class Answer(Schema):
             return printable(" ".join(filter(None, parts)))
         short = self.answer or "; ".join(entity.name for entity in self.answers)
         unit = f" ({self.unit})" if self.unit else ""
-        causes = dict.fromkeys(f"Cause: {one_line(link.cause.quote)}" for link in self.causes)
+        causes = dict.fromkeys(
+            f"Cause{' (inferred)' * link.inferred}: {one_line(link.cause.quote)}" for link in self.causes
+        )
         blocks = [
             short and f"{'Answers' if len(self.answers) > 1 else 'Answer'}: {short}{unit}",
             self.summary,

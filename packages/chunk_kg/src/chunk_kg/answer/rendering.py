@@ -37,7 +37,7 @@ def render_hits(hits: Sequence[Hit]) -> str:
 
 
 def evidence_lines(answers: Sequence[EntityAnswer], evidence: Sequence[Quote]) -> Iterator[str]:
-    """Each event once, above its quotes; then the quotes of no event. Numbers are places in `evidence`."""
+    """Each event once, above its quotes. Other quotes keep their order. Numbers are places in `evidence`."""
     numbers = {(q.chunk, q.start, q.end): number for number, q in enumerate(evidence, 1)}
     events: dict[str, dict[int, None]] = {}
     for fact in (fact for entity in answers for path in entity.paths for fact in path):
@@ -52,13 +52,17 @@ def evidence_lines(answers: Sequence[EntityAnswer], evidence: Sequence[Quote]) -
         yield label + first
         yield from (" " * len(label) + line for line in rest)
 
+    others = sorted(set(numbers.values()).difference(*events.values()))
+    first_of_events = min((number for own in events.values() for number in own), default=0)
+    for number in (number for number in others if number < first_of_events):
+        yield from lines(number, "")
     for event, own in events.items():
         yield event
         for number in list(own)[:_QUOTES_PER_EVENT]:
             yield from lines(number, "  ")
         if len(own) > _QUOTES_PER_EVENT:
             yield f"  and {len(own) - _QUOTES_PER_EVENT:,} more, which --json and --out give"
-    for number in sorted(set(numbers.values()).difference(*events.values())):
+    for number in (number for number in others if number > first_of_events):
         yield from lines(number, "")
 
 

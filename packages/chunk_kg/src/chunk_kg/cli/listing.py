@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chunk_kg.cli.options import pass_graph, period_options, show_facts, show_rows, table_option
+from chunk_kg.cli.options import (
+    event_period_options,
+    pass_graph,
+    period_options,
+    show_facts,
+    show_rows,
+    table_option,
+)
 from evigraph_common.cli import print_json, print_table
 
 if TYPE_CHECKING:
@@ -16,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="Such as ACQUIRED; may be repeated.")
 @click.option("--entity", help="A subject or an object, by its name or an alias.")
 @period_options
+@event_period_options
 @table_option
 @pass_graph
 def facts(graph: "Graph", types: tuple[str, ...], out: Path | None, as_json: bool, **filters: Any) -> None:

@@ -29,8 +29,14 @@ def store_options(command: Command) -> Command:
 
 
 def period_options(command: Command) -> Command:
-    since = click.option("--since", metavar="DATE", help="The first day, month or year.")
-    until = click.option("--until", metavar="DATE", help="The last day, month or year.")
+    since = click.option("--since", metavar="DATE", help="The first day, month or year of the documents.")
+    until = click.option("--until", metavar="DATE", help="The last day, month or year of the documents.")
+    return since(until(command))
+
+
+def event_period_options(command: Command) -> Command:
+    since = click.option("--event-since", metavar="DATE", help="The first day, month or year of the events.")
+    until = click.option("--event-until", metavar="DATE", help="The last day, month or year of the events.")
     return since(until(command))
 
 
@@ -120,5 +126,8 @@ def fact_columns() -> dict[str, type]:
 
 
 def show_facts(facts: "Sequence[Fact]", as_json: bool, out: Path | None) -> None:
-    shown = ["valid_at", "subject", "type", "object", "amount", "quote", "document"]
-    show_rows([dict(fact) for fact in facts], fact_columns(), shown, "facts", as_json, out)
+    shown = ["valid_at", "event_date", "subject", "type", "object", "role", "amount", "quote", "document"]
+    rows = [dict(fact) for fact in facts]
+    if not as_json and out is None:
+        rows = [row | {"type": row["type"] + " (superseded)" * bool(row["superseded_by"])} for row in rows]
+    show_rows(rows, fact_columns(), shown, "facts", as_json, out)

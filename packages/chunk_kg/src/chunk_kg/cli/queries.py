@@ -55,14 +55,16 @@ def causes(graph: "Graph", regex: str, out: Path | None, as_json: bool) -> None:
     known = fact_columns()
     place = {name: known[name] for name in ("amount", "document", "header_path", "valid_at", "chunk")}
     columns = {"cause": str, "kind": str, "effect": str, "confidence": float}
-    columns |= place | {"cause_uuid": str, "effect_uuid": str}
+    columns |= place | {"cause_uuid": str, "effect_uuid": str, "inferred": bool}
     rows = []
     for link in links:
         cause, effect = link.cause, link.effect
         cells = [cause.content, link.kind, effect.content, link.confidence]
-        cells += [*(getattr(cause, name) for name in place), cause.uuid, effect.uuid]
+        cells += [*(getattr(cause, name) for name in place), cause.uuid, effect.uuid, link.inferred]
         rows.append(dict(zip(columns, cells, strict=True)))
-    show_rows(rows, columns, ["valid_at", "cause", "kind", "effect", "document"], "causes", as_json, out)
+    shown = ["valid_at", "cause", "kind", "effect", "document"]
+    shown += ["inferred"] * any(link.inferred for link in links)
+    show_rows(rows, columns, shown, "causes", as_json, out)
 
 
 @query.command()

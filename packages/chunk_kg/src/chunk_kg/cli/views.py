@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chunk_kg.cli.options import counted, pass_graph, period_options, show, store_options
+from chunk_kg.cli.options import (
+    counted,
+    event_period_options,
+    pass_graph,
+    period_options,
+    show,
+    store_options,
+)
 from evigraph_common.cli import PATH, model_options, print_json, print_table, print_text
 
 if TYPE_CHECKING:
@@ -36,6 +43,7 @@ def explore(graph: "Graph", out: Path, as_json: bool, **options: Any) -> None:
 )
 @click.option("--entity", help="Only the facts about this entity.")
 @period_options
+@event_period_options
 @pass_graph
 def timeline(graph: "Graph", fact_type: str, out: Path | None, as_json: bool, **options: Any) -> None:
     """Count the facts of TYPE over time, for each District or entity."""

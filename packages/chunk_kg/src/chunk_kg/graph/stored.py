@@ -77,7 +77,9 @@ def _causal_links(store: Store, facts: Sequence[Node]) -> tuple[dict[str, list[C
         cause, effect = by_uuid[edge.source], by_uuid.get(edge.target)
         if effect and effect["chunk"] == cause["chunk"] and edge.reasoning is None:
             link = {"cause": cause["position"], "effect": effect["position"], "kind": edge.kind}
-            links[cause["chunk"]].append(CausalLink(**link, confidence=edge.confidence, inferred=bool(edge.inferred)))
+            links[cause["chunk"]].append(
+                CausalLink(**link, confidence=edge.confidence, inferred=bool(edge.inferred))
+            )
         else:
             others.append(edge)
     return links, others

@@ -78,7 +78,9 @@ def _facts_around(
     return facts
 
 
-def _claim(type_: str, ends: Iterable[str | None], facts: list[Fact], confidence: float) -> dict[str, object]:
+def _claim(
+    type_: str, ends: Iterable[str | None], facts: list[Fact], confidence: float, notes: Iterable[str | None]
+) -> dict[str, object]:
     """What one edge of the drawing says, and the quotes that it rests on."""
     source, target = ends
     date = facts[-1].valid_at
@@ -88,18 +90,26 @@ def _claim(type_: str, ends: Iterable[str | None], facts: list[Fact], confidence
         "target": target,
         "causal": len(facts) > 1,
         "date": date and date.isoformat(),
+        "notes": list(filter(None, notes)),
         "confidence": round(confidence, 2),
         "quotes": [{"chunk": fact.chunk, "start": fact.start, "end": fact.end} for fact in facts],
     }
 
 
 def _fact_claim(fact: Fact) -> dict[str, object]:
-    return _claim(fact.type, (fact.subject, fact.object), [fact], fact.confidence)
+    notes = (
+        fact.role,
+        fact.event_date and f"event date {fact.event_date}",
+        fact.superseded_by and "superseded",
+    )
+    return _claim(fact.type, (fact.subject, fact.object), [fact], fact.confidence, notes)
 
 
 def _causal_claim(link: Causation) -> dict[str, object]:
     facts = [link.cause, link.effect]
-    return _claim(link.kind, (fact.content for fact in facts), facts, link.confidence)
+    return _claim(
+        link.kind, (fact.content for fact in facts), facts, link.confidence, ["inferred"] * link.inferred
+    )
 
 
 def _render(title: str, data: object) -> str:

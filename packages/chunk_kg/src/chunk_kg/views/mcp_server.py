@@ -68,9 +68,19 @@ def _tools(graph: Graph, config: AskConfig | None) -> list[Callable[..., object]
         until: Date = None,
         limit: Limit = _PAGE,
         offset: Offset = 0,
+        event_since: Date = None,
+        event_until: Date = None,
     ) -> Page[Fact]:
-        """List facts, oldest first, by type (such as ACQUIRED), by subject or object, and by date."""
-        return _page(graph.facts(type=type, entity=entity, since=since, until=until), limit, offset)
+        """List facts by type (such as ACQUIRED), by party, and by the document's or the event's date."""
+        found = graph.facts(
+            type=type,
+            entity=entity,
+            since=since,
+            until=until,
+            event_since=event_since,
+            event_until=event_until,
+        )
+        return _page(found, limit, offset)
 
     def actions(entity: str, limit: Limit = _PAGE, offset: Offset = 0) -> Page[Fact]:
         """What did this entity do? Give its name or an alias."""

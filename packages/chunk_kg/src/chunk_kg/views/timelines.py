@@ -1,4 +1,4 @@
-"""How often a type of fact was stated over time, and by whom or of whom."""
+"""How often a type of fact happened over time, and by whom or of whom."""
 
 import datetime as dt
 import logging
@@ -7,6 +7,7 @@ from typing import Literal
 
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.dates import DateLike
+from chunk_kg.records.event_dates import first_day
 from chunk_kg.records.period import Period
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
@@ -34,7 +35,7 @@ class Timeline(Schema):
     Attributes:
         type: The type that was counted.
         every: The length of a period.
-        periods: The first day of every period with a document, with facts or not.
+        periods: The first day of every period with a document or a fact.
         points: The counts above zero, by period and entity.
     """
 
@@ -78,8 +79,12 @@ def timeline(
     entity: str | None = None,
     since: DateLike | None = None,
     until: DateLike | None = None,
+    event_since: DateLike | None = None,
+    event_until: DateLike | None = None,
 ) -> Timeline:
     """Count the facts of one type for each period and each subject or object.
+
+    A fact counts on the first day of its `event_date`, or else on its document's date.
 
     Args:
         graph: An open graph.
@@ -87,8 +92,10 @@ def timeline(
         by: The role to count by. A District is a subject.
         every: The length of a period.
         entity: A name or an alias, to count only its facts.
-        since: The first day, month or year to include. It leaves out what has no date.
+        since: The first day, month or year of the documents. It leaves out what has no date.
         until: The last one, likewise.
+        event_since: The first day, month or year of the events.
+        event_until: The last one, likewise.
 
     Returns:
         The counts. Facts without a date are left out, with a warning.
@@ -98,15 +105,19 @@ def timeline(
     """
     if by not in ("subject", "object") or every not in ("day", *_MONTHS):
         raise InputError(f"a timeline is by subject or object, and every day, {', '.join(_MONTHS)}")
-    facts = graph.facts(type=type, entity=entity, since=since, until=until)
-    counts = Counter((_period(fact.valid_at, every), getattr(fact, by)) for fact in facts if fact.valid_at)
+    facts = graph.facts(
+        type=type, entity=entity, since=since, until=until, event_since=event_since, event_until=event_until
+    )
+    counts = Counter(
+        (_period(first_day(fact.happened), every), getattr(fact, by)) for fact in facts if fact.happened
+    )
     if not facts:
         raise InputError(f"there is no fact of type {type} to count")
     if not counts:
         raise InputError(f"no fact of type {type} has a date; ingest with --date or --metadata")
     if undated := len(facts) - counts.total():
         logger.warning("Left out because they have no date: %d of %d facts", undated, len(facts))
-    asked = Period.of(since, until)
+    asked = Period.of(since, until) & Period.of(event_since, event_until)
     dates = (document.document_date for document in graph.documents())
     periods = {_period(date, every) for date in dates if date and asked.holds(date)}
     points = [TimelinePoint(period=period, entity=name, facts=n) for (period, name), n in counts.items()]

@@ -196,10 +196,10 @@ function highlighted(content, quotes) {
   });
 }
 
-function card({ quotes, date, confidence }) {
+function card({ quotes, date, notes, confidence }) {
   const passages = [...groupBy(quotes, (quote) => [quote.chunk])].flatMap(([uuid, within]) => {
     const { document: name, header_path: headings, page, content } = chunks[uuid];
-    const place = [name, headings, page && `page ${page}`, date, `confidence ${confidence.toFixed(2)}`];
+    const place = [name, headings, page && `page ${page}`, date, ...notes, `confidence ${confidence.toFixed(2)}`];
     return [
       element("p", { className: "source" }, place.filter(Boolean).join(" · ")),
       element("blockquote", {}, ...highlighted(content, within)),
