@@ -131,14 +131,19 @@ def test_a_migration_that_is_killed_goes_on(sample):
     place = sample(1)
     status, steps = finish(start_worker("open", *place))
     assert status == 0
-    sample(1)
-    assert finish(start_worker("open", *place, die_at=steps * 2 // 3))[0] == -signal.SIGKILL
-    with closing(open_store(*place, create=False)) as store:
-        assert group_version(store) == 1
-        converted = store.read(lambda: [node["reader"] for node in store.nodes(DOCUMENT)])
-        assert set(converted) == {"", None}
-    with open_graph(*place) as graph:
-        assert_equals_the_imported_export(graph)
+    # Earlier and earlier, through each version's migration, until the first one is cut in the middle.
+    for die_at in range(steps * 2 // 3, 0, -max(steps // 10, 1)):
+        sample(1)
+        assert finish(start_worker("open", *place, die_at=die_at))[0] == -signal.SIGKILL
+        with closing(open_store(*place, create=False)) as store:
+            version = group_version(store)
+            converted = store.read(lambda: {node["reader"] for node in store.nodes(DOCUMENT)})
+        assert version < STORE_FORMAT.version
+        with open_graph(*place) as graph:
+            assert_equals_the_imported_export(graph)
+        if None in converted:
+            break
+    assert (version, converted) == (1, {"", None})
 
 
 def test_names_of_a_document_that_an_older_release_removes_meanwhile_go_too(sample, monkeypatch):
