@@ -64,6 +64,7 @@ def test_chains(answerer, question, expected):
         ("Who sued Halden Steel in 2023?", "from 2023-01-01 until 2023-12-31"),
         ("Who got sued in 2019?", "no SUED fact from 2019-01-01"),
         ("Who acquired Pellam Ports?", "anyone acquired Pellam Ports"),
+        ("Who acquired Carver Foods?", "anyone acquired Carver Foods"),
         ("Who sued Zorbex?", "Zorbex"),
         ("Who sued Norvik Aerospace?", "Norvik Aerospace"),
         ("What is the revenue of Zorbex?", "Zorbex"),

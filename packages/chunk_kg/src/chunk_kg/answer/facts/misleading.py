@@ -60,7 +60,8 @@ def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer, wordi
     words = folded_words(sentence.chunk.content[sentence.start : sentence.end])
     if triggers := Triggers([type_]).find(words):
         return not any(is_asserted(words, trigger) for trigger in triggers)
-    return bool(missing.starts) and _is_beside_the_point(sentence, wordings)
+    # With no word for the event asked about, a sentence that states another event is about that one.
+    return bool(missing.starts) and (bool(facts) or _is_beside_the_point(sentence, wordings))
 
 
 def _is_beside_the_point(sentence: Sentence, wordings: Sequence[str]) -> bool:
