@@ -77,7 +77,8 @@ def _from_text_that_facts_missed(context: AnswerContext, request: Request, missi
     findings = context.read_text(request)
     if findings is None:
         return _nothing_to_read(request)
-    answer = _answer_of_findings(context, request, without_misleading(context.graph, findings, missing))
+    findings = without_misleading(context.graph, findings, missing, context.reasoner.types)
+    answer = _answer_of_findings(context, request, findings)
     return answer if answer.has_evidence else answer.model_copy(update={"note": answer.note or missing.note})
 
 

@@ -1,9 +1,8 @@
 """Where the graph lacks the fact asked for, it still knows which sentences only look like it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from chunk_kg.answer.facts.reasoner.training import askable
 from chunk_kg.answer.facts.reasoning import GraphAnswer
 from chunk_kg.answer.questions.question import content_stems, split_words
 from chunk_kg.answer.text.excerpts import Sentence
@@ -18,14 +17,15 @@ from evigraph_common.text.stems import stem
 _PRONOUNS = word_set("he him his she her it its they them their we us our")
 
 
-def without_misleading(graph: Graph, findings: Findings, missing: GraphAnswer) -> Findings:
+def without_misleading(
+    graph: Graph, findings: Findings, missing: GraphAnswer, chain_types: Collection[str]
+) -> Findings:
     """ "A sued B" says nothing on who sued A, and "A may buy B" nothing on who bought B."""
     sentences = [step.sentence for proposal in findings.proposals for step in proposal.steps]
     sentences += [ranked.sentence for ranked in findings.sentences]
     facts = graph.facts(chunks=list({sentence.chunk.uuid for sentence in sentences}))
     # No chain is made of standing relations, so their sentences may hold what the graph could not follow.
-    events = {type_.name for type_ in askable(graph.ontology).fact_types}
-    facts = [fact for fact in facts if fact.type in events]
+    facts = [fact for fact in facts if fact.type in chain_types]
     misleading = {
         sentence.place
         for sentence in sentences

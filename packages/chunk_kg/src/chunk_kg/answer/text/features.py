@@ -35,6 +35,7 @@ class Features:
         self._unheld = {word for word, count in holders.items() if not count}
         self._name_words = content_stems(" ".join(self._question.names))
         self._years = find_years(self._question.text)
+        self._least_lack = min((self._lack(_sentences(each)) for each in findings.proposals), default=0.0)
 
     def of_proposals(self) -> Floats:
         return np.array([self._of_proposal(proposal) for proposal in self._findings.proposals], np.float32)
@@ -99,7 +100,7 @@ class Features:
             proposal.text == NO,
             is_span and proposal.text not in sentences[-1].text,
             is_span and len(words & self._wordings[0]) / max(len(words), 1),
-            self._lack(sentences) - min(self._lack(_sentences(other)) for other in findings.proposals),
+            self._lack(sentences) - self._least_lack,
             sentences[-1].chunk.kind == "code",
             *_of_entailment(proposal),
             _is_of_the_wrong_sort(self._question, proposal.text),
@@ -135,7 +136,7 @@ class Features:
 
     def _of_sentences(self, sentences: Sequence[Sentence]) -> list[float]:
         """How much of the question the sentences, and then their chunks, leave out."""
-        own = " ".join(f"{s.chunk.header_path} {s.lead} {s.text}" for s in sentences)
+        own = _own_text(sentences)
         candidates = [self._candidates[s.chunk.uuid] for s in sentences if s.chunk.uuid in self._candidates]
         subjects = " ".join(subject for candidate in candidates for subject in candidate.subjects)
         around = " ".join([own, subjects, *(sentence.chunk.content for sentence in sentences)])
@@ -158,7 +159,7 @@ class Features:
 
     def _lack(self, sentences: Sequence[Sentence]) -> float:
         """The share of the question's words that the sentences leave out."""
-        stems = content_stems(" ".join(f"{s.chunk.header_path} {s.lead} {s.text}" for s in sentences))
+        stems = content_stems(_own_text(sentences))
         return min(self._weight(asked - stems, asked) for asked in self._wordings)
 
     def _gaps_in_meaning(self, sentences: Sequence[Sentence], stems: set[str]) -> list[float]:
@@ -180,6 +181,10 @@ def _is_a_pool(candidates: Sequence[Candidate]) -> bool:
     documents = {candidate.chunk.document for candidate in candidates}
     is_named = any(candidate.is_named for candidate in candidates[:3])
     return len(documents) > _MOST_DOCUMENTS_OF_A_FOLDER and not is_named
+
+
+def _own_text(sentences: Sequence[Sentence]) -> str:
+    return " ".join(f"{s.chunk.header_path} {s.lead} {s.text}" for s in sentences)
 
 
 def _sentences(proposal: Proposal) -> list[Sentence]:

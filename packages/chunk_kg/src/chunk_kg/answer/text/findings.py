@@ -14,7 +14,7 @@ from chunk_kg.answer.text.grid import read_grid
 from chunk_kg.answer.text.models import TextModels
 from chunk_kg.answer.text.paraphrase import gaps_in_meaning
 from chunk_kg.answer.text.proposals import Proposal
-from chunk_kg.answer.text.proposer import Proposer
+from chunk_kg.answer.text.proposer import SURE_MARGIN, Proposer
 from chunk_kg.answer.text.verdicts import verdicts
 from chunk_kg.answer.text.verifying import verified
 from chunk_kg.records.period import EVENT_YEAR, Period
@@ -27,7 +27,6 @@ _SENTENCES_READ = 2
 _LEAST_P_TO_READ = 0.1
 _CHUNKS_FOR_A_VERDICT = 3
 _OF_SEVERAL_CHUNKS = ("chain", "hops")
-_SURE_MARGIN = 2.0
 # The period in such a question may belong to any one of its steps.
 _OF_SEVERAL_EVENTS = ("chain", "comparison", "choice")
 
@@ -106,9 +105,7 @@ def _propose(proposer: Proposer, question: Question, ranked: Sequence[RankedSent
     if comparison and comparison.scale != "choice":
         return []  # What a comparison could not settle, a single span must not settle either.
     proposals = proposer.propose(question)
-    if any(
-        proposal.method in _OF_SEVERAL_CHUNKS and proposal.margin > _SURE_MARGIN for proposal in proposals
-    ):
+    if any(proposal.method in _OF_SEVERAL_CHUNKS and proposal.margin > SURE_MARGIN for proposal in proposals):
         return proposals
     sentences = [each.sentence for each in ranked[:_SENTENCES_READ] if each.p > _LEAST_P_TO_READ]
     sentences += _nearest_row(question, proposer.found.candidates[:_PASSAGES_JUDGED])

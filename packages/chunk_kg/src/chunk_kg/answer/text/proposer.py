@@ -39,7 +39,7 @@ _MOST_HOPS = 4
 _MOST_NAME_WORDS = 10
 # Below this margin, a step is so unlikely that what follows from it is not worth reading.
 _LEAST_STEP_MARGIN = -3.0
-_SURE_MARGIN = 2.0
+SURE_MARGIN = 2.0
 _LEAST_SHARE_OF_A_RIVAL = 0.002
 _MARGIN_OF_A_WORD = 3.0
 _MOST_CHARACTERS_TO_A_BRACKET = 30
@@ -86,7 +86,7 @@ class Proposer:
         proposals = self._by_steps(question, accepts, hop) if has_description else []
         if not any(proposal.margin > 0 for proposal in proposals):
             proposals += self._directly(question, accepts)
-        if hop > 1 and not any(proposal.margin > _SURE_MARGIN for proposal in proposals):
+        if hop > 1 and not any(proposal.margin > SURE_MARGIN for proposal in proposals):
             proposals += self._by_steps(question, accepts, hop)
         return max(proposals, key=lambda proposal: proposal.margin, default=None)
 
