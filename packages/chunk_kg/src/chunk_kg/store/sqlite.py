@@ -45,7 +45,7 @@ class SqliteStore(Store):
         # A word index for each group keeps one tenant's words out of another's scores.
         self._words = f"words_{digest(group)}"
         if path != IN_MEMORY and not Path(path).is_file():
-            if Path(path).exists():
+            if Path(path).is_dir():
                 raise InputError("is a folder, and a store is a file", path)
             if not create:
                 raise InputError("no such store; `chunk-kg ingest` makes one", path)
