@@ -14,6 +14,14 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `-n`, one worker takes all that needs the Neo4j server, and each other file stays on one worker."""
+    for item in items:
+        needs_server = "neo4j" in item.nodeid or "neo4j_server" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("neo4j" if needs_server else item.location[0]))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
     """Tests never touch the user's cache, store or paid LLM."""
