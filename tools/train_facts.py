@@ -1,4 +1,4 @@
-"""Train the models with which chunk_kg finds facts. About 10 CPU-minutes.
+"""Train the models with which chunk_kg finds facts. About 20 minutes on one core.
 
 uv run tools/train_facts.py DATA/chunk_kg [--only shortlist --only calibration]
 """
@@ -94,8 +94,7 @@ def calibrate(scored: Sequence[tuple[Example, float]], verifier: FactVerifier) -
         for example, prior in scored
         if example.labelled.is_held_out and not example.labelled.only_pair and prior >= LEAST_PRIOR
     ]
-    verdicts = verifier.log_odds([example.candidate for example, _ in held_out])
-    rows = np.column_stack([verdicts, [prior for _, prior in held_out]])
+    rows = verifier.scores([example.candidate for example, _ in held_out], [prior for _, prior in held_out])
     model = LogisticRegression().fit(rows, [example.is_true for example, _ in held_out])
     save_part("calibration", {"weights": model.coef_[0], "bias": model.intercept_})
 

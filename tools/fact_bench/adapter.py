@@ -16,7 +16,7 @@ from evigraph_common.progress import track
 _FROZEN_LAYERS = 5
 _RANK = 16
 _SCALE = 2
-_EPOCHS = 1
+_EPOCHS = 2
 _LEARNING_RATE = 1e-3
 _WARM_UP = 0.06
 _TOKENS_PER_BATCH = 384

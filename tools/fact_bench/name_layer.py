@@ -52,12 +52,18 @@ def _examples(sentences: Sequence[Labelled], tagger: Tagger) -> Iterator[tuple[N
                 kind = _kind_by_role(labelled, name)
             if kind in _CLASSES:
                 yield name_features(span, tags), kind
-    terms, random = read_toml(LABELS / "no_names.toml"), Random(0)
-    for term in terms["terms"]:
-        for carrier in random.sample(terms["sentences"], _CARRIERS):
-            for sentence, span, tags in spans(Passage(content=carrier.format(term))):
-                if sentence.render(span) in term:
-                    yield name_features(span, tags), "none"
+    for term, passage in _terms_in_sentences():
+        for sentence, span, tags in spans(passage):
+            if sentence.render(span) in term:
+                yield name_features(span, tags), "none"
+
+
+def _terms_in_sentences() -> Iterator[tuple[str, Passage]]:
+    random = Random(0)
+    for group in read_toml(LABELS / "no_names.toml").values():
+        for term in group["names"]:
+            for carrier in random.sample(group["sentences"], _CARRIERS):
+                yield term, Passage(content=carrier.format(term))
 
 
 def _tagged_kind(span: range, tags: WordTags) -> str:

@@ -85,11 +85,30 @@ def test_no_standing_type_is_left_untested():
         (f"{P}, the chief executive of {A}, met the president of Chile.", "chief executive"),
         (f"{P} is Chairman of the Board and CEO of {A}.", "Chairman of the Board and CEO"),
         (f"{P} is head of sales at {A}.", "head of sales"),
+        (f"{P} is Head of Safety and Quality at {A}.", "Head of Safety and Quality"),
         (f"{P} served as treasurer of {A} from 2010 to 2014.", "former treasurer"),
     ],
 )
 def test_a_role_has_its_title(extract, text, role):
     assert [fact.role for fact in extract(text).facts if fact.type == "HOLDS_ROLE"] == [role]
+
+
+def test_a_title_and_its_date_stay_with_their_own_employer(extract):
+    facts = extract(f"Before joining {A}, {P} served as treasurer for {B} from May 2010.").facts
+    roles = {fact.object: (fact.role, fact.event_date) for fact in facts if fact.type == "HOLDS_ROLE"}
+    assert roles == {A: (None, None), B: ("former treasurer", "2010-05")}
+
+
+@pytest.mark.parametrize(("gap", "roles"), [("\n", ["Chief Financial Officer"]), ("\n\n", [])])
+def test_a_signature_gives_a_role_within_one_paragraph(extract, gap, roles):
+    facts = extract(f"Name: {P}{gap}Title: Chief Financial Officer", f"{A} Inc.").facts
+    assert [fact.role for fact in facts if (fact.subject, fact.object) == (P, f"{A} Inc.")] == roles
+
+
+def test_a_filings_results_are_its_authors(extract):
+    (fact,) = extract("Net sales were $7.3 billion in 2021.", f"{A} Inc.").facts
+    assert (fact.subject, fact.type, fact.amount) == (f"{A} Inc.", "REPORTED_FINANCIALS", "$7.3 billion")
+    assert extract("Net sales were lower in 2021.", f"{A} Inc.").facts == ()
 
 
 def test_a_relation_in_brackets_within_a_list_reaches_the_verifier():

@@ -15,6 +15,7 @@ TODAY = dt.date(2024, 2, 14)  # A Wednesday.
         ("It closed on April 2 , 2012 .", ["2012-04-02"]),
         ("It closed on the 4th of Sept. 2017.", ["2017-09-04"]),
         ("It closed on 2017-03-04.", ["2017-03-04"]),
+        ("It opened them in October and November 2020.", ["2020"]),
         ("Its March 2020 purchase, and its 2008 takeover", ["2020-03", "2008"]),
         ("It closed last March.", ["2023-03"]),
         ("It closed last February.", ["2023-02"]),

@@ -27,7 +27,9 @@ def with_full_names(names: Names, author: str | None) -> dict[Sentence, list[Men
         expanded[sentence] = []
         for mention in _without_aliases(sentence, mentions):
             name = mention.name or ""
-            options = longer[name] - {other.name for other in mentions}
+            # Beside "Norvik Ports", a plain "Norvik" is the group, and no short form.
+            has_kin = any((other.name or "").startswith(f"{name} ") for other in mentions)
+            options = set() if has_kin else longer[name] - {other.name for other in mentions}
             if mention.kind == "person" and name in people:
                 name = people[name]
             elif len(options) == 1 and name_key(name) not in whole and mention.kind != "place":

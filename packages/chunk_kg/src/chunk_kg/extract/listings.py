@@ -1,15 +1,18 @@
-"""The items of lists and the rows of tables, each written out as a sentence with what introduces it."""
+"""The items of lists, the rows of tables and signatures, each written out as a sentence."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from chunk_kg.extract.text import Origin, Sentence, folded_words, read_sentences
 from chunk_kg.extract.titles import find_titles
 from chunk_kg.records.extraction import Passage
 from evigraph_common.documents.document import CELL_SEPARATOR
+from evigraph_common.text.sentences import LIST_MARKER
 
-_ITEM = re.compile(r"[ \t]*(?:[•◦▪●·*+–-]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)])\s+(\S.*)")
+_ITEM = re.compile(rf"(?:{LIST_MARKER.pattern}|[ \t]*[●–]\s+)(\S.*)")
+_SIGNER = re.compile(r"(?:(?:By|Name):\s*)?(?:/s/\s*)?([^\W\d_][\w.'’-]*(?: [^\W\d_][\w.'’-]*){1,3})\s*")
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _NAME_CELL = re.compile(r"(?:/s/\s*)?([^\W\d_][^|]*?)[\s*†\d()]*")
 _FIGURE = re.compile(r"[$€£]|\d[,.]\d{3}|^\(?\d{3}\)?$")
@@ -20,19 +23,39 @@ _MOST_INTRODUCTION_WORDS = 40
 
 def listed_sentences(passage: Passage) -> Iterator[Sentence]:
     """Such as "Our subsidiaries: Halden Steel", whose origin is the item or the row."""
-    yield from _rows(passage) if passage.table else _items(passage)
+    if passage.table:
+        yield from _rows(passage)
+    else:
+        yield from _items(passage)
+        yield from _signatures(passage)
 
 
 def _items(passage: Passage) -> Iterator[Sentence]:
     introduction = passage.lead or passage.heading
     for line in _LINE.finditer(passage.content):
-        if not (item := _ITEM.fullmatch(line[0])):
+        if not (item := _ITEM.fullmatch(line[0])) or _SIGNER.fullmatch(line[0]):
             introduction = _last_sentence(line[0])
             continue
         own = _first_sentence(item[1])
         if len(own.split()) <= _MOST_ITEM_WORDS:
             start = line.start() + item.start(1)
             yield from _written_out(passage, introduction, own, start, start + len(own))
+
+
+def _signatures(passage: Passage) -> Iterator[Sentence]:
+    """A line that holds only a name, right above one with a title. No quote may cross a blank line."""
+    for upper, lower in pairwise(_LINE.finditer(passage.content)):
+        name, role = _SIGNER.fullmatch(upper[0]), lower[0].strip().removeprefix("Title:").lstrip()
+        is_short = len(role.split()) <= _MOST_ITEM_WORDS and not role.endswith(".")
+        if not name or not is_short or lower.start() > upper.end() + 1:
+            continue
+        if _opens_with_a_title(role) and not find_titles(folded_words(name[1])):
+            end = lower.start() + len(lower[0].rstrip())
+            yield from _written_out(passage, "", f"{name[1]}, {role}", upper.start() + name.start(1), end)
+
+
+def _opens_with_a_title(text: str) -> bool:
+    return any(title.start <= 1 for title in find_titles(folded_words(text)))
 
 
 def _rows(passage: Passage) -> Iterator[Sentence]:
@@ -49,10 +72,10 @@ def _rows(passage: Passage) -> Iterator[Sentence]:
             continue
         start = line.start() + line[0].index(name[1])
         wordy = next((cell for cell in others if re.search(r"[^\W\d_]{3}", cell)), "")
-        titles = find_titles(folded_words(wordy))
-        if titles and titles[0].start <= 1 and not find_titles(folded_words(name[1])):
-            role = _first_sentence(wordy)
-            end = line.start() + line[0].rindex(wordy) + len(role)
+        titled = next(filter(_opens_with_a_title, others), None)
+        if titled and not find_titles(folded_words(name[1])):
+            role = _first_sentence(titled)
+            end = line.start() + line[0].rindex(titled) + len(role)
             yield from _written_out(passage, "", f"{name[1]}, {role}", start, end)
         elif not any(map(_FIGURE.search, others)) and not wordy.startswith("/s/"):
             end = line.start() + len(line[0].rstrip(" |"))

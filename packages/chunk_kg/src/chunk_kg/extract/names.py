@@ -1,51 +1,42 @@
-"""Names in a sentence. Capitals and a tagger say where they are, and a trained layer of what kind."""
+"""Names in a sentence, each with the kinds that a tagger and a trained layer give it."""
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chunk_kg.extract.name_spans import (
+    LEAST_FOR_FIRST_WORD,
+    find_spans,
+    is_legal_form,
+    is_product,
+    whole_product_name,
+)
 from chunk_kg.extract.phrases import Trigger
-from chunk_kg.extract.tagger import KINDS, LINKS, Tagger, WordTags, has_capital
+from chunk_kg.extract.tagger import KINDS, Tagger, WordTags
 from chunk_kg.extract.text import Sentence, word_set
-from chunk_kg.extract.titles import find_titles
 from chunk_kg.extract.trained import Arrays, part_for
 from chunk_kg.ontology import Kind
 from chunk_kg.records.extraction import TaggedName
-from chunk_kg.resolution.keys import core_words, name_key
+from chunk_kg.resolution.keys import name_key
 from evigraph_common.limits import GRAPH_NAME_CHARACTERS
 
 Kinds = Mapping[Kind, float]
 
+_ORGANIZATION = KINDS.index("organization")
 _PERSON = KINDS.index("person")
 _PLACE = KINDS.index("place")
 _BEYOND_DOUBT = 0.9
 _LEAST_FOR_ENTITY = 0.9
 _LEAST_FOR_SURNAME = 0.06
-_LEAST_FOR_FIRST_WORD = 0.2
-# Elsewhere "and" parts two names, whatever the tagger says: "Securities and Exchange Commission" is one.
-_PUBLIC_BODIES = word_set("commission administration authority agency office board")
-_NO_ACTORS = word_set(
-    "agreement plan act code report note notes item district sheet sheets statement statements"
-)
+_LEAST_FOR_UNKNOWN_OPENER = 0.5
 _HONORIFICS = word_set("mr. mrs. ms. dr. mr mrs ms dr sir")
-_DATES = word_set(
-    "monday tuesday wednesday thursday friday saturday sunday",
-    "january february march april may june july august september october november december",
-)
-_NEVER_IN_A_NAME = re.compile(
-    r"""mrs?\.?|ms\.?|dr\.?|[js]r\.?|(?:co-?)?founders?|subsidiaries
-    |series|the|an?|i|on|in|as|to|by|at|of|for|and|with|from|we|he|she|they|when|after|during|its?|our|.+-(?:listed|owned|backed|led)""",
-    re.VERBOSE,
-)
 _NATIONALITY = re.compile(r"\w+(?:ish|ese|[ie]an|can|man|ch|ss|li)|[A-Z]{2}")
-_MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{1,4}(?:\.\d)?")
 _LETTER_OR_PLURAL = re.compile(r".|[A-Z]{2,}s")
-_UNITS = word_set("% percent million billion years months days")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +79,6 @@ class Mention:
         return sum(self.kinds.get(kind, 0.0) for kind in kinds)
 
 
-def is_legal_form(word: str) -> bool:
-    return (word[:1].isupper() or word == "plc") and core_words(f"x {word}") == ["x"]
-
-
 def sure_names(mentions: Iterable[Mention]) -> list[TaggedName]:
     """The organisations, people and places among `mentions` that the tagger hardly doubts, each once."""
     found = set()
@@ -113,8 +100,7 @@ class NameFinder:
     def find(self, sentences: Mapping[Sentence, Sequence[Trigger]]) -> dict[Sentence, list[Mention]]:
         """What may be a name in each sentence. What its kinds lack of 1 is the chance that it is none."""
         return {
-            sentence: [self._mention(sentence, span, tags) for span in spans]
-            for sentence, spans, tags in self.spans(sentences)
+            sentence: self._mentions(sentence, spans, tags) for sentence, spans, tags in self.spans(sentences)
         }
 
     def spans(
@@ -127,26 +113,37 @@ class NameFinder:
             tags = tags._replace(kinds=_allowing_for_rare_words(words, tags.kinds, self._tagger.is_rare))
             spans = [
                 span
-                for span in _spans(sentence, words, tags.kinds.sum(axis=1))
+                for span in find_spans(sentence, words, tags.kinds.sum(axis=1))
                 if not any(set(span) <= set(trigger.positions) for trigger in verbs[sentence])
                 and _may_be_a_name(sentence, span, tags)
             ]
             yield sentence, spans, tags
 
-    def _mention(self, sentence: Sentence, span: range, tags: WordTags) -> Mention:
+    def _mentions(self, sentence: Sentence, spans: Sequence[range], tags: WordTags) -> list[Mention]:
+        mentions: list[Mention] = []
+        for span in spans:
+            if mentions and span.start <= mentions[-1].last:  # A product's name has taken it in.
+                continue
+            kinds = self._kinds(sentence, span, tags)
+            is_other = max(kinds, key=kinds.__getitem__) == "other"
+            whole = whole_product_name(sentence, span, spans) if is_other else span
+            mentions.append(
+                Mention(whole[0], whole[-1], sentence.render(whole).removesuffix("-based"), kinds)
+            )
+        return mentions
+
+    def _kinds(self, sentence: Sentence, span: range, tags: WordTags) -> Kinds:
         shares = tags.kinds[span].mean(axis=0)
         if len(span) > 1 and is_legal_form(sentence.words[span[-1]].text):
-            shares = np.eye(len(KINDS))[KINDS.index("organization")]
+            shares = np.eye(len(KINDS))[_ORGANIZATION]
         elif sentence.at(span[0] - 1) in _HONORIFICS:
             shares = np.eye(len(KINDS))[_PERSON]
-        elif _is_a_model(sentence, span):
+        elif is_product(sentence, span):
             shares = np.eye(len(KINDS))[KINDS.index("other")]
         elif self._layer and not _is_beyond_doubt(span, shares):
             odds = np.exp(self._layer["weights"] @ name_features(span, tags) + self._layer["bias"])
             shares = odds[: len(KINDS)] / odds.sum()
-        name = sentence.render(span).removesuffix("-based")
-        mention = Mention(span[0], span[-1], name, dict(zip(KINDS, shares.tolist(), strict=True)))
-        return _with_model_number(sentence, mention) if mention.kind == "other" else mention
+        return dict(zip(KINDS, shares.tolist(), strict=True))
 
 
 def _is_beyond_doubt(span: range, shares: NDArray[np.float32]) -> bool:
@@ -168,6 +165,9 @@ def _allowing_for_rare_words(
 ) -> NDArray[np.float32]:
     """The tagger can miss the first word of "Tessaly Ports sued", and take a rare surname for a firm's."""
     tags = tags.copy()
+    is_missed = words[0].istitle() and tags[0].sum() <= LEAST_FOR_FIRST_WORD
+    if is_missed and is_rare(words[0]) and not _is_english(words[0]):
+        tags[0, _ORGANIZATION] = _LEAST_FOR_UNKNOWN_OPENER
     for at, pair in enumerate(pairwise(words)):
         if all(map(str.istitle, pair)):
             if at == 0 and is_rare(pair[0]):
@@ -175,6 +175,12 @@ def _allowing_for_rare_words(
             if is_rare(pair[1]):
                 tags[at + 1, _PERSON] = max(tags[at + 1, _PERSON], _LEAST_FOR_SURNAME)
     return tags
+
+
+def _is_english(word: str) -> bool:
+    from lemminflect import getAllLemmas
+
+    return word.endswith(("ly", "ing")) or not word.isalpha() or bool(getAllLemmas(word.lower()))
 
 
 def _uncapitalised(sentence: Sentence, triggers: Collection[int]) -> list[str]:
@@ -185,70 +191,9 @@ def _uncapitalised(sentence: Sentence, triggers: Collection[int]) -> list[str]:
     return [word.lower() if is_headline and at in triggers else word for at, word in enumerate(words)]
 
 
-def _spans(sentence: Sentence, words: Sequence[str], named: NDArray[np.float32]) -> Iterator[range]:
-    in_titles = {at for title in find_titles(sentence.folded) for at in title}
-
-    def is_part(at: int) -> bool:
-        if at >= len(words) or at in in_titles or not has_capital(words[at]):
-            return False
-        if _NEVER_IN_A_NAME.fullmatch(sentence.folded[at]):
-            return False
-        if sentence.folded[at] in _DATES:
-            return bool(named[at] > 0.5)
-        return bool(at > 0 or named[at] > _LEAST_FOR_FIRST_WORD or has_capital(words[at][1:]))
-
-    def next_part(last: int) -> int | None:
-        following, after = [*words[last + 1 : last + 3], "", ""][:2]
-        if words[last].endswith("-based"):
-            return None
-        if is_legal_form(following):
-            return last + 1
-        if following == "," and is_legal_form(after):
-            return last + 2
-        if is_legal_form(words[last]) and words[last].endswith("."):
-            return None
-        if is_part(last + 1):
-            return last + 1
-        joins_body = following == "and" and sentence.at(last + 3) in _PUBLIC_BODIES
-        is_link = following in LINKS or joins_body
-        is_slash = following == "/" and sentence.words[last].end + 1 == sentence.words[last + 1].end
-        joins = (
-            following == "&" or (is_link and named[last + 1] > 0.5) or (is_slash and len(words[last]) == 1)
-        )
-        beyond = last + 2 + ((following, after) == ("of", "the"))
-        return beyond if joins and is_part(beyond) else None
-
-    first = 0
-    while first < len(words):
-        last = first
-        if is_part(first):
-            while (part := next_part(last)) is not None:
-                last = part
-            yield range(first, last + 1)
-        first = last + 1
-
-
 def _may_be_a_name(sentence: Sentence, span: range, tags: WordTags) -> bool:
     name = sentence.render(span)
     if is_legal_form(name) or _LETTER_OR_PLURAL.fullmatch(name) or not any(at in tags.states for at in span):
         return False
     is_misc = KINDS[tags.kinds[span].mean(axis=0).argmax()] == "other"
-    return sentence.folded[span[-1]] not in _NO_ACTORS and not (is_misc and _NATIONALITY.fullmatch(name))
-
-
-def _is_a_model(sentence: Sentence, span: range) -> bool:
-    """As "CH-47 Chinook" and "737 MAX" are, which the tagger takes for firms."""
-    word = sentence.words[span[0]].text
-    follows_a_number = word.isupper() and len(span) == 1 and re.fullmatch(r"\d{3}", sentence.at(span[0] - 1))
-    return bool(follows_a_number or re.fullmatch(r"[A-Z]{1,3}-\d{1,3}[A-Z]{0,2}", word))
-
-
-def _with_model_number(sentence: Sentence, mention: Mention) -> Mention:
-    """As in "the 737 MAX" and "Windows 11"."""
-    first, last = mention.first, mention.last
-    is_definite = sentence.at(first - 2) in ("the", "our", "its", "'s")
-    if _MODEL_NUMBER.fullmatch(sentence.at(first - 1)) and (is_definite or (mention.name or "").isupper()):
-        first -= 1
-    if _MODEL_NUMBER.fullmatch(sentence.at(last + 1)) and sentence.at(last + 2) not in _UNITS:
-        last += 1
-    return replace(mention, first=first, last=last, name=sentence.render(range(first, last + 1)))
+    return not (is_misc and _NATIONALITY.fullmatch(name))

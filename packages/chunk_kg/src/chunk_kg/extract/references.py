@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chunk_kg.extract.full_names import Names, with_full_names
-from chunk_kg.extract.names import Mention, is_legal_form
+from chunk_kg.extract.name_spans import is_legal_form
+from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import PhraseIndex, Positions, phrase_list
 from chunk_kg.extract.text import Sentence
 from chunk_kg.extract.titles import find_titles

@@ -16,7 +16,8 @@ _MONTHS = {name: number for number, name in enumerate(calendar.month_abbr) if na
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _COUNTS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NAMES = "January February March April May June July August September Sept October November December"
-_MONTH = rf"(?P<month>{'|'.join([*_NAMES.split(), *_MONTHS])})\b(?:\s?\.(?=\s\d))?"
+_MONTH_NAMES = "|".join([*_NAMES.split(), *_MONTHS])
+_MONTH = rf"(?P<month>{_MONTH_NAMES})\b(?:\s?\.(?=\s\d))?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)\b(?![,.]\d|\s?%|\s(?:million|billion|shares))"
 _WHICH_YEAR = r"(?:of\s)?(?P<which>last|this|next)\syear"
@@ -27,6 +28,7 @@ _PATTERNS = [
         r"(?P<year>\d{4})-(?P<month>[01]\d)-(?P<day>[0-3]\d)\b",
         rf"{_MONTH}\s{_DAY}\s?,?\s?{_YEAR}",
         rf"{_DAY}\s(?:of\s)?{_MONTH}\s?,?\s{_YEAR}",
+        rf"(?:{_MONTH_NAMES})\sand\s(?:{_MONTH_NAMES})\s{_YEAR}",
         rf"{_MONTH}\s?,?\s(?:of\s)?{_YEAR}",
         rf"{_MONTH}\s{_WHICH_YEAR}",
         rf"(?P<near>(?i:last|this|next))\s{_MONTH}",

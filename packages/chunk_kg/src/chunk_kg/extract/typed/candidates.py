@@ -12,7 +12,7 @@ from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import Trigger
 from chunk_kg.extract.references import BODIES
 from chunk_kg.extract.text import Sentence, word_set
-from chunk_kg.extract.typed.amounts import find_amounts
+from chunk_kg.extract.typed.amounts import find_amounts, is_money
 from chunk_kg.extract.typed.lists import Names, find_lists
 from chunk_kg.ontology import Kind, RelationType
 from chunk_kg.records.event_dates import find_dates
@@ -122,22 +122,25 @@ def _fitting(reading: Reading, kinds: Sequence[Kind]) -> list[Names]:
 
 
 def _is_in_place(candidate: Candidate) -> bool:
-    """A list's item must hold a party, and only a person or an item goes with an implied one."""
+    """A list's item must hold a party. An implied one goes only with a person, an item or a figure."""
     origin, parties = candidate.sentence.origin, (*candidate.subjects, *candidate.objects)
     spelt = [mention for mention in parties if not mention.is_implied]
     if origin and not any(m.first >= origin.first_word and not m.reference for m in spelt):
         return False
     if len(spelt) == len(parties):
         return True
+    if not spelt:  # "Net sales rose by $9 million."
+        amounts = find_amounts(candidate.sentence)
+        return candidate.trigger.first == 0 and any(is_money(amount.text) for amount in amounts)
     is_introduced = bool(origin and candidate.trigger.first < origin.first_word)
-    return bool(spelt) and (is_introduced or spelt[0].kind == "person")
+    return is_introduced or spelt[0].kind == "person"
 
 
 def _is_within_reach(candidate: Candidate) -> bool:
     """A party must be in the trigger's clause, unlike those of "A sued B because a deal failed"."""
     words, verb = candidate.sentence.folded, candidate.trigger.first
-    places = (m.first for m in (*candidate.subjects, *candidate.objects) if not m.is_implied)
-    return any(_NEW_CLAUSE.isdisjoint(words[min(at, verb) : max(at, verb)]) for at in places)
+    places = [m.first for m in (*candidate.subjects, *candidate.objects) if not m.is_implied]
+    return any(_NEW_CLAUSE.isdisjoint(words[min(at, verb) : max(at, verb)]) for at in places or [verb])
 
 
 def _is_the_actor(candidate: Candidate) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from chunk_kg.extract.text import word_set
 from chunk_kg.extract.typed.candidates import Candidate
 from chunk_kg.extract.typed.clauses import NEW_MATTER, other_events, own_words
+from chunk_kg.extract.typed.roles import titles_held_elsewhere
 from chunk_kg.records.event_dates import find_dates
 
 _FUTURE = word_set("will effective")
@@ -42,15 +43,17 @@ def date_of(candidate: Candidate, others: Sequence[Candidate]) -> str | None:
 
 def _may_date(candidate: Candidate, at: int, opens: bool) -> bool:
     """A relation that merely holds takes no date from the event that its sentence is about."""
+    words, stated = candidate.sentence.folded, candidate.positions
+    has_person = any(mention.kind == "person" for mention in (*candidate.subjects, *candidate.objects))
+    if has_person and any(title.start < at for title in titles_held_elsewhere(candidate)):
+        return False
     if candidate.type.family != "standing":
         return True
-    words, stated = candidate.sentence.folded, candidate.positions
     cue = words[candidate.trigger.first]
     is_an_act = cue.startswith(("found", "co-found")) or (cue.endswith("ed") and not cue.endswith("owned"))
-    if is_an_act and candidate.type.object_kinds != ("place",):
+    # The date of a product's release may be that of its tenth version.
+    if is_an_act and candidate.type.object_kinds not in (("place",), ("other",)):
         return True
-    if any(mention.kind == "person" for mention in candidate.subjects) and _APPOINTMENTS & {
-        *words[: stated[-1]]
-    }:
+    if has_person and not _APPOINTMENTS.isdisjoint(words[: stated[-1]]):
         return True
     return not _STARTS.isdisjoint(words[max(at - 2, 0) : at + 1]) and (opens or stated[0] < at)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from chunk_kg.extract.name_spans import TRADEMARKS
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.references import BODIES
 from chunk_kg.extract.typed.candidates import Candidate
@@ -19,7 +20,7 @@ _STAND_INS: dict[Kind, tuple[str, str, str]] = {
 }
 _WORDS_BEFORE, _WORDS_AFTER = 10, 8
 _LONGEST_GAP = 18
-_NO_SPACE = re.compile(r" (?=[,.;:)%®]|['’]s\b)|(?<=[($]) ")
+_NO_SPACE = re.compile(r" (?=[,.;:)%]|['’]s\b)|(?<=[($]) ")
 
 
 def as_pair(candidate: Candidate) -> tuple[str, str]:
@@ -43,7 +44,8 @@ def _stand_in(candidate: Candidate, mention: Mention, kinds: tuple[Kind, ...], i
 def _masked(candidate: Candidate, parties: dict[str, Names]) -> dict[int, str]:
     """The words by position, with one stand-in for each list, and without asides that hold no party."""
     sentence = candidate.sentence
-    words = {at: word.text for at, word in enumerate(sentence.words)}
+    spelt = enumerate(word.text for word in sentence.words)
+    words = {at: word for at, word in spelt if word not in TRADEMARKS or at in candidate.positions}
     for aside in _brackets(candidate):
         if set(aside).isdisjoint(candidate.positions):
             words = {at: word for at, word in words.items() if at not in aside}
@@ -61,7 +63,8 @@ def _masked(candidate: Candidate, parties: dict[str, Names]) -> dict[int, str]:
     for names, stand_in in reversed(lists):
         first, last = names[0].first, names[-1].last
         if first in words:
-            words = {at: word for at, word in words.items() if not first < at <= last}
+            article = first - 1 if sentence.at(first - 1) == "the" and not names[0].reference else None
+            words = {at: word for at, word in words.items() if not first < at <= last and at != article}
             is_based = sentence.folded[last].endswith("-based")
             words[first] = _in_place_of(names[0], stand_in) + "-based" * is_based
     return words

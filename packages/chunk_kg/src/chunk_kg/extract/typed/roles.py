@@ -1,7 +1,8 @@
 """The title of the person in a fact."""
 
+from chunk_kg.extract.names import Mention
 from chunk_kg.extract.references import BODIES
-from chunk_kg.extract.text import word_set
+from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.extract.titles import find_titles
 from chunk_kg.extract.typed.candidates import Candidate
 from chunk_kg.records.titles import FORMER
@@ -9,6 +10,7 @@ from chunk_kg.records.titles import FORMER
 _IN_THE_PAST = word_set("former formerly previously previous prior until ex retired")
 _IN_THE_PRESENT = word_set("has is serves currently now")
 _ENDS_A_TITLE = word_set("since from in at for on to with effective until as who which by and said says")
+_BEFORE_AN_EMPLOYER = word_set("of at for with")
 _LONGEST_DOMAIN = 6
 _TOO_FAR = 20
 _PAUSE = 4
@@ -20,12 +22,11 @@ def role_of(candidate: Candidate) -> str | None:
     people = [mention for mention in parties if mention.kind == "person"]
     if not people or "person" not in (*candidate.type.subject_kinds[:1], *candidate.type.object_kinds[:1]):
         return None
-    firms = [m for m in parties if m.kind != "person" and not m.is_implied and m.reference not in BODIES]
     known = {mention.identity for mention in people}
     strangers = [
         m.first for m in candidate.reading.mentions if m.kind == "person" and m.identity not in known
     ]
-    anchor = (firms or people)[0]
+    anchor = (_spelt_firms(candidate) or people)[0]
 
     def distance(title: range) -> int:
         leads = title.start < anchor.first
@@ -40,16 +41,40 @@ def role_of(candidate: Candidate) -> str | None:
     title = min(find_titles(sentence.folded), key=distance, default=None)
     if title is None or distance(title) >= _TOO_FAR:
         return None
-    if firms and title.start > anchor.last and _is_held_elsewhere(candidate, title):
+    if title in titles_held_elsewhere(candidate):
         return None
     role = sentence.render(range(title.start, _end_of_domain(candidate, title)))
     return FORMER + role if candidate.type.family == "standing" and _is_past(candidate, title) else role
 
 
-def _is_held_elsewhere(candidate: Candidate, title: range) -> bool:
+def titles_held_elsewhere(candidate: Candidate) -> list[range]:
     """As in "Before joining Norvik, she was chair of Halden Steel"."""
-    firms = (m for m in candidate.reading.mentions if m.kind == "organization" and not m.reference)
-    return candidate.sentence.at(title.stop) in ("of", "at") and any(m.first == title.stop + 1 for m in firms)
+    sentence, own = candidate.sentence, _spelt_firms(candidate)
+    known = {firm.identity for firm in own}
+    others = [
+        mention.first
+        for mention in candidate.reading.mentions
+        if mention.kind == "organization"
+        and mention.identity not in known
+        and mention.reference not in BODIES
+    ]
+
+    def leads_to_another(title: range) -> bool:
+        for at in range(title.stop, title.stop + _LONGEST_DOMAIN + 1):
+            if sentence.at(at) in (";", ",") or any(firm.first == at for firm in own):
+                return False
+            starts = {at + 1, at + 1 + (sentence.at(at + 1) == "the")}
+            if sentence.at(at) in _BEFORE_AN_EMPLOYER and not starts.isdisjoint(others):
+                return True
+        return False
+
+    later = (title for title in find_titles(sentence.folded) if own and title.start > own[0].last)
+    return list(filter(leads_to_another, later))
+
+
+def _spelt_firms(candidate: Candidate) -> list[Mention]:
+    parties = (*candidate.subjects, *candidate.objects)
+    return [m for m in parties if m.kind != "person" and not m.is_implied and m.reference not in BODIES]
 
 
 def _end_of_domain(candidate: Candidate, title: range) -> int:
@@ -63,13 +88,24 @@ def _end_of_domain(candidate: Candidate, title: range) -> int:
     stop = joint + 1
     while stop < min(len(sentence.words), joint + 1 + _LONGEST_DOMAIN):
         if stop in taken:
-            return stop - 1 if stop > joint + 1 and sentence.at(stop - 1) in ("of", ",") else joint
+            return stop - 1 if stop > joint + 1 and sentence.at(stop - 1) in ("of", "and", ",") else joint
         word = sentence.words[stop].text
         is_word = word[0].isupper() if needs_capitals else word[0].isalpha()
-        if word != "&" and (not is_word or sentence.folded[stop] in _ENDS_A_TITLE):
+        if not _is_within_a_department(sentence, stop) and (
+            not is_word or sentence.at(stop) in _ENDS_A_TITLE
+        ):
             break
         stop += 1
+    stop -= sentence.at(stop - 1) in ("&", "and", "of")
     return stop if stop > joint + 1 else joint
+
+
+def _is_within_a_department(sentence: Sentence, at: int) -> bool:
+    """As the small words of "Office of Safety and Quality" are, where no other title follows."""
+    if sentence.at(at) not in ("&", "and", "of") or at + 1 == len(sentence.words):
+        return False
+    has_capitals = sentence.words[at - 1].text[0].isupper() and sentence.words[at + 1].text[0].isupper()
+    return has_capitals and not any(at + 1 in title for title in find_titles(sentence.folded))
 
 
 def _is_past(candidate: Candidate, title: range) -> bool:

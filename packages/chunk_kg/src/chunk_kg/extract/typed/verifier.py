@@ -30,12 +30,17 @@ class FactVerifier(Entailment):
         scores = self.probabilities(list(map(as_pair, candidates)))
         return np.asarray(np.log(scores[:, 0] + 1e-9) - np.log(scores[:, 1:].sum(axis=1) + 1e-9))
 
+    def scores(self, candidates: Sequence[Candidate], priors: Sequence[float]) -> NDArray[np.float64]:
+        """What a confidence rests on. The model sees only stand-ins, so the names' fit is a third score."""
+        fits = np.log([candidate.fit for candidate in candidates])
+        return np.column_stack([self.log_odds(candidates), priors, fits])
+
     def confidences(self, candidates: Sequence[Candidate], priors: Sequence[float]) -> list[float]:
         """`priors` are the shortlist's log-odds."""
         if not candidates:
             return []
         calibration = load_part("calibration")
-        scores = np.column_stack([self.log_odds(candidates), priors])
+        scores = self.scores(candidates, priors)
         return [round(p, 3) for p in expit(scores @ calibration["weights"] + calibration["bias"]).tolist()]
 
 
