@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With `-n`, one worker takes all that needs the Neo4j server, and each other file stays on one worker."""
+    """With `-n`, one worker takes all that needs the Neo4j server, and no other file is split."""
     for item in items:
         needs_server = "neo4j" in item.nodeid or "neo4j_server" in item.fixturenames
         item.add_marker(pytest.mark.xdist_group("neo4j" if needs_server else item.location[0]))
