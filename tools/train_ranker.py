@@ -18,22 +18,30 @@ from kb_worlds.questions import write_questions
 from kb_worlds.worlds import World, read_worlds
 from kgqa_gnn import Question
 from kgqa_gnn.programs.examples import make_example
+from kgqa_gnn.programs.features.answer import SURE_FOCUS_INSIDE
 from kgqa_gnn.programs.features.coverage import UNKNOWN_AMONG_CLASSES
 from kgqa_gnn.programs.learning import Example, Verdict, fit_gate, fit_weights, held_out_verdicts
 from kgqa_gnn.programs.model import ProgramModel
 from kgqa_gnn.programs.ranker import SHIPPED_FILE, Choice, Ranker
 
-# The invented KBs have no namesakes, and seldom a yes that holds only the other way round, so those two
-# preferences are set here.
-_PRIOR = {"score": 3.0, "worth": 3.0, "name degree": 0.8, "converse in a yes or no": -4.0}
+# The invented KBs have no namesakes, and seldom tempt a program to a yes that holds only the other way round
+# or to an answer of another kind than is named. So those preferences are set here.
+_PRIOR = {
+    "score": 3.0,
+    "worth": 3.0,
+    "name degree": 0.8,
+    "converse in a yes or no": -4.0,
+    SURE_FOCUS_INSIDE: -2.0,
+}
 _PULL = 2.0
 _GATE_PULL = 4.0
 # Taken from the gate's fitted weights, because these errors answer another question than the one asked: a
-# step guessed in place of an unknown word, a name or noun passed over, and a "who" that gets no person.
+# step guessed in place of an unknown word, a name or noun passed over, and an answer of the wrong kind.
 _CAUTION = {
     UNKNOWN_AMONG_CLASSES: 1.0,
     "left name": 1.0,
     "left noun": 1.0,
+    SURE_FOCUS_INSIDE: 1.0,
     "who gives thing": 0.5,
     "who person": -0.7,
 }

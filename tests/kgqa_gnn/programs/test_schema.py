@@ -79,7 +79,7 @@ def test_a_computed_number_is_written_plainly(number, text):
     assert write_number(number) == text
 
 
-def test_the_numpy_encoder_agrees_with_sentence_transformers():
+def test_the_phrase_encoder_agrees_with_sentence_transformers():
     texts = ["boss", "flows through", "how many people live in X"]
     cosines = (PhraseEncoder(SENTENCE_MODEL).encode(texts) * SentenceEncoder(cached=False).encode(texts)).sum(
         axis=1

@@ -16,6 +16,8 @@ ANSWERS = {
     "Who is the captain of the Kittiwake?": "Oona Eskeland",
     "Who is Bram Brisling's boss?": "Kaia Aldermark",
     "Who reports to Bram Brisling?": "Ines Dunmere",
+    "Who does Bram Brisling work for?": "Juniper Lines",
+    "Who operates the Morning Tern?": "Juniper Lines",
     "Which ferries call at both Brayholm and Greyhaven?": "Kittiwake|Morning Tern",
     "Which ferries call at both Dovenport and Greyhaven?": "Morning Tern",
     "Which ferries do not call at Brayholm?": "Sea Thrift",
@@ -139,10 +141,11 @@ def test_an_llm_is_told_a_computed_answer(kgqa, ferries_file, scripted_llm):
     assert "take every Town, and count them -> 5" in found["reply"]
 
 
-def test_the_first_answer_loads_no_torch(ferries_file):
+def test_the_first_answer_loads_no_graph_network(ferries_file):
     ask = f"kgqa_gnn.ask_file(None, {str(ferries_file)!r}, 'How many towns are there?')"
     subprocess.run(
-        [sys.executable, "-c", f"import sys, kgqa_gnn; {ask}; sys.exit('torch' in sys.modules)"], check=True
+        [sys.executable, "-c", f"import sys, kgqa_gnn; {ask}; sys.exit('torch_geometric' in sys.modules)"],
+        check=True,
     )
 
 

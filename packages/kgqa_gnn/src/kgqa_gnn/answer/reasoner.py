@@ -19,7 +19,7 @@ from kgqa_gnn.programs.model import Interpretation, ProgramModel
 from kgqa_gnn.programs.ranker import shipped_ranker
 from kgqa_gnn.retrieve.outcome import Outcome
 
-# The shipped ranker needs no torch, so the trained models are imported where they are used.
+# The shipped ranker needs no PyG, so the trained models are imported where they are used.
 if TYPE_CHECKING:
     from kgqa_gnn.rearev.saved import Model
 

@@ -22,7 +22,7 @@ SHIPPED_FILE = Path(__file__).with_name("shipped") / RANKER_FILE
 # The gate reads signs of doubt alone. A program's shape would tie it to the training's kinds of question.
 _SIGNS_OF_DOUBT = (
     r"fit poor|fit of \w+ (weak|fair|good)|weakest fit$",  # A word that fits badly.
-    r"left (?!\w+ echoed)|focus (inside|unused)$",  # One that is passed over.
+    r"left (?!\w+ echoed)|focus (inside|inside surely|unused)$",  # One that is passed over.
     r"anchor (contrast|alike|near)$|(anchor|noun) fits elsewhere|direction wrong",
     r"[12] guesses|guess share|gist gap|class unnamed",
     r"name (part|misspelt|derived)",
