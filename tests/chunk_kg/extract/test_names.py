@@ -22,6 +22,7 @@ def names_in():
     [
         "Halden Trading (Shanghai) Co., Ltd.",
         "Halden and Company",
+        "Halden's Corporation",
         "F/A-18E/F Super Hornet",
         "iPhone 12 Pro Max",
     ],

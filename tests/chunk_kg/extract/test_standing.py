@@ -105,6 +105,27 @@ def test_a_signature_gives_a_role_within_one_paragraph(extract, gap, roles):
     assert [fact.role for fact in facts if (fact.subject, fact.object) == (P, f"{A} Inc.")] == roles
 
 
+def test_a_filing_does_not_take_another_firms_post_for_its_own(extract):
+    facts = extract(f"{P} previously served as President of {B}.", f"{A} Inc.").facts
+    assert [(fact.object, fact.role) for fact in facts] == [(B, "former President")]
+
+
+def test_an_earlier_employer_hires_nobody(extract):
+    facts = extract(f"{P}, former chair of {B}, has been appointed chief executive of {A}.").facts
+    assert [(fact.subject, fact.role) for fact in facts if fact.type == "HIRED"] == [(A, "chief executive")]
+
+
+def test_a_resignation_does_not_date_the_role(extract):
+    facts = extract(f"{P} will step down as chair of {A}, effective May 4, 2022.").facts
+    dates = {fact.type: fact.event_date for fact in facts}
+    assert dates == {"EXECUTIVE_RESIGNATION": "2022-05-04", "HOLDS_ROLE": None}
+
+
+def test_brands_are_made_though_they_sound_like_firms(extract):
+    facts = extract(f"{A} sells clothes under brands such as Carver Sports and Ostra Marine.").facts
+    assert [fact.object for fact in facts if fact.type == "MAKES"] == ["Carver Sports", "Ostra Marine"]
+
+
 def test_a_filings_results_are_its_authors(extract):
     (fact,) = extract("Net sales were $7.3 billion in 2021.", f"{A} Inc.").facts
     assert (fact.subject, fact.type, fact.amount) == (f"{A} Inc.", "REPORTED_FINANCIALS", "$7.3 billion")

@@ -30,6 +30,10 @@ _NEVER_IN_A_NAME = re.compile(
 )
 _MODEL_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d{1,4}(?:\.\d)?")
 _UNITS = word_set("% percent million billion years months days")
+_FIELDS = word_set("name title date dated")
+_BRANDS = word_set("brand brands trademark trademarks")
+_BEFORE_A_LIST = word_set("including include includes such as are like : , the")
+_WITHIN_A_LIST = word_set(", and the 's", *TRADEMARKS)
 _LONGEST_ASIDE = 3
 
 
@@ -62,6 +66,8 @@ class _Runs:
             return False
         if word in TRADEMARKS and not has_capital(self._word(at + 1)):
             return False
+        if folded in _FIELDS and self._word(at + 1) == ":":
+            return False
         if folded in _DATES:
             return bool(self._named[at] > 0.5)
         return bool(at > 0 or self._named[at] > LEAST_FOR_FIRST_WORD or has_capital(word[1:]))
@@ -73,7 +79,7 @@ class _Runs:
             return None
         if is_legal_form(following):
             return last + 1
-        if following == "," and is_legal_form(after):
+        if self._sentence.at(last + 1) in (",", "'s") and is_legal_form(after):
             return last + 2
         if is_legal_form(word) and word.endswith("."):
             return None
@@ -119,6 +125,23 @@ def is_product(sentence: Sentence, span: range) -> bool:
     follows_a_number = word.isupper() and len(span) == 1 and re.fullmatch(r"\d{3}", sentence.at(span[0] - 1))
     is_a_model = follows_a_number or re.fullmatch(r"[A-Z]{1,3}-\d{1,3}[A-Z]{0,2}", word)
     return bool(is_a_model) or _is_trademark(sentence, span.stop)
+
+
+def is_called_a_brand(sentence: Sentence, span: range, spans: Sequence[range]) -> bool:
+    """As in "brands such as Ostra and Carver" and "the Ostra and Carver brands"."""
+    in_names = {at for other in spans for at in other}
+    before, after = span.start - 1, span.stop
+    while before in in_names or sentence.at(before) in _WITHIN_A_LIST:
+        before -= 1
+    while after in in_names or sentence.at(after) in _WITHIN_A_LIST - {"'s"}:
+        after += 1
+    opens_a_list = sentence.at(before) in _BEFORE_A_LIST
+    while sentence.at(before) in _BEFORE_A_LIST:
+        before -= 1
+    is_definite = any(sentence.at(at) in ("the", "our", "its") for at in range(before + 1, span.start))
+    return (opens_a_list and sentence.at(before) in _BRANDS) or (
+        is_definite and sentence.at(after) in _BRANDS
+    )
 
 
 def whole_product_name(sentence: Sentence, span: range, later: Sequence[range]) -> range:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chunk_kg.extract.name_spans import (
     LEAST_FOR_FIRST_WORD,
     find_spans,
+    is_called_a_brand,
     is_legal_form,
     is_product,
     whole_product_name,
@@ -30,6 +31,7 @@ Kinds = Mapping[Kind, float]
 _ORGANIZATION = KINDS.index("organization")
 _PERSON = KINDS.index("person")
 _PLACE = KINDS.index("place")
+_KINDS_OF_A_BRAND: Kinds = {"other": 0.8, "organization": 0.2}
 _BEYOND_DOUBT = 0.9
 _LEAST_FOR_ENTITY = 0.9
 _LEAST_FOR_SURNAME = 0.06
@@ -125,6 +127,8 @@ class NameFinder:
             if mentions and span.start <= mentions[-1].last:  # A product's name has taken it in.
                 continue
             kinds = self._kinds(sentence, span, tags)
+            if is_called_a_brand(sentence, span, spans):
+                kinds = _KINDS_OF_A_BRAND
             is_other = max(kinds, key=kinds.__getitem__) == "other"
             whole = whole_product_name(sentence, span, spans) if is_other else span
             mentions.append(

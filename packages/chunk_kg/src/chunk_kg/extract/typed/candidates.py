@@ -83,7 +83,7 @@ class Candidate:
 
 def find_candidates(reading: Reading) -> Iterator[Candidate]:
     """Every pair of lists that fits a triggered type, with each of the nearest triggers."""
-    checks = (_is_in_place, _is_within_reach, _is_the_actor, says_something)
+    checks = (_is_in_place, _is_in_one_cell, _is_within_reach, _is_the_actor, says_something)
     by_type: dict[str, list[Trigger]] = defaultdict(list)
     for trigger in reading.triggers:
         by_type[trigger.type.name].append(trigger)
@@ -134,6 +134,15 @@ def _is_in_place(candidate: Candidate) -> bool:
         return candidate.trigger.first == 0 and any(is_money(amount.text) for amount in amounts)
     is_introduced = bool(origin and candidate.trigger.first < origin.first_word)
     return is_introduced or spelt[0].kind == "person"
+
+
+def _is_in_one_cell(candidate: Candidate) -> bool:
+    """A table's rows are written out as sentences. Read as it stands, only a cell's own words count."""
+    sentence, stated = candidate.sentence, candidate.positions
+    if sentence.origin or not sentence.passage.table:
+        return True
+    is_spelt = not any(mention.is_implied for mention in (*candidate.subjects, *candidate.objects))
+    return is_spelt and "|" not in sentence.folded[stated[0] : stated[-1]]
 
 
 def _is_within_reach(candidate: Candidate) -> bool:

@@ -28,6 +28,10 @@ def date_of(candidate: Candidate, others: Sequence[Candidate]) -> str | None:
         at = sum(word.end <= sentence.start + stated.start for word in sentence.words)
         if (at in own or at in opening) and _may_date(candidate, at, at in opening):
             dates[at] = stated.date
+    if any(_ends(other, candidate) for other in others):
+        dates = {
+            at: date for at, date in dates.items() if "since" in sentence.folded[max(at - 1, 0) : at + 1]
+        }
     events = other_events(candidate, others)
 
     def distance(at: int) -> int:
@@ -41,11 +45,17 @@ def date_of(candidate: Candidate, others: Sequence[Candidate]) -> str | None:
     return dates[min(dates, key=distance)] if dates else None
 
 
+def _ends(event: Candidate, relation: Candidate) -> bool:
+    """The day on which someone steps down is not the day on which the role began."""
+    is_over = event.type.family == "event" and relation.type.name in event.type.supersedes
+    return is_over and relation.type.family == "standing" and event.parties[0] == relation.parties[0]
+
+
 def _may_date(candidate: Candidate, at: int, opens: bool) -> bool:
     """A relation that merely holds takes no date from the event that its sentence is about."""
     words, stated = candidate.sentence.folded, candidate.positions
     has_person = any(mention.kind == "person" for mention in (*candidate.subjects, *candidate.objects))
-    if has_person and any(title.start < at for title in titles_held_elsewhere(candidate)):
+    if has_person and any(stated[-1] < title.start < at for title in titles_held_elsewhere(candidate)):
         return False
     if candidate.type.family != "standing":
         return True

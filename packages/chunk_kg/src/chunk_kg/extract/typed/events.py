@@ -12,7 +12,7 @@ from chunk_kg.extract.typed import shortlist
 from chunk_kg.extract.typed.candidates import Candidate, Reading, find_candidates
 from chunk_kg.extract.typed.dating import date_of
 from chunk_kg.extract.typed.prices import amount_of, has_share
-from chunk_kg.extract.typed.roles import role_of, titles_held_elsewhere
+from chunk_kg.extract.typed.roles import rests_on_another_post, role_of
 from chunk_kg.extract.typed.verifier import FactVerifier
 from chunk_kg.ontology import Kind, Ontology
 from chunk_kg.records.extraction import ExtractedFact, Passage
@@ -50,7 +50,7 @@ class EventFinder:
     def find(self, readings: Iterable[Reading]) -> Iterator[tuple[Passage, FoundFact]]:
         """The facts in one document's sentences."""
         found = (candidate for reading in readings for candidate in find_candidates(reading))
-        candidates = (c for c in found if _is_named(c) and not _rests_on_another_post(c))
+        candidates = (c for c in found if _is_named(c) and not rests_on_another_post(c))
         priors = best_of_each((candidate, shortlist.log_odds(candidate)) for candidate in candidates)
         likely = {candidate: prior for candidate, prior in priors.items() if prior >= LEAST_PRIOR}
         yield from self.findings(self.verify(_without_repetitions(likely)))
@@ -119,13 +119,6 @@ class EventFinder:
 
 def _is_named(candidate: Candidate) -> bool:
     return all(any(m.name for m in names) for names in (candidate.subjects, candidate.objects) if names)
-
-
-def _rests_on_another_post(candidate: Candidate) -> bool:
-    """ "In a letter to Norvik, Ann Lowe, chair of Halden Steel, ..." gives her no post at Norvik."""
-    if candidate.subjects[0].kind != "person":
-        return False
-    return any(candidate.trigger.first in title for title in titles_held_elsewhere(candidate))
 
 
 def _members(names: Sequence[Mention], kinds: Sequence[Kind]) -> list[Mention]:

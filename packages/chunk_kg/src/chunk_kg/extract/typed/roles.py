@@ -12,6 +12,7 @@ _IN_THE_PRESENT = word_set("has is serves currently now")
 _ENDS_A_TITLE = word_set("since from in at for on to with effective until as who which by and said says")
 _BEFORE_AN_EMPLOYER = word_set("of at for with")
 _LONGEST_DOMAIN = 6
+_SURELY_A_FIRM = 0.7
 _TOO_FAR = 20
 _PAUSE = 4
 
@@ -38,24 +39,32 @@ def role_of(candidate: Candidate) -> str | None:
             return _TOO_FAR
         return len(gap) + _PAUSE * sum(sentence.folded[at] in ",;" for at in gap)
 
-    title = min(find_titles(sentence.folded), key=distance, default=None)
+    elsewhere = titles_held_elsewhere(candidate)
+    titles = [t for t in find_titles(sentence.folded) if t not in elsewhere and not _is_a_group(sentence, t)]
+    title = min(titles, key=distance, default=None)
     if title is None or distance(title) >= _TOO_FAR:
         return None
-    if title in titles_held_elsewhere(candidate):
-        return None
-    role = sentence.render(range(title.start, _end_of_domain(candidate, title)))
+    role = sentence.render(range(title.start, _end_of_domain(candidate, title))).removesuffix(" and a member")
     return FORMER + role if candidate.type.family == "standing" and _is_past(candidate, title) else role
+
+
+def _is_a_group(sentence: Sentence, title: range) -> bool:
+    """As "directors" and "executive officers" are."""
+    return (
+        sentence.folded[title.start : title.stop] == ("directors",) or sentence.at(title.stop) == "officers"
+    )
 
 
 def titles_held_elsewhere(candidate: Candidate) -> list[range]:
     """As in "Before joining Norvik, she was chair of Halden Steel"."""
     sentence, own = candidate.sentence, _spelt_firms(candidate)
-    known = {firm.identity for firm in own}
+    parties = {mention.identity for mention in (*candidate.subjects, *candidate.objects)}
     others = [
         mention.first
         for mention in candidate.reading.mentions
-        if mention.kind == "organization"
-        and mention.identity not in known
+        if mention.fit(["organization"]) > _SURELY_A_FIRM
+        and mention.name
+        and mention.identity not in parties
         and mention.reference not in BODIES
     ]
 
@@ -68,8 +77,24 @@ def titles_held_elsewhere(candidate: Candidate) -> list[range]:
                 return True
         return False
 
-    later = (title for title in find_titles(sentence.folded) if own and title.start > own[0].last)
-    return list(filter(leads_to_another, later))
+    return list(filter(leads_to_another, find_titles(sentence.folded)))
+
+
+def rests_on_another_post(candidate: Candidate) -> bool:
+    """Whether the words that would join a person to a firm are about a post elsewhere, or an earlier one."""
+    sentence, firms = candidate.sentence, _spelt_firms(candidate)
+    titles = find_titles(sentence.folded)
+    if candidate.objects and candidate.objects[0].kind == "person":
+        # "Ann Lowe, former chair of Halden Steel, was appointed": not by Halden Steel.
+        earlier = [title for title in titles if sentence.at(title.start - 1) == "former"]
+        return any(title.stop + 1 == firm.first for title in earlier for firm in firms)
+    if candidate.subjects[0].kind != "person":
+        return False
+    elsewhere = titles_held_elsewhere(candidate)
+    has_only_implied_firm = any(mention.is_implied for mention in candidate.objects)
+    if has_only_implied_firm and titles and elsewhere == titles:
+        return True
+    return any(candidate.trigger.first in title for title in elsewhere)
 
 
 def _spelt_firms(candidate: Candidate) -> list[Mention]:
@@ -111,7 +136,7 @@ def _is_within_a_department(sentence: Sentence, at: int) -> bool:
 def _is_past(candidate: Candidate, title: range) -> bool:
     words = candidate.sentence.folded
     before, after = words[: title.start], words[title.stop :]
-    if "since" in after[:12] or not _IN_THE_PRESENT.isdisjoint(before[-5:]):
+    if "since" in after[:12] or "will" in before or not _IN_THE_PRESENT.isdisjoint(before[-5:]):
         return False
     has_ended = "until" in after[:10] or (
         "from" in after[:10] and bool({"to", "through", "until"} & {*after})
