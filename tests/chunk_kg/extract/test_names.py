@@ -43,3 +43,11 @@ def test_a_short_form_is_not_expanded_beside_its_kin(names_in):
     first = "Norvik Shipping runs ferries. "
     assert names_in(f"{first}Last year Norvik grew.") == ["Norvik Shipping"]
     assert names_in(f"{first}Last year Norvik sold Norvik Ports.") == ["Norvik", "Norvik Ports"]
+
+
+def test_a_nickname_does_not_part_a_name(names_in):
+    assert names_in('Norvik Shipping hired Thomas E. "Tom" Berg.')[1:] == ['Thomas E. "Tom" Berg']
+
+
+def test_a_quoted_title_is_one_name(names_in):
+    assert names_in('Norvik Shipping produced the film "Winter is Over".')[1:] == ["Winter is Over"]

@@ -115,6 +115,29 @@ def test_an_earlier_employer_hires_nobody(extract):
     assert [(fact.subject, fact.role) for fact in facts if fact.type == "HIRED"] == [(A, "chief executive")]
 
 
+def test_a_board_stands_for_its_firm(extract):
+    facts = extract(f"{A} runs ferries. It has appointed {P} as chair of the {A} Board.").facts
+    assert {fact.object for fact in facts if fact.type == "HOLDS_ROLE"} == {A}
+
+
+def test_a_dateline_names_no_party(extract):
+    facts = extract(
+        f"TARNBY, Ohio, May 4, 2022 - {A} said that its board has approved a share buyback."
+    ).facts
+    assert [(fact.subject, fact.type) for fact in facts] == [(A, "AUTHORIZED_BUYBACK")]
+
+
+def test_an_article_is_about_its_whole_heading(extract):
+    text = "The Rope and Sail Works is a boatyard. A successor of Halden Steel, it is based in Oslo."
+    facts = extract(text, "Rope and Sail Works").facts
+    assert [fact.subject for fact in facts if fact.type == "BASED_IN"] == ["Rope and Sail Works"]
+
+
+def test_nobody_gets_anothers_title(extract):
+    facts = extract(f"The chair of {A} is {P} and its treasurer is Tomas Berg.").facts
+    assert [fact.subject for fact in facts if fact.role == "chair"] == [P]
+
+
 def test_a_resignation_does_not_date_the_role(extract):
     facts = extract(f"{P} will step down as chair of {A}, effective May 4, 2022.").facts
     dates = {fact.type: fact.event_date for fact in facts}

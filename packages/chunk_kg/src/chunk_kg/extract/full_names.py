@@ -1,5 +1,6 @@
 """One spelling and one kind for a name throughout its document."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,12 +12,13 @@ from chunk_kg.resolution.keys import initialisms, name_form, name_key
 Names = Mapping[Sentence, list[Mention]]
 
 _LEAST_FOR_A_NAME = 0.3
+_BOARD = re.compile(r"Board of Directors of (?:the )?(?P<of>.+)|(?P<firm>.+) Board(?: of Directors)?")
 _BEFORE_AN_ALIAS = word_set('( “ " ` the or collectively together ,')
 
 
 def with_full_names(names: Names, author: str | None) -> dict[Sentence, list[Mention]]:
     """After "Norvik Shipping", "Norvik" means the same. What is hardly a name is left out."""
-    pooled = _pooled(names, author)
+    pooled = _pooled(_with_firms_for_boards(names, author), author)
     kept = {s: [m for m in own if sum(m.kinds.values()) >= _LEAST_FOR_A_NAME] for s, own in pooled.items()}
     people = _people(mention for own in kept.values() for mention in own)
     longer: dict[str, set[str]] = defaultdict(set)
@@ -43,6 +45,21 @@ def with_full_names(names: Names, author: str | None) -> dict[Sentence, list[Men
             whole.add(name_key(name))
             expanded[sentence].append(replace(mention, name=name))
     return _pooled(expanded, author)
+
+
+def _with_firms_for_boards(names: Names, author: str | None) -> Names:
+    """The "Norvik Board" is Norvik if the document knows that firm. A "Safety Board" is its own body."""
+    known = {mention.identity for own in names.values() for mention in own if mention.kind == "organization"}
+    if author:
+        known.add(name_key(author))
+
+    def firm_for(mention: Mention) -> Mention:
+        board = _BOARD.fullmatch(mention.name or "")
+        if board and (board["of"] or name_key(board["firm"]) in known):
+            return replace(mention, name=board["of"] or board["firm"])
+        return mention
+
+    return {sentence: list(map(firm_for, own)) for sentence, own in names.items()}
 
 
 def _people(mentions: Iterable[Mention]) -> dict[str, str]:

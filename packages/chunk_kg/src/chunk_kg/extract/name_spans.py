@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from chunk_kg.extract.tagger import LINKS, has_capital
 from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.extract.titles import find_titles
+from chunk_kg.records.extraction import HEADING_SEPARATOR
 from chunk_kg.resolution.keys import core_words
 
 LEAST_FOR_FIRST_WORD = 0.2
@@ -34,7 +35,9 @@ _FIELDS = word_set("name title date dated")
 _BRANDS = word_set("brand brands trademark trademarks")
 _BEFORE_A_LIST = word_set("including include includes such as are like : , the")
 _WITHIN_A_LIST = word_set(", and the 's", *TRADEMARKS)
+_QUOTES = word_set('" “ ”')
 _LONGEST_ASIDE = 3
+_LONGEST_QUOTED_NAME = 6
 
 
 def is_legal_form(word: str) -> bool:
@@ -45,6 +48,9 @@ def find_spans(sentence: Sentence, words: Sequence[str], named: NDArray[np.float
     """The runs of `words` that may be names. `named` is the tagger's probability for each word."""
     runs = _Runs(sentence, words, named)
     first = 0
+    if subject := _heading_that_is_defined(sentence):
+        yield subject
+        first = subject.stop
     while first < len(words):
         last = first
         if runs.is_part(first):
@@ -53,6 +59,18 @@ def find_spans(sentence: Sentence, words: Sequence[str], named: NDArray[np.float
             if not runs.names_a_paper(last):
                 yield range(first, last + 1)
         first = last + 1
+
+
+def _heading_that_is_defined(sentence: Sentence) -> range | None:
+    """Under "Rope and Sail Works", "The Rope and Sail Works was a ..." opens with one name."""
+    heading = sentence.passage.header_path.rpartition(HEADING_SEPARATOR)[2].partition(" (")[0]
+    heading = heading.removeprefix("The ")
+    opening = re.match(rf"(?:The )?({re.escape(heading)})(?: \(.*?\))? (?:is|was) an? ", sentence.text)
+    if not opening or " " not in heading or not has_capital(heading.split()[-1]):
+        return None
+    start, end = (sentence.start + offset for offset in opening.span(1))
+    own = [at for at, word in enumerate(sentence.words) if start < word.end <= end]
+    return range(own[0], own[-1] + 1) if own else None
 
 
 class _Runs:
@@ -85,6 +103,9 @@ class _Runs:
             return None
         if self.is_part(last + 1):
             return last + 1
+        is_nickname = following in _QUOTES and self._word(last + 3) in _QUOTES and self.is_part(last + 2)
+        if is_nickname and self.is_part(last + 4):
+            return last + 4
         if following == "(":
             return self._legal_form_after_aside(last + 1)
         beyond = last + 2 + ((following, after) == ("of", "the"))
@@ -146,6 +167,8 @@ def is_called_a_brand(sentence: Sentence, span: range, spans: Sequence[range]) -
 
 def whole_product_name(sentence: Sentence, span: range, later: Sequence[range]) -> range:
     """As in "the 737 MAX", "Skylark 12 Pro", "Skylark+" and "Skylark mini®". `later` spans may join it."""
+    if quoted := _quoted_name(sentence, span.start):
+        return quoted
     first, stop = span.start, span.stop
     is_definite = sentence.at(first - 2) in ("the", "our", "its", "'s")
     if _MODEL_NUMBER.fullmatch(sentence.at(first - 1)) and (is_definite or sentence.render(span).isupper()):
@@ -156,6 +179,16 @@ def whole_product_name(sentence: Sentence, span: range, later: Sequence[range]) 
         return range(first, stop + 1)
     is_marked_later = sentence.at(stop).isalpha() and _is_trademark(sentence, stop + 1)
     return range(first, stop + is_marked_later)
+
+
+def _quoted_name(sentence: Sentence, first: int) -> range | None:
+    """The few words from `first` on, if they stand in quotation marks, as the title of a work does."""
+    if not first or sentence.words[first - 1].text not in _QUOTES or not _is_attached(sentence, first):
+        return None
+    for stop in range(first + 1, min(first + _LONGEST_QUOTED_NAME + 1, len(sentence.words))):
+        if sentence.words[stop].text in _QUOTES:
+            return range(first, stop - (sentence.at(stop - 1) in (",", ".")))
+    return None
 
 
 def _is_trademark(sentence: Sentence, at: int) -> bool:

@@ -169,6 +169,9 @@ def _referent(
     is_noun = role == "organization" and len(words) > 1
     if is_noun and (head == "Company" or (main and (head.istitle() or not near))):
         return main
+    # In "A successor of Halden Steel, it is based in Oslo" the opening phrase is about "it".
+    if main and head == "it" and sentence.at(words[0] - 1) == ",":
+        near = [mention for mention in near if sentence.at(mention.first - 1) not in ("of", "to", "with")]
     if main and not near:
         far = [mention for mention in far[:1] if mention.first < _OPENING_WORDS]
     return next((mention.name for mention in (*near, *far)), main)

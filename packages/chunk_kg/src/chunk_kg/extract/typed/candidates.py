@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 
 from chunk_kg.extract.claims import closest
 from chunk_kg.extract.names import Mention
@@ -81,8 +81,10 @@ class Candidate:
         return closest(templates, [words[at] for at in self.trigger.positions], words)[0]
 
 
-def find_candidates(reading: Reading) -> Iterator[Candidate]:
-    """Every pair of lists that fits a triggered type, with each of the nearest triggers."""
+def find_candidates(
+    reading: Reading, is_wanted: Callable[[Candidate], bool] = lambda _: True
+) -> Iterator[Candidate]:
+    """Every pair of lists that fits a triggered type, with each of the nearest triggers that are wanted."""
     checks = (_is_in_place, _is_in_one_cell, _is_within_reach, _is_the_actor, says_something)
     by_type: dict[str, list[Trigger]] = defaultdict(list)
     for trigger in reading.triggers:
@@ -91,8 +93,8 @@ def find_candidates(reading: Reading) -> Iterator[Candidate]:
         for subjects, objects in _role_fillers(reading, triggers[0].type):
             ends = [names[0].first for names in (subjects, objects) if names and not names[0].is_implied]
             nearest = sorted(triggers, key=lambda trigger: sum(abs(trigger.first - at) for at in ends))
-            for trigger in nearest[:_TRIGGERS_PER_PAIR]:
-                candidate = Candidate(reading, trigger, subjects, objects)
+            offered = (Candidate(reading, trigger, subjects, objects) for trigger in nearest)
+            for candidate in islice(filter(is_wanted, offered), _TRIGGERS_PER_PAIR):
                 if all(check(candidate) for check in checks):
                     yield candidate
 

@@ -49,8 +49,7 @@ class EventFinder:
 
     def find(self, readings: Iterable[Reading]) -> Iterator[tuple[Passage, FoundFact]]:
         """The facts in one document's sentences."""
-        found = (candidate for reading in readings for candidate in find_candidates(reading))
-        candidates = (c for c in found if _is_named(c) and not rests_on_another_post(c))
+        candidates = (candidate for reading in readings for candidate in find_candidates(reading, _may_hold))
         priors = best_of_each((candidate, shortlist.log_odds(candidate)) for candidate in candidates)
         likely = {candidate: prior for candidate, prior in priors.items() if prior >= LEAST_PRIOR}
         yield from self.findings(self.verify(_without_repetitions(likely)))
@@ -117,8 +116,9 @@ class EventFinder:
         return " ".join(names)
 
 
-def _is_named(candidate: Candidate) -> bool:
-    return all(any(m.name for m in names) for names in (candidate.subjects, candidate.objects) if names)
+def _may_hold(candidate: Candidate) -> bool:
+    is_named = all(any(m.name for m in names) for names in (candidate.subjects, candidate.objects) if names)
+    return is_named and not rests_on_another_post(candidate)
 
 
 def _members(names: Sequence[Mention], kinds: Sequence[Kind]) -> list[Mention]:

@@ -1,5 +1,6 @@
 """A document's sentences with their triggers and their names."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from chunk_kg.records.extraction import Passage
 
 # In one sentence. Prose has far fewer.
 _MOST_TRIGGERS = 40
+# Capitals, and then no word in lower case up to a dash, after which a sentence starts.
+_DATELINE = re.compile(r"[A-Z][A-Z .'’-]{2,30}[,(/](?:(?!\b[a-z]).){1,60}?(?:--|[–—]|\s-\s)\s?(?=[A-Z“\"])")
 
 
 class SentenceReader:
@@ -37,7 +40,8 @@ class SentenceReader:
         if not wanted:
             return []
         wanted.add(sentences[0])  # It may say what the document is about.
-        names = self._names.find({s: triggers[s] for s in sentences if s in wanted})
+        found = self._names.find({s: triggers[s] for s in sentences if s in wanted})
+        names = {sentence: _without_dateline(sentence, own) for sentence, own in found.items()}
         return [self._reading(*entry) for entry in resolve_references(names, passages).items()]
 
     def _reading(self, sentence: Sentence, mentions: list[Mention]) -> Reading:
@@ -51,6 +55,17 @@ class SentenceReader:
             topics = dict(self._topics.find(sentence.folded))
             mentions += [Mention(at[0], at[-1], name, {"topic": 1.0}) for name, at in topics.items()]
         return Reading(sentence, mentions, triggers)
+
+
+def _without_dateline(sentence: Sentence, mentions: list[Mention]) -> list[Mention]:
+    """The town and the agency in "OSLO, March 3, 2024 (Wire) - " take no part in the news."""
+    dateline = _DATELINE.match(sentence.text)
+    if not dateline:
+        return mentions
+    end = sentence.start + dateline.end()
+    inside = [mention for mention in mentions if sentence.words[mention.last].end <= end]
+    says_when_or_where = any(map(str.isdigit, dateline[0])) or any(m.kind == "place" for m in inside)
+    return mentions[len(inside) :] if says_when_or_where else mentions
 
 
 def _words_besides(sentence: Sentence, names: Collection[int]) -> list[str]:

@@ -41,6 +41,10 @@ def role_of(candidate: Candidate) -> str | None:
 
     elsewhere = titles_held_elsewhere(candidate)
     titles = [t for t in find_titles(sentence.folded) if t not in elsewhere and not _is_a_group(sentence, t)]
+    # In "The chair is Ann Lowe and the treasurer is Bo Ek", the first title is taken.
+    for stranger in strangers:
+        if any(stranger < title.start < people[0].first for title in titles):
+            titles = [title for title in titles if title.start > stranger]
     title = min(titles, key=distance, default=None)
     if title is None or distance(title) >= _TOO_FAR:
         return None
@@ -82,14 +86,15 @@ def titles_held_elsewhere(candidate: Candidate) -> list[range]:
 
 def rests_on_another_post(candidate: Candidate) -> bool:
     """Whether the words that would join a person to a firm are about a post elsewhere, or an earlier one."""
+    has_person_as_object = bool(candidate.objects) and candidate.objects[0].kind == "person"
+    if not has_person_as_object and candidate.subjects[0].kind != "person":
+        return False
     sentence, firms = candidate.sentence, _spelt_firms(candidate)
     titles = find_titles(sentence.folded)
-    if candidate.objects and candidate.objects[0].kind == "person":
+    if has_person_as_object:
         # "Ann Lowe, former chair of Halden Steel, was appointed": not by Halden Steel.
         earlier = [title for title in titles if sentence.at(title.start - 1) == "former"]
         return any(title.stop + 1 == firm.first for title in earlier for firm in firms)
-    if candidate.subjects[0].kind != "person":
-        return False
     elsewhere = titles_held_elsewhere(candidate)
     has_only_implied_firm = any(mention.is_implied for mention in candidate.objects)
     if has_only_implied_firm and titles and elsewhere == titles:
