@@ -25,6 +25,7 @@ from .records.results import IngestReport as IngestReport
 from .records.results import MigrationReport as MigrationReport
 from .records.results import Stats as Stats
 from .records.results import Suggestion as Suggestion
+from .server.serving import serve as serve
 from .transfer.exporting import export_graph as export_graph
 from .transfer.importing import import_graph as import_graph
 from .transfer.migration import migrate_v1 as migrate_v1

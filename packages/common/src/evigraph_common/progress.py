@@ -2,15 +2,18 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
+Listener = Callable[[str, int, int | None], None]
+"""Takes the description of some work, the number of its items that are done, and their total."""
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _shown = ContextVar("progress_shown", default=False)
+_listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 
 
 @contextmanager
@@ -23,13 +26,34 @@ def show_progress(shown: bool = True) -> Iterator[None]:
         _shown.reset(token)
 
 
+@contextmanager
+def report_progress(listener: Listener) -> Iterator[None]:
+    """Tell `listener`, in place of standard error, of the progress of the work inside the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, with a bar on a terminal and an occasional line elsewhere."""
     if total is None and isinstance(items, Sized):
         total = len(items)
+    if listener := _listener.get():
+        return _with_listener(items, description, total, listener)
     if not _shown.get() or total in (0, 1):
         return iter(items)
     return (_with_bar if sys.stderr.isatty() else _with_lines)(items, description, total)
+
+
+def _with_listener(
+    items: Iterable[T], description: str, total: int | None, listener: Listener
+) -> Iterator[T]:
+    listener(description, 0, total)
+    for done, item in enumerate(items, 1):
+        yield item
+        listener(description, done, total)
 
 
 def _with_bar(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:

@@ -2,12 +2,13 @@
 
 import click
 
-from chunk_kg.cli import answer, extract, ingest, listing, queries, reading, transfer, upkeep, views
+from chunk_kg.cli import answer, extract, ingest, listing, queries, reading, serve, transfer, upkeep, views
 from evigraph_common.cli import CommandGroup
 
 _COMMANDS = [
     answer.ask,
     answer.search,
+    serve.serve,
     ingest.ingest,
     reading.show,
     extract.extract,

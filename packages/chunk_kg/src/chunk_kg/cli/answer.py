@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from chunk_kg.cli.asking_loop import ask_until_end, check_can_ask_on
 from chunk_kg.cli.options import counted, existing_graph, period_options, show, store_options, table_option
 from evigraph_common.cli import PATH, model_options, print_json, print_text
 
@@ -66,7 +67,10 @@ def ask(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Answer a question with the quotes that support it, or say that the documents do not."""
+    """Answer a question with the quotes that support it, or say that the documents do not.
+
+    With no QUESTION, at a terminal, it keeps the models loaded and asks until the end of input.
+    """
     from chunk_kg.answer.config import AskConfig, check_question
     from chunk_kg.answer.tables import read_questions, write_answers
     from chunk_kg.records.period import Period
@@ -74,7 +78,11 @@ def ask(
     from evigraph_common.schemas import load_config
     from evigraph_common.tables import check_table_path
 
-    if (question is None) == (questions is None):
+    if question is None and questions is None:
+        check_can_ask_on(out, as_json)
+        config = load_config(AskConfig, config_path, **settings)
+        return ask_until_end(docs, store, group, llm, ontology, config, Period.of(since, until))
+    if question is not None and questions is not None:
         raise click.UsageError("Give either a QUESTION or --questions.")
     config = load_config(AskConfig, config_path, **settings)
     table = None if questions is None else read_questions(questions)

@@ -1,0 +1,64 @@
+"""The process that reads `--docs`: it takes a job on standard input, and writes events as JSON lines.
+
+Tokenizers and PDFium cannot be shared between threads, and a thread cannot be stopped in the middle of a long
+document, so ingestion has a process to itself.
+"""
+
+import json
+import logging
+import os
+import sys
+import threading
+from typing import NamedTuple
+
+from chunk_kg.extract import ExtractionConfig
+from chunk_kg.graph.graph import open_graph
+from chunk_kg.intake.ingestion import ingest
+from chunk_kg.records.results import IngestReport
+from evigraph_common.errors import EvigraphError
+from evigraph_common.progress import report_progress
+
+
+class IngestJob(NamedTuple):
+    paths: list[str]
+    store: str
+    group: str
+    ontology: str | None
+    device: str | None
+    prune: bool
+
+
+def main() -> None:
+    job = IngestJob(*json.loads(sys.stdin.readline()))
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    logging.getLogger().addHandler(_WarningSender(logging.WARNING))
+    try:
+        _send(report=_run(job).model_dump())
+    except (EvigraphError, OSError) as error:
+        _send(error=str(error))
+
+
+def _run(job: IngestJob) -> IngestReport:
+    config = ExtractionConfig(device=job.device)
+    with open_graph(job.store, job.group) as graph, report_progress(_send_progress):
+        return ingest(graph, job.paths, ontology=job.ontology, config=config, prune=job.prune)
+
+
+def _send(**event: object) -> None:
+    print(json.dumps(event), flush=True)
+
+
+def _send_progress(description: str, done: int, total: int | None) -> None:
+    if description == "Documents":
+        _send(done=done, total=total)
+
+
+class _WarningSender(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _send(warning=record.getMessage())
+
+
+def _end_with_server() -> None:
+    """The pipe closes however the server ends. A document is written whole or not at all."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
