@@ -81,7 +81,8 @@ def ask(
     if question is None and questions is None:
         check_can_ask_on(out, as_json)
         config = load_config(AskConfig, config_path, **settings)
-        return ask_until_end(docs, store, group, llm, ontology, config, Period.of(since, until))
+        ask_until_end(docs, store, group, llm, ontology, config, Period.of(since, until))
+        return
     if question is not None and questions is not None:
         raise click.UsageError("Give either a QUESTION or --questions.")
     config = load_config(AskConfig, config_path, **settings)

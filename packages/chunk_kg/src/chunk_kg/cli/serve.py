@@ -1,5 +1,7 @@
 """The `serve` command."""
 
+import os
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -43,3 +45,5 @@ def serve(
         config=load_config(AskConfig, config_path, **settings),
         on_ready=lambda url: show({"url": url}, f"Open {url} in a browser. Ctrl-C ends.", as_json),
     )
+    if any(not thread.daemon for thread in threading.enumerate() if thread is not threading.main_thread()):
+        os._exit(0)  # A model is still loading, and Python would wait for it.

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _FIRST_QUESTION = "What is the first document about?"
+_SECONDS_TO_FINISH = 1
 
 
 class AnswerQueue:
@@ -46,7 +48,15 @@ class AnswerQueue:
         self._worker.submit(self._load_models)
 
     def close(self) -> None:
-        self._worker.shutdown(cancel_futures=True)
+        """Drop the line. The graph is closed after the work at hand, which may be a long download."""
+
+        def finish() -> None:
+            self._worker.shutdown(cancel_futures=True)
+            self._graph.close()
+
+        finisher = threading.Thread(target=finish)
+        finisher.start()
+        finisher.join(_SECONDS_TO_FINISH)
 
     async def ask(self, question: Question) -> Reply:
         check_question(question.question)

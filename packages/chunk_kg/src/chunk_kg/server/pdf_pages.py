@@ -1,4 +1,4 @@
-"""The pages of a stored PDF, drawn from its file. A store keeps the text and the file's path, not the file."""
+"""The pages of a stored PDF, drawn from its file. A store keeps only the text and the file's path."""
 
 import io
 import json
@@ -35,7 +35,8 @@ class _StoredPage(NamedTuple):
 def draw_page(graph: Graph, document: str, number: int) -> bytes:
     """A page as a PNG picture."""
     with _open_page(graph, document, number) as (page, _):
-        with closing(page.render(scale=_LONGER_SIDE_PIXELS / max(page.get_size()))) as bitmap:
+        scale = _LONGER_SIDE_PIXELS / max(page.get_size())
+        with closing(page.render(scale=scale)) as bitmap:
             picture: Image = bitmap.to_pil().copy()
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=1)

@@ -10,7 +10,7 @@ from chunk_kg.server import browsing, pdf_pages
 from chunk_kg.server.answering import AnswerQueue
 from chunk_kg.server.ingesting import BackgroundIngestion
 from chunk_kg.server.schemas import DocumentPart, EntityPart, PageMarks, Question, Reply, Search, Status
-from chunk_kg.store.schema import DOCUMENT, FACT
+from chunk_kg.store.schema import DOCUMENT
 from chunk_kg.views.graph_view import GraphView, view_graph
 
 Offset = Annotated[int, Query(ge=0)]
@@ -32,14 +32,13 @@ def asking_routes(graph: Graph, answers: AnswerQueue, ingestion: BackgroundInges
 
     @routes.get("/status")
     def status() -> Status:
-        """Count the documents and facts, and tell how far the reading of `--docs` has come."""
+        """Count the documents, and tell how far the reading of `--docs` has come."""
         progress = ingestion.progress  # Before the counts, so that they are final when it says `done`.
         return graph.store.read(
             lambda: Status(
                 group=graph.group,
                 revision=graph.revision,
                 documents=graph.store.count(DOCUMENT),
-                facts=graph.store.count(FACT),
                 loading_models=answers.is_loading,
                 ingestion=progress,
             )

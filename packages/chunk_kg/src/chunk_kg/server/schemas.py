@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from chunk_kg.answer.records import Answer
 from chunk_kg.records.results import Chunk, DocumentInfo, Entity, IngestReport
@@ -10,6 +10,8 @@ from evigraph_common.schemas import Schema
 
 
 class _InPeriod(Schema):
+    model_config = ConfigDict(defer_build=False)  # Else FastAPI warns at the first request.
+
     since: str | None = Field(None, description="The first day, month or year of the documents.")
     until: str | None = Field(None, description="The last one, likewise.")
 
@@ -51,7 +53,6 @@ class Status(Schema):
     group: str
     revision: str | None
     documents: int
-    facts: int
     loading_models: bool
     ingestion: Ingestion | None
 

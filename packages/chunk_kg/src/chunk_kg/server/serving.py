@@ -91,13 +91,13 @@ def open_server(
 ) -> Iterator[uvicorn.Server]:
     """A server that is ready to `run`, with the documents being read and the models loading."""
     paths = _checked_paths(docs, ontology)
-    if store == IN_MEMORY:
-        raise InputError("a store in memory cannot be served; name a file")
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
     location = _private_store(paths, ontology) if is_private else store
     with ExitStack() as stack:
         graph = stack.enter_context(open_graph(location, group, create=bool(paths)))
+        if graph.store.location == IN_MEMORY:
+            raise InputError("a store in memory cannot be served; name a file")
         ingestion = stack.enter_context(closing(BackgroundIngestion()))
         if paths:
             own_types = None if ontology is None else str(ontology)
@@ -106,7 +106,7 @@ def open_server(
                 IngestJob(names, graph.store.location, group, own_types, config.device, is_private)
             )
         # Questions get their own connection, so that browsing never waits for one.
-        asked_graph = stack.enter_context(open_graph(location, group, create=False))
+        asked_graph = open_graph(location, group, create=False)
         answers = stack.enter_context(closing(AnswerQueue(asked_graph, config, llm, ingestion)))
         settings = uvicorn.Config(
             make_app(graph, answers, ingestion),

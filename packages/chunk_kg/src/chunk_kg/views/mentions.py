@@ -1,5 +1,6 @@
 """Where an entity is named, and which entities a sentence is about."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from chunk_kg.graph.graph import Graph
@@ -25,10 +26,16 @@ def entities_around(graph: Graph, facts: Sequence[Fact]) -> dict[str, set[str]]:
     uuids = {fact.chunk for fact in facts}
     contents = {chunk.uuid: chunk.content for chunk in graph.chunks(uuids)}
     stored = graph.names.names_of(uuids)
+    # A subject that its chunk does not spell out came from a heading, as a District does.
+    implied = defaultdict(set)
+    for fact in graph.facts(chunks=uuids):
+        if fact.subject and fact.subject not in contents[fact.chunk]:
+            implied[fact.chunk].add(fact.subject)
 
     def spellings(fact: Fact) -> Iterable[str]:
         yield from filter(None, (fact.subject, fact.object, stored[fact.chunk].speaker))
         yield from stored[fact.chunk].subject_texts
+        yield from implied[fact.chunk]
         for mention in stored[fact.chunk].mentions:
             if mention.sentence_start < fact.end and fact.start < mention.sentence_end:
                 yield contents[fact.chunk][mention.start : mention.end]

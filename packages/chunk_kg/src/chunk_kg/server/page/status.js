@@ -59,11 +59,11 @@ export class StatusBar {
   }
 }
 
-function describe({ documents, facts, loading_models: isLoading, ingestion }) {
+function describe({ documents, loading_models: isLoading, ingestion }) {
   const { state, done, total, report, error } = ingestion ?? {};
   const parts = [
     state === "reading" && `Reading documents: ${number(done)} of ${number(total ?? 0)}.`,
-    state !== "reading" && `${counted(documents, "document")}, ${counted(facts, "fact")}.`,
+    state !== "reading" && `${counted(documents, "document")}.`,
     error && `Reading stopped: ${error}.`,
     report?.failed > 0 && `${number(report.failed)} could not be read.`,
     isLoading && "Loading the models…",

@@ -9,7 +9,7 @@ export const currentPlace = () => Object.fromEntries(new URLSearchParams(locatio
 
 export function addressOf(place) {
   const given = Object.entries(place).filter(([, value]) => value || value === 0);
-  return `#${new URLSearchParams(given.sort())}`;
+  return given.length ? `#${new URLSearchParams(given.sort())}` : "#start"; // A bare "#" scrolls to the top.
 }
 
 // For controls that keep the focus, such as filters.

@@ -5,7 +5,7 @@ import { typeWords } from "words";
 export const badge = (kind, text) => [" ", element("span", { className: `badge ${kind}` }, text)];
 
 // `name` turns an entity's name into text or a link.
-export function factSentence({ subject, type, object }, name = (text) => text) {
+export function factSentence({ subject, type, object }, name = (text) => element("strong", {}, text)) {
   const verb = element("em", {}, typeWords(type));
   return element("span", {}, subject && [name(subject), " "], verb, object && [" ", name(object)]);
 }

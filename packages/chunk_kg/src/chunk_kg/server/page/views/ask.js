@@ -29,7 +29,7 @@ function answer(reply) {
   const quotes = reply.evidence.map((quote, at) => ({ ...quote, number: at + 1 }));
   const causes = reply.causes.map((link) => element("li", {}, causeSentence(link), causeBadges(link)));
   return [
-    element("h2", { id: "answer" }, short || "See the quotes", reply.unit && element("em", {}, ` (${reply.unit})`)),
+    element("h2", { id: "answer" }, short || "No short answer, but these quotes bear on it", reply.unit && element("em", {}, ` (${reply.unit})`)),
     hint(`Probability of evidence: ${reply.p_evidence.toFixed(2)}. Choose a quote to read it in its document.`),
     caution,
     reply.note && element("p", { className: "caution" }, reply.note),

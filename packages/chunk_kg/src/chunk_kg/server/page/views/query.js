@@ -1,7 +1,7 @@
 // The form that Ask and Search share, and the wait for its reply.
 import { forgetReplies } from "api";
 import { element, fill, hint } from "dom";
-import { go } from "place";
+import { go, wanted } from "place";
 
 // `reply()` gives the content for the place's `q`. `guide` stands there until there is one.
 export async function showQuery(place, put, { view, action, label, guide, reply }) {
@@ -31,5 +31,5 @@ export async function showQuery(place, put, { view, action, label, guide, reply 
     fill(result, await reply().catch(problem));
     result.ariaBusy = "false";
   }
-  return text;
+  return place.q ? text : wanted(text);
 }

@@ -7,6 +7,8 @@ const MOST_NODES = 250;
 const MOST_LABELLED_EDGES = 60;
 const READABLE = { wide: 24, narrow: 5, edgesForEachNode: 1.25, verbLetters: 24 };
 const LARGEST_ZOOM = 1.2;
+const SPREADING_ROUNDS = 10;
+const ARROW_ROOM = 34;
 
 const STYLE = [
   {
@@ -93,8 +95,9 @@ export class Drawing {
     const [first] = members;
     const [source, target] = endsOf(first).map((end) => ids.get(end));
     const isSuperseded = members.every((fact) => fact.superseded_by);
-    const verb = first.object ? wrapped(typeWords(first.type)) : [];
-    const lines = isSuperseded ? [...verb, "(superseded)"] : verb;
+    const shared = (field) => members.every((fact) => fact[field] === first[field]) && first[field];
+    const words = [first.object && typeWords(first.type), shared("role"), shared("event_date"), isSuperseded && "(superseded)"];
+    const lines = words.filter(Boolean).flatMap(wrapped);
     const look = { width: 2 + Math.log2(members.length) / 2, colour: this.claims.colourOf(first.type) };
     const data = { key, source, target, label: lines.join("\n"), room: widthOf(lines), ...look };
     return { data, classes: isSuperseded ? "superseded" : "" };
@@ -105,27 +108,31 @@ export class Drawing {
     const oneForEachPair = cy.edges().filter((edge) => edge.parallelEdges()[0] === edge);
     // Starting from a circle, and not at random, gives much the same picture each time.
     cy.layout({ name: "circle" }).run();
-    cy.nodes().style({ width: 60, height: 60 }); // This layout spaces oblong nodes unevenly.
+    cy.nodes().style({ width: 40, height: 40 }); // This layout spaces oblong nodes unevenly.
     cy.nodes().union(oneForEachPair).layout({
-      name: "cose", animate: false, numIter: 500, componentSpacing: 50, nodeRepulsion: () => 40000,
-      idealEdgeLength: () => 60,
+      name: "cose", animate: false, numIter: 500, componentSpacing: 70, nodeRepulsion: () => 15000,
+      idealEdgeLength: () => 45,
     }).run();
     cy.nodes().removeStyle();
     if (cy.edges(".labelled").length) this.spread();
     this.fit();
   }
 
-  // Stretch the picture until no node covers an edge's label.
+  // Push the ends of each edge apart until they leave room for its label.
   spread() {
-    const stretchFor = (edge) => {
-      const [from, to] = [edge.source(), edge.target()];
-      const [across, down] = ["x", "y"].map((axis) => Math.abs(from.position(axis) - to.position(axis)));
-      const length = Math.hypot(across, down);
-      const inside = (end) => (length / 2) * Math.min(end.outerWidth() / across, end.outerHeight() / down);
-      return length ? (inside(from) + inside(to) + edge.data("room") + 34) / length : 1;
-    };
-    const stretch = Math.max(1, ...this.cy.edges().map(stretchFor));
-    this.cy.nodes().positions((end) => ({ x: end.position("x") * stretch, y: end.position("y") * stretch }));
+    for (let round = 0; round < SPREADING_ROUNDS; round++) {
+      for (const edge of this.cy.edges(":simple")) {
+        const [from, to] = [edge.source(), edge.target()];
+        const [across, down] = ["x", "y"].map((axis) => to.position(axis) - from.position(axis));
+        const length = Math.hypot(across, down) || 1;
+        const inside = (end) =>
+          (length / 2) * Math.min(end.outerWidth() / Math.abs(across), end.outerHeight() / Math.abs(down));
+        const push = (inside(from) + inside(to) + edge.data("room") + ARROW_ROOM - length) / length / 2;
+        if (push <= 0 || !Number.isFinite(push)) continue;
+        from.shift({ x: -across * push, y: -down * push });
+        to.shift({ x: across * push, y: down * push });
+      }
+    }
   }
 
   fit() {

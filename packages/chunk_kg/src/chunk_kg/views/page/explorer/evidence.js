@@ -12,8 +12,8 @@ export function evidence(chosen, claims, links) {
     const chunk = claims.chunks[uuid];
     const spans = own.flatMap((claim) => claim.spans).filter((span) => span.chunk === uuid);
     const source = element("p", { className: "source" }, links.source(sourceWords(chunk), chunk, spans));
-    const stated = element("ul", { className: "claims rows" }, statements(own, claims, links));
-    return element("article", { className: "card" }, source, passage(chunk, spans), stated);
+    const stated = element("ul", { className: "claims" }, statements(own, claims, links));
+    return element("article", { className: "card" }, stated, source, passage(chunk, spans));
   };
   const size = `${counted(chosen.length, chosen[0].cause ? "cause" : "fact")} in ${counted(paragraphs.length, "passage")}`;
   return [title(chosen, links), hint(size), inSteps(`${links.key} ${chosen[0].keys}`, element("div"), paragraphs, card)];

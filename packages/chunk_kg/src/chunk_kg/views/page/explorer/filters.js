@@ -33,13 +33,14 @@ export class Filters {
     const details = element(
       "details",
       { open: matchMedia("(min-width: 901px)").matches },
-      element("summary", {}, "Dates and types"),
+      element("summary", {}, "More filters"),
+      field("Hops from the entity", this.hops),
       field("From", this.since),
       field("Until", this.until),
       element("fieldset", {}, element("legend", {}, "Types of fact", all, none), rows),
     );
     this.root = element("form", { id: "filters", ariaLabel: "Filters", onsubmit: (event) => event.preventDefault() });
-    fill(this.root, field("Find", this.find), field("Hops from the entity", this.hops), this.clear, details);
+    fill(this.root, field("Find", this.find), this.clear, details);
   }
 
   typeRow(type, colour) {

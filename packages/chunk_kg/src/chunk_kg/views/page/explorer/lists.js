@@ -4,7 +4,7 @@ import { groups } from "explorer/claims";
 import { causeBadges, causeSentence, factBadges } from "statements";
 import { number, typeWords } from "words";
 
-const count = (items) => element("span", { className: "count" }, number(items.length));
+const count = (items, sign) => element("span", { className: "count" }, sign, number(items.length));
 
 // Each fact stands once, under the busier of its two entities, or under `centre`.
 export function outline(facts, centre, claims, links) {
@@ -14,7 +14,7 @@ export function outline(facts, centre, claims, links) {
   const owners = groups(facts, (fact) => [ownerOf(fact)]).sort(([a], [b]) => ranks.get(a) - ranks.get(b));
   return inSteps(`${links.key} outline`, element("ul", { className: "outline" }), owners, ([name, own]) => {
     const branches = groups(own, (fact) => [`${fact.subject === name} ${fact.type}`]);
-    const title = element("h2", {}, name === centre ? name : links.entity(name));
+    const title = name !== centre && element("h2", {}, links.entity(name));
     return element("li", {}, title, branches.map(([, members]) => branch(name, members, claims, links)));
   });
 }
@@ -25,9 +25,9 @@ function branch(name, facts, claims, links) {
   const isOutgoing = subject === name;
   const verb = element("em", {}, isOutgoing ? `${typeWords(type)} →` : `← ${typeWords(type)}`);
   const neighbour = ([key, members]) => {
-    const [{ subject, object }] = members;
-    const other = isOutgoing ? (object ?? "quote") : subject;
-    const link = links.evidence(key, other, members.length > 1 && [" ", count(members)], factBadges(members));
+    const [{ subject, object, amount }] = members;
+    const other = isOutgoing ? (object ?? (members.length === 1 && amount ? amount : "see the text")) : subject;
+    const link = links.evidence(key, other, members.length > 1 && count(members, " ×"), factBadges(members));
     link.title = [subject, typeWords(type), object].filter(Boolean).join(" ");
     return element("li", {}, link);
   };
