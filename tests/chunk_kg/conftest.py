@@ -85,3 +85,17 @@ def answerer(tmp_path_factory):
 @pytest.fixture(scope="module")
 def answerer_in_each_store(store_address):
     yield from _news_answerer(store_address)
+
+
+@pytest.fixture(scope="session")
+def _tab(_browser):
+    from support.browser import Tab
+
+    return Tab(_browser)
+
+
+@pytest.fixture
+def visit(_tab):
+    """Open an address in Chromium. A script error, a dialog or a request to anywhere else fails the test."""
+    yield _tab.visit
+    assert _tab.leave() == []

@@ -33,24 +33,3 @@ def served_graph(tmp_path_factory):
 def client(served_graph):
     with serving(served_graph) as client:
         yield client
-
-
-@pytest.fixture
-def visit(_browser):
-    """Open a server's page. A script error, a dialog or a request to anything else fails the test."""
-    context = _browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(120_000)
-    faults = []
-
-    def open_address(client, place=""):
-        page = context.new_page()
-        own = (client.url, "data:")
-        page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-        page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.goto(client.url + place)
-        return page
-
-    yield open_address
-    context.close()
-    assert faults == []

@@ -91,15 +91,15 @@ def ask(page, question):
 
 
 def test_a_quote_opens_marked_in_its_document_and_back_does_not_ask_again(client, visit):
-    page = visit(client)
-    asked = []
-    page.on("request", lambda request: request.method == "POST" and asked.append(request))
+    page = visit(client.url)
     assert ask(page, QUESTION) == "Norvik Shipping"
     page.locator(".quote").click()
     assert page.inner_text("mark") == "Norvik Shipping acquired Halden Steel."
     assert page.inner_text("blockquote").startswith("Prices 📈 again.")
     page.go_back()
-    assert (page.inner_text("#answer"), len(asked)) == ("Norvik Shipping", 1)
+    assert page.inner_text("#answer") == "Norvik Shipping"
+    sent = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
+    assert sum("/api/ask" in address for address in sent) == 1
 
     assert ask(page, "Who acquired Carver Foods?") == "The documents do not say."
     page.get_by_label("Your question").fill("?")
@@ -108,7 +108,7 @@ def test_a_quote_opens_marked_in_its_document_and_back_does_not_ask_again(client
 
 
 def test_a_pdfs_quote_is_marked_on_its_page(client, visit):
-    page = visit(client)
+    page = visit(client.url)
     page.set_viewport_size({"width": 400, "height": 800})
     assert ask(page, "Who invested in Pellam Ports?") == "Ostra Marine"
     page.locator(".quote").click()
@@ -120,7 +120,7 @@ def test_a_pdfs_quote_is_marked_on_its_page(client, visit):
 
 
 def test_entities_and_the_explorer_lead_to_documents(client, visit):
-    page = visit(client, "#view=entities&find=societe")
+    page = visit(client.url, "#view=entities&find=societe")
     page.locator(".rows a").click()
     assert page.inner_text("mark") == "Société Générale"
     page.get_by_role("link", name="Explore its").click()
@@ -131,7 +131,7 @@ def test_entities_and_the_explorer_lead_to_documents(client, visit):
 
 
 def test_markup_stays_text_in_every_view(client, visit):
-    page = visit(client, "#view=search&q=Orlane+hired+" + MARKUP)
+    page = visit(client.url, "#view=search&q=Orlane+hired+" + MARKUP)
     page.locator(".card a", has_text=MARKUP).click()
     assert page.inner_text(".document mark") == f"Orlane hired {MARKUP} Lund."
     assert page.locator("img").count() == 0

@@ -42,7 +42,7 @@ def test_twenty_clients_get_the_answers_of_one_while_documents_are_read(local_gr
 
         def start_while_no_write_can_land():
             client = stack.enter_context(serving(local_graph, docs))
-            page = visit(client, "#q=Who acquired Carver Foods?")
+            page = visit(client.url, "#q=Who acquired Carver Foods?")
             assert page.inner_text("#answer") == "Nothing found so far."
             page.get_by_text("Reading documents: 0 of 5.").wait_for()
             return client, page

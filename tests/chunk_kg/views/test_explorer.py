@@ -16,13 +16,13 @@ DRAWING = "document.getElementById('graph')._cyreg.cy"
 
 
 @pytest.fixture
-def explored(local_graph, tmp_path, open_page):
+def explored(local_graph, tmp_path, visit):
     """Add texts to the graph and open its page."""
 
     def open_texts(texts, dates=None, entity=None, **options):
         add_texts(local_graph, texts, dates, **options)
         explore(local_graph, tmp_path / "graph.html", entity)
-        return open_page(tmp_path / "graph.html")
+        return visit((tmp_path / "graph.html").as_uri())
 
     return open_texts
 
@@ -109,7 +109,10 @@ def test_names_match_without_accents_or_stops_and_by_alias(local_graph, explored
         assert page.inner_text("#status").startswith(f"{count} fact"), typed
 
 
-def test_typing_lays_the_graph_out_once(page):
+def test_typing_lays_the_graph_out_once(local_graph, tmp_path, open_page):
+    add_texts(local_graph, TEXTS, DATES)
+    explore(local_graph, tmp_path / "graph.html")
+    page = open_page(tmp_path / "graph.html")  # A page of its own, whose clock can be stopped.
     page.clock.install(time=0)
     page.clock.pause_at(3600)
     count = "({ layout }) => (layouts += layout.options.name === 'cose')"
@@ -128,7 +131,7 @@ class Inferring(RuleExtractor):
 
 
 def test_causes_are_found_by_their_entity_and_say_if_they_are_inferred(
-    local_graph, tmp_path, explored, open_page
+    local_graph, tmp_path, explored, visit
 ):
     text = (
         "# Norvik Shipping\n\nNorvik Shipping sued Halden.\n\nRates rose because storms delayed sailings.\n\n"
@@ -140,7 +143,7 @@ def test_causes_are_found_by_their_entity_and_say_if_they_are_inferred(
     assert page.inner_text("#causes a") == "the harvest failed. caused Sales fell"
 
     explore(local_graph, tmp_path / "norvik.html", "Norvik Shipping", hops=1)
-    page = open_page(tmp_path / "norvik.html")
+    page = visit((tmp_path / "norvik.html").as_uri())
     choose(page, "Causes (1)")
     choose(page, "inferred, not stated")
     assert page.locator("mark").all_text_contents() == ["Rates rose", "storms delayed sailings."]
