@@ -5,10 +5,11 @@ import { counted, typeWords } from "words";
 
 const MOST_NODES = 250;
 const MOST_LABELLED_EDGES = 60;
-const READABLE = { wide: 24, narrow: 5, edgesForEachNode: 1.25, verbLetters: 24 };
+const READABLE = { wide: 24, narrow: 5, edgesForEachNode: 1.25, edgesOfOneNode: 8, verbLetters: 24 };
 const LARGEST_ZOOM = 1.2;
 const SPREADING_ROUNDS = 10;
-const ARROW_ROOM = 34;
+const ARROW_ROOM = 30;
+const NEIGHBOUR_ROOM = 10;
 
 const STYLE = [
   {
@@ -45,10 +46,11 @@ const endsOf = ({ subject, object, type }) =>
 // Whether every label would fit.
 export function isReadableAsDrawing(facts) {
   const nodes = new Set(facts.flatMap(endsOf)).size;
-  const edges = new Set(facts.map((fact) => fact.edge)).size;
+  const edges = [...new Map(facts.map((fact) => [fact.edge, fact])).values()];
   return (
     nodes <= (innerWidth < 600 ? READABLE.narrow : READABLE.wide) &&
-    edges <= READABLE.edgesForEachNode * nodes &&
+    edges.length <= READABLE.edgesForEachNode * nodes &&
+    groups(edges, endsOf).every(([, own]) => own.length <= READABLE.edgesOfOneNode) &&
     facts.every((fact) => fact.type.length <= READABLE.verbLetters)
   );
 }
@@ -127,10 +129,13 @@ export class Drawing {
         const length = Math.hypot(across, down) || 1;
         const inside = (end) =>
           (length / 2) * Math.min(end.outerWidth() / Math.abs(across), end.outerHeight() / Math.abs(down));
-        const push = (inside(from) + inside(to) + edge.data("room") + ARROW_ROOM - length) / length / 2;
+        // Around a busy node, labels need distance to clear each other.
+        const crowd = NEIGHBOUR_ROOM * Math.min(Math.max(from.degree(), to.degree()) - 1, 20);
+        const push = (inside(from) + inside(to) + edge.data("room") + ARROW_ROOM + crowd - length) / length;
         if (push <= 0 || !Number.isFinite(push)) continue;
-        from.shift({ x: -across * push, y: -down * push });
-        to.shift({ x: across * push, y: down * push });
+        // The busier end stays, amid its neighbours.
+        const [moved, sign] = from.degree() < to.degree() ? [from, -1] : [to, 1];
+        moved.shift({ x: sign * across * push, y: sign * down * push });
       }
     }
   }
