@@ -97,6 +97,8 @@ def _model_labelled(data: Path) -> Iterator[Labelled]:
         name: [row["text"] for row in read_rows(data / f"{file}.jsonl.gz")] for name, file in files.items()
     }
     texts["redocred"] = [" ".join(words) for document in documents for words in document["sents"]]
+    passages = read_rows(data.parent / "ask" / "hotpotqa" / "passages.jsonl.gz")
+    texts["hotpotqa"] = [row.get("text") or " ".join(map(str.strip, row["sentences"])) for row in passages]
     sentences = {
         (name, fingerprint(sentence.text)): sentence.text
         for name, own in texts.items()
