@@ -21,14 +21,18 @@ class FactVerifier(Entailment):
     def __init__(self, model: str, device: str | None) -> None:
         # Uncached, so that a document's facts follow from it alone.
         super().__init__(model, device, cached=False, max_tokens=MOST_TOKENS)
+        self._plain = Entailment(model, device, cached=False, max_tokens=MOST_TOKENS)
 
     def _load(self) -> tuple[Any, Any]:
         tokenizer, model = super()._load()
         return tokenizer, _adapted(model)
 
     def log_odds(self, candidates: Sequence[Candidate]) -> NDArray[np.float32]:
-        scores = self.probabilities(list(map(as_pair, candidates)))
-        return np.asarray(np.log(scores[:, 0] + 1e-9) - np.log(scores[:, 1:].sum(axis=1) + 1e-9))
+        """The adapter learned from triggers. For an LLM's fact without one, the plain model has a vote."""
+        odds = _log_odds(self, candidates)
+        if rows := [row for row, each in enumerate(candidates) if each.trigger not in each.reading.triggers]:
+            odds[rows] = (odds[rows] + _log_odds(self._plain, [candidates[row] for row in rows])) / 2
+        return odds
 
     def scores(self, candidates: Sequence[Candidate], priors: Sequence[float]) -> NDArray[np.float64]:
         """What a confidence rests on. The model sees only stand-ins, so the names' fit is a third score."""
@@ -42,6 +46,11 @@ class FactVerifier(Entailment):
         calibration = load_part("calibration")
         scores = self.scores(candidates, priors)
         return [round(p, 3) for p in expit(scores @ calibration["weights"] + calibration["bias"]).tolist()]
+
+
+def _log_odds(model: Entailment, candidates: Sequence[Candidate]) -> NDArray[np.float32]:
+    scores = model.probabilities(list(map(as_pair, candidates)))
+    return np.asarray(np.log(scores[:, 0] + 1e-9) - np.log(scores[:, 1:].sum(axis=1) + 1e-9))
 
 
 def shorten_positions(model: Any) -> None:
