@@ -138,6 +138,10 @@ def test_nobody_gets_anothers_title(extract):
     assert [fact.subject for fact in facts if fact.role == "chair"] == [P]
 
 
+def test_what_a_product_is_based_on_is_no_party(extract):
+    assert extract(f"{A} sells Linux-based servers.").facts == ()
+
+
 def test_a_resignation_does_not_date_the_role(extract):
     facts = extract(f"{P} will step down as chair of {A}, effective May 4, 2022.").facts
     dates = {fact.type: fact.event_date for fact in facts}

@@ -146,6 +146,8 @@ class NameFinder:
             shares = np.eye(len(KINDS))[KINDS.index("other")]
         elif self._layer and not _is_beyond_doubt(span, shares):
             odds = np.exp(self._layer["weights"] @ name_features(span, tags) + self._layer["bias"])
+            if sentence.at(span[-1]).endswith("-based"):  # It follows a place or a thing.
+                odds[[_ORGANIZATION, _PERSON]] = 0
             shares = odds[: len(KINDS)] / odds.sum()
         return dict(zip(KINDS, shares.tolist(), strict=True))
 

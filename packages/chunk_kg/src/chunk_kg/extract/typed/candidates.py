@@ -119,7 +119,12 @@ def _role_fillers(reading: Reading, type_: RelationType) -> Iterator[tuple[Names
 
 
 def _fitting(reading: Reading, kinds: Sequence[Kind]) -> list[Names]:
-    lists = (tuple(name for name in names if name.fit(kinds) >= _LEAST_FIT) for names in reading.lists)
+    def fits(name: Mention) -> bool:
+        # Whoever sells "Linux-based servers" does not make Linux.
+        only_describes = "place" not in kinds and reading.sentence.at(name.last).endswith("-based")
+        return name.fit(kinds) >= _LEAST_FIT and not only_describes
+
+    lists = (tuple(filter(fits, names)) for names in reading.lists)
     return list(filter(None, lists))
 
 
