@@ -1,7 +1,8 @@
 """A data set in memory. A *pair* is a query with one sentence of its post; pairs lie in one flat array."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Literal, Self
 import numpy as np
 
 from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, members, owners, starts_of
+from evidence_gnn.data.criteria import Checklist
+from evidence_gnn.data.sections import Section, find_sections
 from evidence_gnn.data.structure import find_lead_ins
 from evigraph_common import limits
 from evigraph_common.errors import InputError
@@ -20,6 +23,8 @@ STANCE_NAMES: dict[int, Literal["supports", "contradicts"]] = {
     SUPPORTS: "supports",
     CONTRADICTS: "contradicts",
 }
+
+_QUESTION = re.compile(r"\?\s*$|^(who|what|which|when|where|why|how)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,19 @@ class Posts:
         return np.fromiter(chain.from_iterable(found), np.int64)
 
     @cached_property
+    def sections(self) -> list[Section]:
+        found = (find_sections(self.sentences[start:end]) for start, end in pairwise(self.starts))
+        return list(chain.from_iterable(found))
+
+    @property
+    def headings(self) -> list[str]:
+        return [section.heading for section in self.sections]
+
+    @cached_property
+    def is_heading(self) -> Bools:
+        return np.array([section.is_heading for section in self.sections], bool)
+
+    @cached_property
     def groups(self) -> Ints:
         """One number for posts with the same text, which no split may separate."""
         seen: dict[str, int] = {}
@@ -111,6 +129,7 @@ class Dataset:
         given_scores: By pair, the user's own first stage; minus infinity where the sentence is no
             candidate.
         source: The folder, for messages.
+        examples: By criterion id, the checklist's example sentences.
     """
 
     posts: Posts
@@ -123,6 +142,7 @@ class Dataset:
     gold: Bools
     given_scores: Floats | None = None
     source: Path | None = None
+    examples: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def unlabelled(cls, posts: Posts, criteria: dict[str, str], queries: Ints | None = None) -> Self:
@@ -130,7 +150,7 @@ class Dataset:
 
         Args:
             posts: The sentences.
-            criteria: Texts by id.
+            criteria: Texts by id. A `Checklist` brings its examples.
             queries: Rows of (post, criterion), by their places; by default, every combination.
 
         Returns:
@@ -157,7 +177,13 @@ class Dataset:
             reviewed=np.zeros(len(post), bool),
             stance=np.full(len(post), NO_STANCE),
             gold=np.zeros(lengths[post].sum(), bool),
+            examples=criteria.examples if isinstance(criteria, Checklist) else {},
         )
+
+    @property
+    def checklist(self) -> Checklist:
+        """The criteria's texts by id, with their examples."""
+        return Checklist(dict(zip(self.criterion_ids, self.criteria, strict=True)), self.examples)
 
     def __len__(self) -> int:
         return len(self.post)
@@ -189,16 +215,37 @@ class Dataset:
         """
         queries = np.arange(len(self))[chosen]
         posts, post = np.unique(self.post[queries], return_inverse=True)
+        return replace(self._with_queries(queries), posts=self.posts.select(posts), post=post)
+
+    def _with_queries(self, queries: Ints) -> Self:
         pairs = members(self.pair_starts, queries)
         return replace(
             self,
-            posts=self.posts.select(posts),
-            post=post,
+            post=self.post[queries],
             criterion=self.criterion[queries],
             reviewed=self.reviewed[queries],
             stance=self.stance[queries],
             gold=self.gold[pairs],
             given_scores=None if self.given_scores is None else self.given_scores[pairs],
+        )
+
+    def with_criteria(self, criteria: Ints) -> Self:
+        """Shorten the checklist.
+
+        Args:
+            criteria: The places of the criteria to keep, in rising order.
+
+        Returns:
+            Their queries. Unlike `select`, it keeps every post.
+        """
+        queries = np.flatnonzero(np.isin(self.criterion, criteria))
+        ids = [self.criterion_ids[criterion] for criterion in criteria]
+        return replace(
+            self._with_queries(queries),
+            criterion_ids=ids,
+            criteria=[self.criteria[criterion] for criterion in criteria],
+            criterion=np.searchsorted(criteria, self.criterion[queries]),
+            examples={name: self.examples[name] for name in ids if name in self.examples},
         )
 
     def only_reviewed(self) -> Self:
@@ -238,6 +285,16 @@ class Dataset:
     def has_evidence(self) -> Bools:
         """By query: whether any sentence is evidence."""
         return self.gold_counts > 0
+
+    @property
+    def is_question(self) -> Bools:
+        """By query: whether its criterion is a question, and no statement."""
+        return np.array([bool(_QUESTION.search(text)) for text in self.criteria], bool)[self.criterion]
+
+    @property
+    def has_examples(self) -> Bools:
+        """By query: whether the checklist gives examples for its criterion."""
+        return np.array([name in self.examples for name in self.criterion_ids], bool)[self.criterion]
 
     @property
     def groups(self) -> Ints:

@@ -42,7 +42,8 @@ def read_documents(paths: Sequence[StrPath], ids: Sequence[str], sentence_rule: 
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    return PurePosixPath(name.replace("\\", "/").casefold()).parts
+    """Without spaces at their ends, which a table's cell cannot keep."""
+    return tuple(part.strip() for part in PurePosixPath(name.replace("\\", "/").casefold()).parts)
 
 
 def _documents_called(name: str, ids: Sequence[str]) -> list[str]:
@@ -51,7 +52,8 @@ def _documents_called(name: str, ids: Sequence[str]) -> list[str]:
 
     def shared(post_id: str) -> int:
         *folders, file = _parts(post_id)
-        if not wanted or wanted[-1] not in (file, PurePosixPath(file.removesuffix(".gz")).stem):
+        stem = PurePosixPath(file.removesuffix(".gz")).stem
+        if not wanted or wanted[-1] not in (file, stem.strip()):
             return 0
         same = [a == b for a, b in zip(reversed(folders), reversed(wanted[:-1]), strict=False)]
         return 1 + [*same, False].index(False)

@@ -10,7 +10,7 @@ _FIRST_ITEM = re.compile(r"\(?[aAiI1][.)]")
 _COUNTERS = (("1", r"\d+"), ("i", r"\b[ivx]+\b"), ("a", r"\b[a-hj-z]\b"), ("A", r"[A-Z]"))
 
 
-def _list_style(sentence: str) -> str | None:
+def list_style(sentence: str) -> str | None:
     """What the markers of one list share: `(a)` for `(c)`, `1.1` for `4.2`."""
     marker = LIST_MARKER.match(sentence + " ")
     if not marker:
@@ -26,7 +26,7 @@ def find_lead_ins(sentences: Sequence[str]) -> list[int]:
     lead_ins = [PAD] * len(sentences)
     open_lists: dict[str, int] = {}  # By style, from the outermost list to the innermost.
     for sid in range(1, len(sentences)):
-        before, style = sentences[sid - 1].rstrip(), _list_style(sentences[sid])
+        before, style = sentences[sid - 1].rstrip(), list_style(sentences[sid])
         # Word keeps bullets and numbers out of the text, which leaves only the punctuation to go by.
         if style is None and before.endswith((":", ";", "; and", "; or")):
             style = ""

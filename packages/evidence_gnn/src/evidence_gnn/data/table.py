@@ -13,7 +13,9 @@ from evigraph_common.files import StrPath, parse_json
 from evigraph_common.ids import MISSING, IdRegistry
 from evigraph_common.tables import LINE, read_table
 
-_LIST_COLUMNS = {"sentences", "pages"}
+_LIST_COLUMNS = {"sentences", "pages", "offsets", "examples"}
+_FLAGS = {"1": 1, "0": 0, "true": 1, "false": 0, "yes": 1, "no": 0}
+_TICKS = {"y": 1, "n": 0, "x": 1, "✓": 1, "✔": 1}
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,11 @@ class Table:
 
     def flags(self, name: str) -> Ints:
         """1, 0, or `PAD` for an empty cell."""
-        return self.choices(name, {"1": 1, "0": 0, "true": 1, "false": 0, "yes": 1, "no": 0}, PAD)
+        return self.choices(name, _FLAGS, PAD)
+
+    def ticks(self, name: str) -> Ints:
+        """As `flags`, for a column in which a person ticks rows off."""
+        return self.choices(name, _FLAGS | _TICKS, PAD)
 
     def lists(self, name: str) -> list[list[str] | None]:
         """A column of lists, which flat formats hold as JSON."""
