@@ -32,7 +32,9 @@ def assert_same(predictions, path):
         assert len(prediction.ranking) == len(stored["ranking"])
         # The encoders run in bfloat16 on some processors and in float32 on others.
         assert prediction.p_evidence == pytest.approx(stored["p_evidence"], abs=0.05)
-        quotes = [evidence.model_dump() | {"p": 0} for evidence in prediction.evidence]
+        quotes = [
+            evidence.model_dump(exclude={"section", "context"}) | {"p": 0} for evidence in prediction.evidence
+        ]
         assert quotes[:1] == [evidence | {"p": 0} for evidence in stored["evidence"][:1]]
 
 
@@ -99,7 +101,9 @@ def test_the_first_rule_imports_what_the_first_release_did(counted, run_cli):
     options = "--criteria", "text/criteria.csv", "--labels", "found.csv", "--sentence-rule", "1"
     run_cli(main, "import", "files", "documents", *options, "--out", "again")
     for table in ("posts.jsonl", "labels.jsonl"):
-        assert read_lines(counted / "again" / table) == read_lines(counted / "imported" / table)
+        lines = read_lines(counted / "again" / table)
+        released_fields = [{name: value for name, value in line.items() if name != "offsets"} for line in lines]
+        assert released_fields == read_lines(counted / "imported" / table)
 
 
 @pytest.mark.parametrize("labels", ["found.csv", "imported/labels.jsonl", "loose.jsonl"])

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, Field
 
 from evidence_gnn.data.arrays import PAD, Ints
 from evidence_gnn.data.candidates import apply_candidates, posts_of_candidates, read_candidates
+from evidence_gnn.data.criteria import criteria_table, read_criteria
 from evidence_gnn.data.dataset import STANCE_NAMES, Dataset, Posts
 from evidence_gnn.data.labels import apply_labels, read_labels
 from evidence_gnn.data.table import Table
@@ -24,13 +25,14 @@ from evigraph_common.text.sentences import FIRST_RULE, NEWEST_RULE, split_senten
 
 logger = logging.getLogger(__name__)
 
-DATASET_FORMAT = Format("evidence-dataset", 2)
+DATASET_FORMAT = Format("evidence-dataset", 3)
 DATASET_MARKER = "dataset.json"
 """Only an import writes it. A folder of tables without it is a data set too."""
 
 _QUERY = ("post_id", "criterion_id")
 _RULES = {str(rule): rule for rule in range(FIRST_RULE, NEWEST_RULE + 1)}
 _LONG_SENTENCE = 1000
+_NUMBERED = {"pages": "a page", "offsets": "an offset"}
 
 
 class _Marker(Schema):
@@ -67,6 +69,7 @@ def load_dataset(folder: StrPath, *, labels: bool = True) -> Dataset:
         posts = posts_of_candidates(candidates)
     else:
         raise InputError("has no posts table, such as posts.csv or posts.jsonl", folder)
+    criteria: dict[str, str]
     if paths["criteria"]:
         criteria = read_criteria(paths["criteria"])
     elif candidates:
@@ -100,7 +103,7 @@ def _queries(table: Table, posts: Posts, criteria: Mapping[str, str]) -> Ints:
 
 def read_posts(path: StrPath, imported_by_rule: int | None = None) -> Posts:
     """A `text` is split by the first rule unless another is named, because sids elsewhere may count by it."""
-    table = Table.read(path, ["post_id"], ["text", "sentences", "pages", "sentence_rule"])
+    table = Table.read(path, ["post_id"], ["text", "sentences", *_NUMBERED, "sentence_rule"])
     if not len(table):
         raise InputError("has no posts", path)
     if "text" not in table and "sentences" not in table:
@@ -129,51 +132,28 @@ def read_posts(path: StrPath, imported_by_rule: int | None = None) -> Posts:
             NEWEST_RULE,
         )
     posts = Posts.from_sentences(table["post_id"], sentences)
-    return replace(posts, pages=_pages(table, sentences), sentence_rule=max(rules))
+    pages, offsets = (_by_sentence(table, name, sentences) for name in _NUMBERED)
+    return replace(posts, pages=pages, offsets=offsets, sentence_rule=max(rules))
 
 
-def _pages(table: Table, sentences: list[list[str]]) -> Ints:
-    pages = [given or [""] * len(post) for given, post in zip(table.lists("pages"), sentences, strict=True)]
-    uneven = [len(given) != len(post) for given, post in zip(pages, sentences, strict=True)]
-    table.refuse(uneven, "needs a page for each sentence")
-    return np.array([int(page) if page.isdecimal() else PAD for post in pages for page in post], np.int64)
-
-
-def read_criteria(path: StrPath) -> dict[str, str]:
-    """Read a checklist.
-
-    Args:
-        path: A table with `text` and, optionally, `criterion_id`.
-
-    Returns:
-        Texts by id. Without an id column, each criterion's text is its id.
-
-    Raises:
-        InputError: The table is unreadable or empty, lacks a text or an id, or repeats an id.
-    """
-    table = Table.read(path, ["text"], ["criterion_id"])
-    if not len(table):
-        raise InputError("has no criteria", path)
-    if "criterion_id" not in table:
-        table = table.with_column("criterion_id", table["text"])
-    table.refuse(table["criterion_id"].is_null(), "has no criterion_id")
-    table.refuse_repeats("criterion_id")
-    return dict(zip(table["criterion_id"], table["text"], strict=True))
+def _by_sentence(table: Table, name: str, sentences: list[list[str]]) -> Ints:
+    """A column that lists a whole number for each sentence; `PAD` for a post without that list."""
+    lists = [given or [""] * len(post) for given, post in zip(table.lists(name), sentences, strict=True)]
+    uneven = [len(given) != len(post) for given, post in zip(lists, sentences, strict=True)]
+    table.refuse(uneven, f"needs {_NUMBERED[name]} for each sentence")
+    return np.array([int(item) if item.isdecimal() else PAD for post in lists for item in post], np.int64)
 
 
 def posts_table(posts: Posts) -> pl.DataFrame:
     sentences = pl.Series("sentences", [posts[post] for post in range(len(posts))], pl.List(pl.String))
-    table = pl.DataFrame([pl.Series("post_id", posts.ids), sentences])
-    if (posts.pages == PAD).all():
-        return table
-    pages = [posts.pages[start:end].tolist() for start, end in pairwise(posts.starts)]
-    return table.with_columns(
-        pl.Series("pages", [None if PAD in post else post for post in pages], pl.List(pl.Int64))
-    )
-
-
-def criteria_table(criteria: Mapping[str, str]) -> pl.DataFrame:
-    return pl.DataFrame({"criterion_id": list(criteria), "text": list(criteria.values())})
+    columns = [pl.Series("post_id", posts.ids), sentences]
+    for name, numbers in {"pages": posts.pages, "offsets": posts.offsets}.items():
+        if (numbers != PAD).any():
+            lists = [numbers[start:end].tolist() for start, end in pairwise(posts.starts)]
+            columns.append(
+                pl.Series(name, [None if PAD in post else post for post in lists], pl.List(pl.Int64))
+            )
+    return pl.DataFrame(columns)
 
 
 def dataset_tables(dataset: Dataset) -> dict[str, pl.DataFrame]:
@@ -181,7 +161,7 @@ def dataset_tables(dataset: Dataset) -> dict[str, pl.DataFrame]:
     queries = pl.DataFrame(dataset.keys(), schema=_QUERY, orient="row")
     tables = {
         "posts": posts_table(dataset.posts),
-        "criteria": criteria_table(dict(zip(dataset.criterion_ids, dataset.criteria, strict=True))),
+        "criteria": criteria_table(dataset.checklist),
         "queries": queries,
     }
 
