@@ -6,19 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
+from evidence_gnn.data.criteria import criteria_table, read_criteria
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.documents import find_documents, read_documents, resolve_names
-from evidence_gnn.data.importers import contractnli, redsm5, wikiqa
+from evidence_gnn.data.importers import contractnli, cuad, redsm5, wikiqa
 from evidence_gnn.data.importers.label_sids import place_by_quotes
 from evidence_gnn.data.labels import UnmatchedQuote, apply_labels, read_labels
-from evidence_gnn.data.loading import (
-    DATASET_FORMAT,
-    DATASET_MARKER,
-    criteria_table,
-    dataset_tables,
-    posts_table,
-    read_criteria,
-)
+from evidence_gnn.data.loading import DATASET_FORMAT, DATASET_MARKER, dataset_tables, posts_table
 from evigraph_common.documents import find_files
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
@@ -27,7 +21,13 @@ from evigraph_common.schemas import Schema
 from evigraph_common.tables import write_table
 from evigraph_common.text.sentences import NEWEST_RULE
 
-_FORMATS = {"contractnli": contractnli.SUFFIXES, "wikiqa": wikiqa.SUFFIXES, "redsm5": redsm5.SUFFIXES}
+_FORMATS = {
+    "contractnli": contractnli.SUFFIXES,
+    "cuad": cuad.SUFFIXES,
+    "wikiqa": wikiqa.SUFFIXES,
+    "redsm5": redsm5.SUFFIXES,
+}
+_READERS = {"contractnli": contractnli.read, "cuad": cuad.read, "wikiqa": wikiqa.read}
 _TABLES = ("posts", "criteria", "queries", "labels")
 
 
@@ -47,7 +47,7 @@ def import_dataset(source_format: str, paths: Iterable[StrPath], out: StrPath) -
     """Convert a public data set.
 
     Args:
-        source_format: `contractnli`, `wikiqa` or `redsm5`.
+        source_format: `contractnli`, `cuad`, `wikiqa` or `redsm5`.
         paths: Its files, or folders of them.
         out: The folder to write the tables in.
 
@@ -65,7 +65,7 @@ def import_dataset(source_format: str, paths: Iterable[StrPath], out: StrPath) -
     if source_format == "redsm5":
         dataset, unmatched = redsm5.read(files)
     else:
-        dataset = (contractnli if source_format == "contractnli" else wikiqa).read(files)
+        dataset = _READERS[source_format](files)
     _write(out, dataset_tables(dataset.select(dataset.reviewed)), source_format, dataset.posts.sentence_rule)
     return Imported(counts=dataset.counts(), unmatched_quotes=unmatched)
 
@@ -82,10 +82,10 @@ def import_files(
 
     Args:
         paths: Documents, or folders of them.
-        criteria: A table with `text` and, optionally, `criterion_id`.
+        criteria: A table with `text` and, optionally, `criterion_id` and `examples`.
         out: The folder to write the tables in.
         labels: A table with `post_id`, `criterion_id` and `quote`. A workbook that `predict` or `find`
-            wrote serves, with or without corrections.
+            wrote serves; where its `reviewed` column is filled in, only those queries count.
         sentence_rule: How to split the documents; by default, by the newest rule.
 
     Returns:
@@ -110,6 +110,9 @@ def import_files(
         labelled = place_by_quotes(resolve_names(labelled, ids, checklist), dataset.posts, path_of)
         dataset, unmatched = apply_labels(dataset, labelled, listed=False)
         tables["labels"] = _labels_table(dataset, unmatched)
+        if labelled["reviewed"].is_not_null().any():
+            # Without this column, a post in the labels would count as reviewed for every criterion.
+            tables["labels"] = tables["labels"].with_columns(reviewed=True)
     _write(out, tables, "files", sentence_rule)
     return Imported(counts=dataset.counts(), unmatched_quotes=unmatched)
 
