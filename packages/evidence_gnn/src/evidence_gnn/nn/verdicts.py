@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints
+from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, ratio
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,15 @@ class Verdicts:
     def chosen(self) -> Ints:
         """`sids`, with `PAD` for those not chosen."""
         return np.where(np.arange(self.sids.shape[1]) < self.count[:, None], self.sids, PAD)
+
+    @property
+    def expected_precision(self) -> float:
+        """The mean probability of the chosen sentences."""
+        chosen = self.chosen != PAD
+        return float(ratio(self.p[chosen].sum(), chosen.sum()))
+
+    def select(self, queries: Bools) -> Self:
+        return type(self)(self.sids[queries], self.p[queries], self.p_evidence[queries], self.count[queries])
 
     def with_fixed_k(self, k: int) -> Self:
         """The best `k` of every query that passed the gate."""

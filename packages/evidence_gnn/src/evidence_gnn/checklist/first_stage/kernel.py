@@ -66,10 +66,10 @@ class KernelVectorizer(StoredPart):
     def points(self, posts: Posts, embeddings: Floats) -> KernelPoints:
         phrases = self.phrases.vectors(count_phrases(posts.sentences))
         stems = self.stems.vectors(count_stems(posts.sentences))
-        return KernelPoints(unit_rows(phrases + _context(posts) @ phrases), stems, embeddings)
+        return KernelPoints(unit_rows(phrases + context_weights(posts) @ phrases), stems, embeddings)
 
 
-def _context(posts: Posts) -> sparse.csr_array:
+def context_weights(posts: Posts) -> sparse.csr_array:
     """`[sentences, sentences]`: how much each takes from its lead-in, its items and its neighbours."""
 
     def links(readers: Ints, sources: Ints) -> sparse.csr_array:

@@ -10,11 +10,13 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from evidence_gnn.data.arrays import Floats, Ints
+from evidence_gnn.general import words
 from evidence_gnn.weights.storage import Arrays, StoredPart
 from evigraph_common.text.stems import prefix_stem
 
 _BUCKETS = 2**22
 _STEM_LETTERS = 5
+_CONTENT_LETTERS = 6
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -40,6 +42,11 @@ def count_stems(texts: Sequence[str]) -> sparse.csr_array:
     return _count(texts, analyzer=_stems)
 
 
+def count_content_stems(texts: Sequence[str]) -> sparse.csr_array:
+    """Without the commonest words of English, which a small folder is too small to tell from rare ones."""
+    return _count(texts, analyzer=lambda text: [stem[:_CONTENT_LETTERS] for stem in words.stems(text)])
+
+
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     return sparse.diags_array(1 / np.maximum(lengths, 1e-12)) @ matrix
@@ -53,10 +60,13 @@ class TfIdf(StoredPart):
     idf: Floats
 
     @classmethod
-    def fit(cls, counts: sparse.csr_array) -> Self:
+    def fit(cls, counts: sparse.csr_array, most: int | None = None) -> Self:
+        """Keeps the `most` commonest terms."""
         terms, texts = np.unique(counts.indices, return_counts=True)
-        idf = 1 + np.log((1 + counts.shape[0]) / (1 + texts))
-        return cls(terms[texts > 1].astype(np.int32), idf[texts > 1].astype(np.float32))
+        commonest = np.sort(np.argsort(-texts, kind="stable")[:most])
+        kept = commonest[texts[commonest] > 1]
+        idf = 1 + np.log((1 + counts.shape[0]) / (1 + texts[kept]))
+        return cls(terms[kept].astype(np.int32), idf.astype(np.float32))
 
     def vectors(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Rows of unit length, with a column for each of `terms`."""

@@ -15,7 +15,8 @@ from evidence_gnn.nn.graphs import Graphs, NodeEmbeddings
 
 # A sentence competes for a node with its neighbour's, lead-in's or item's logit, less this.
 _PULL_COST = 2.0
-_MOST_SCORER_FEATURES = 32
+_NEARBY = (-2, -1, 1, 2)
+_UNLIKELY = -12.0
 
 
 class QueryGraphs(NamedTuple):
@@ -26,7 +27,7 @@ class QueryGraphs(NamedTuple):
 
 
 def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> QueryGraphs:
-    pairs = _choose_nodes(dataset, scores.logit, config)
+    pairs = choose_nodes(dataset, scores.logit, config)
     mask, logit = pairs != PAD, take(scores.logit, pairs)
     sentences = take(dataset.pair_sentence, pairs, PAD)
     columns: dict[str, Floats] = {}
@@ -36,11 +37,13 @@ def assemble_graphs(dataset: Dataset, scores: Scores, config: GraphConfig) -> Qu
         columns |= {"logit": logit, "probability": expit(logit), "gap_to_top": logit[:, :1] - logit}
         columns |= _named(SIGNALS, take(scores.signals, pairs))
     if "context" in config.features:
-        scorer_outputs = take(scores.scorer_outputs[:, :_MOST_SCORER_FEATURES], sentences)
+        scorer_outputs = take(scores.scorer_outputs, sentences)
         columns |= _named(
             tuple(f"criterion_{index}" for index in range(scorer_outputs.shape[2])), scorer_outputs
         )
-        columns |= {name: take(values, sentences) for name, values in _sentence_features(dataset).items()}
+        columns |= {name: take(values, sentences) for name, values in sentence_features(dataset).items()}
+    if "surroundings" in config.features:
+        columns |= _surroundings(dataset, scores, pairs)
     features = np.zeros((*mask.shape, len(columns)), np.float32)
     for index, values in enumerate(columns.values()):
         features[:, :, index] = values * mask
@@ -60,7 +63,7 @@ def _named(names: tuple[str, ...], features: Floats) -> dict[str, Floats]:
     return dict(zip(names, np.moveaxis(features, 2, 0), strict=True))
 
 
-def _choose_nodes(dataset: Dataset, logit: Floats, config: GraphConfig) -> Ints:
+def choose_nodes(dataset: Dataset, logit: Floats, config: GraphConfig) -> Ints:
     """`[Q, K]` pairs by falling logit, ties by sid."""
     priority = _with_neighbours(dataset, logit) if config.pull_neighbours else logit
     chosen = top_places(priority, dataset.pair_starts, config.top_k)
@@ -79,7 +82,22 @@ def _with_neighbours(dataset: Dataset, logit: Floats) -> Floats:
     return np.where(np.isfinite(logit), priority, -np.inf)
 
 
-def _sentence_features(dataset: Dataset) -> dict[str, Floats]:
+def _surroundings(dataset: Dataset, scores: Scores, pairs: Ints) -> dict[str, Floats]:
+    """What edges cannot bring, since it concerns sentences that may be no nodes, and other criteria."""
+    posts, sentences = dataset.posts, take(dataset.pair_sentence, pairs, PAD)
+    sids, lengths = dataset.sids_of(pairs), np.diff(dataset.pair_starts)[:, None]
+    columns = {}
+    for step in _NEARBY:
+        exists = (pairs != PAD) & (sids + step >= 0) & (sids + step < lengths)
+        nearby = take(scores.logit, np.where(exists, pairs + step, PAD), _UNLIKELY)
+        columns[f"logit_at_{step:+}"] = np.maximum(nearby, _UNLIKELY)
+    outputs = np.pad(take(scores.scorer_outputs, sentences), ((0, 0), (0, 0), (2, 0)), constant_values=-1)
+    best = np.sort(outputs, axis=2)
+    columns |= {"best_criterion": best[..., -1], "second_criterion": best[..., -2]}
+    return columns | {"is_heading": take(posts.is_heading.astype(np.float32), sentences)}
+
+
+def sentence_features(dataset: Dataset) -> dict[str, Floats]:
     posts = dataset.posts
     post_length = np.diff(posts.starts)[posts.owner]
     features = {
