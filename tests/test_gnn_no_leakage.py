@@ -9,7 +9,8 @@ import pytest
 
 import evidence_gnn
 from evidence_bench.synthetic import write_synthetic
-from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage
+from evidence_gnn.checklist.first_stage.routes import CriterionRoutes
+from evidence_gnn.checklist.first_stage.stage import FirstStage
 from evidence_gnn.checklist.graphs import assembly
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.cli import main

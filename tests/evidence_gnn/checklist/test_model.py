@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -113,6 +114,25 @@ def test_the_three_policies(planted_model, unseen):
     assert evidence_gnn.evaluate(low, unseen)["recall"] < 0.8 < evidence_gnn.evaluate(high, unseen)["recall"]
 
 
+def test_a_target_recall_says_what_it_costs(planted_model, unseen, caplog):
+    with caplog.at_level("INFO"):
+        predictions = planted_model[0].predict(unseen, Policy(target_recall=0.9))
+    p = [evidence.p for prediction in predictions for evidence in prediction.evidence]
+    assert f"0.9 gives {len(p)} quotes to read" in caplog.text
+    assert f"expected precision of {np.mean(p):.2f}. Without it" in caplog.text
+    assert np.mean(p) == pytest.approx(evidence_gnn.evaluate(predictions, unseen)["precision"], abs=0.15)
+
+
+def test_a_post_longer_than_any_in_training_counts_as_the_longest(contracts_model):
+    ranker = EvidenceModel.load(contracts_model).ranker
+    longest, seen = ranker.post_lengths[1], []
+    recorder = SimpleNamespace(logits=lambda graphs: seen.append(graphs) or ranker.ensemble.logits(graphs))
+    model = replace(EvidenceModel.load(contracts_model), ranker=replace(ranker, ensemble=recorder))
+    model.judge(Dataset.unlabelled(Posts.from_sentences("a", [["It is short."] * 900]), model.criteria))
+    assert np.isclose(seen[0].features, np.log(longest)).any()
+    assert not np.isclose(seen[0].features, np.log(900)).any()
+
+
 def test_a_loaded_model_and_a_retrained_one_predict_the_same(planted, planted_model, unseen):
     model, folder = planted_model
     dataset = evidence_gnn.load_dataset(planted)
@@ -187,3 +207,12 @@ def test_stance_is_learned_where_labels_have_it_and_else_entailed():
     }
     stances = judge_stances(Dataset.unlabelled(posts, criteria), [[0]] * 6, learned, Config())
     assert stances.tolist() == [CONTRADICTS, SUPPORTS, NO_STANCE, SUPPORTS, CONTRADICTS, NO_STANCE]
+
+
+def test_a_detail_that_the_criterion_leaves_open_is_no_contradiction():
+    posts = [
+        ["This Agreement shall be governed by the laws of the State of Delaware, not those of any other."]
+    ]
+    criteria = {"law": "The agreement is governed by the law of a named state or country."}
+    dataset = Dataset.unlabelled(Posts.from_sentences("a", posts), criteria)
+    assert judge_stances(dataset, [[0]], None, Config()).tolist() != [CONTRADICTS]

@@ -12,7 +12,7 @@ from evigraph_common.schemas import Schema, validate
 from evigraph_common.validators.leakage import assert_no_leakage
 
 EdgeType = Literal["semantic_knn", "adjacency", "full", "previous", "next", "lead_in", "item", "sibling"]
-FeatureGroup = Literal["embedding", "relative", "absolute", "context"]
+FeatureGroup = Literal["embedding", "relative", "absolute", "context", "surroundings"]
 
 
 class FirstStageConfig(Schema):
@@ -23,9 +23,15 @@ class FirstStageConfig(Schema):
     min_posts: int = Field(3, ge=2)
     """A criterion with evidence in this many posts gets a scorer of its own."""
     min_other_queries: int = Field(50, ge=0)
-    """With fewer queries that have evidence, the other criteria are left to the general model."""
+    """With fewer queries that have evidence, the other criteria are read as `find` reads them."""
+    scorer: Literal["kernel", "linear"] = "kernel"
+    """The kernel learns more from few labels. The linear scorer takes any number, and needs no encoder."""
     landmarks: int = Field(2200, ge=10)
     ridge: float = Field(0.5, gt=0)
+    fine_tune: bool = True
+    """Fine-tune the cross-encoder where `min_other_queries` is met and the criteria are questions."""
+    scorers_as_features: int = Field(32, ge=0)
+    """A node knows its sentence's scores on this many criteria, the commonest first."""
     shortlist: int = Field(20, ge=1, le=limits.EVIDENCE_CANDIDATES)
     """How many sentences of a query the cross-encoder reads; never fewer than `graph.top_k`."""
 
@@ -100,10 +106,17 @@ class Policy(Schema):
         return self
 
 
-_SOURCE_PRESET: dict[str, dict[str, Any]] = {
-    "first_stage": {"learn": False},
-    "graph": GraphConstructionConfig().model_dump(include={"features", "edge_types", "pull_neighbours"}),
-    "network": {"conditioned": False},
+_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "source": {
+        "first_stage": {"learn": False},
+        "graph": GraphConstructionConfig().model_dump(include={"features", "edge_types", "pull_neighbours"}),
+        "network": {"conditioned": False},
+    },
+    "large": {
+        "first_stage": {"scorer": "linear", "scorers_as_features": 64},
+        "graph": {"features": ("relative", "absolute", "context", "surroundings")},
+        "network": {"width": 64, "dropout": 0.3, "batch_size": 64, "tuning_share": 0.2},
+    },
 }
 
 
@@ -111,15 +124,15 @@ class Config(Schema):
     """Every setting of training, prediction and cross-validation.
 
     Attributes:
-        preset: `source` is the similarity graph on the cross-encoder's scores. Other settings override
-            a preset.
+        preset: `source` is the similarity graph on the cross-encoder's scores. `large` is for thousands of
+            labelled sentences, and has a linear first stage. Other settings override a preset.
         seed: For the splits and the networks.
         device: A torch device; by default, the best one here.
         folds: For `crossval` and `build`.
         calibration_share: Posts kept from all training, for the recall promise alone. At 0 the promise
             is cross-fitted.
-        entailment_model: For the stance where labels did not teach it. An empty name leaves that stance
-            out.
+        entailment_model: For the stance where labels did not teach it, which is given only if it is
+            sure. An empty name leaves that stance out.
         first_stage: How sentences are scored.
         graph: Which sentences become nodes, with what features and edges.
         network: The networks and their training.
@@ -127,7 +140,7 @@ class Config(Schema):
         grid: Values to try for settings of `network`. The inner split picks one combination.
     """
 
-    preset: Literal["default", "source"] = "default"
+    preset: Literal["default", "source", "large"] = "default"
     seed: int = Field(42, ge=0)
     device: str | None = None
     folds: int = Field(5, ge=2)
@@ -142,11 +155,11 @@ class Config(Schema):
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or given.get("preset") != "source":
+        if not isinstance(given, dict) or str(given.get("preset")) not in _PRESETS:
             return given
         return given | {
             part: settings | given.get(part, {})
-            for part, settings in _SOURCE_PRESET.items()
+            for part, settings in _PRESETS[given["preset"]].items()
             if isinstance(given.get(part, {}), dict)
         }
 

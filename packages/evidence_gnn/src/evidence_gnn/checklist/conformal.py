@@ -17,6 +17,9 @@ from evidence_gnn.nn.verdicts import Verdicts
 from evidence_gnn.weights.storage import StoredPart
 from evigraph_common.errors import InputError
 
+TARGET_RECALLS = (0.7, 0.8, 0.9)
+"""Those whose cost is reported."""
+
 
 @dataclass(frozen=True)
 class RecallCurve(StoredPart):
@@ -51,3 +54,18 @@ class RecallCurve(StoredPart):
                 f"calibrated on {self.posts} posts with evidence: label more, or raise graph.top_k"
             )
         return float(self.cutoffs[place])
+
+
+def describe_cost(dataset: Dataset, recall: float, at_target: Verdicts, tuned: Verdicts) -> str:
+    """The reading that a target recall takes, and its precision by the model's own probabilities."""
+
+    def cost(verdicts: Verdicts) -> str:
+        quotes = int(verdicts.count.sum())
+        if not quotes:
+            return "no quotes"
+        return (
+            f"{quotes:,} quotes to read ({quotes / len(dataset.posts):,.1f} a document), with an expected "
+            f"precision of {verdicts.expected_precision:.2f}"
+        )
+
+    return f"A target recall of {recall} gives {cost(at_target)}. Without it: {cost(tuned)}."

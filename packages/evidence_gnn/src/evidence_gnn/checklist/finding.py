@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 
 from evidence_gnn.checklist.model import EvidenceModel
-from evidence_gnn.checklist.predictions import Prediction, to_predictions
+from evidence_gnn.checklist.predictions import Prediction, to_predictions, untrained_bases
 from evidence_gnn.checklist.stance import judge_stances
 from evidence_gnn.checklist.untrained import judge_untrained
 from evidence_gnn.config import Config
-from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.data.criteria import Checklist
+from evidence_gnn.data.dataset import Dataset, criterion_key
 from evidence_gnn.data.documents import find_documents, read_documents
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -27,9 +28,10 @@ def find(
 
     Args:
         paths: Files, or folders of them.
-        criteria: One text, several, or texts by id; by default, those that `model` has learned.
-        model: A trained model, its folder, or `nda`; by default, the general model, which needs no
-            labels.
+        criteria: One text, several, or texts by id; by default, those that `model` has learned. A
+            `Checklist` brings its examples. A text that is the id of one of `model`'s criteria stands for it.
+        model: A trained model, its folder, `contracts` or `nda`. Without one no labels are needed, and the
+            documents are read together, so more of one kind give better results.
         config: Gives the device, the policy and, without a `model`, the entailment model.
         sentence_rule: How to split the documents; by default, as `model` was trained, or by the newest rule.
 
@@ -48,6 +50,8 @@ def find(
     if model is None and config.policy.target_recall:
         raise InputError("a target recall needs a model that was calibrated on documents like yours")
     checklist = _checklist(model.criteria if criteria is None and model else criteria)
+    if model:
+        checklist = _in_models_words(checklist, model.criteria)
     if sentence_rule is None:
         sentence_rule = model.sentence_rule if model else NEWEST_RULE
     posts = read_documents(files, [str(file) for file in files], sentence_rule)
@@ -57,14 +61,26 @@ def find(
     verdicts = judge_untrained(dataset, config.device)
     if config.policy.fixed_k:
         verdicts = verdicts.with_fixed_k(config.policy.fixed_k)
-    return to_predictions(dataset, verdicts, judge_stances(dataset, verdicts.evidence(), None, config))
+    stances = judge_stances(dataset, verdicts.evidence(), None, config)
+    return to_predictions(dataset, verdicts, stances, untrained_bases(dataset))
 
 
-def _checklist(criteria: str | Iterable[str] | Mapping[str, str] | None) -> dict[str, str]:
+def _checklist(criteria: str | Iterable[str] | Mapping[str, str] | None) -> Checklist:
     texts = [criteria] if isinstance(criteria, str) else criteria or []
     checklist = dict(texts) if isinstance(texts, Mapping) else {text: text for text in texts}
     if not checklist:
         raise InputError("there is nothing to look for; give a criterion or a table of criteria")
     if not all(text.strip() for text in checklist.values()):
         raise InputError("a criterion is empty")
-    return checklist
+    return Checklist(checklist, criteria.examples if isinstance(criteria, Checklist) else None)
+
+
+def _in_models_words(checklist: Checklist, learned: Mapping[str, str]) -> Checklist:
+    """People name a kind of clause, such as "Governing Law", sooner than they copy a model's sentence."""
+    by_name = {criterion_key(name): text for name, text in learned.items()}
+    by_text = {criterion_key(text) for text in learned.values()}
+    texts = {}
+    for name, text in checklist.items():
+        key = criterion_key(text)
+        texts[name] = text if key in by_text else by_name.get(key, text)
+    return Checklist(texts, checklist.examples)

@@ -1,13 +1,18 @@
 """What the user gets for each query."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import ConfigDict, NonNegativeInt
 
 from evidence_gnn.data.arrays import PAD, Ints
-from evidence_gnn.data.dataset import STANCE_NAMES, Dataset
+from evidence_gnn.data.dataset import STANCE_NAMES, Dataset, Posts
 from evidence_gnn.nn.verdicts import Verdicts
 from evigraph_common.schemas import Probability, Schema
+
+Basis = Literal["labels", "few labels", "examples", "wording"]
+
+_CONTEXT_CHARACTERS = 200
 
 
 class Evidence(Schema):
@@ -20,6 +25,8 @@ class Evidence(Schema):
         start: Where it starts in its document's text, if known.
         end: Where it ends, excluded.
         page: Its page, from 1, if the document has pages.
+        section: The heading that it stands under, if one is recognised.
+        context: The text before and after it, with `[…]` in its place.
     """
 
     model_config = ConfigDict(extra="ignore")
@@ -30,6 +37,8 @@ class Evidence(Schema):
     start: int | None = None
     end: int | None = None
     page: int | None = None
+    section: str | None = None
+    context: str | None = None
 
 
 class Prediction(Schema):
@@ -43,7 +52,10 @@ class Prediction(Schema):
         has_evidence: Whether `evidence` holds a sentence.
         ranking: The candidates' sids, best first.
         evidence: The chosen sentences, best first.
-        stance: What the evidence does to the criterion; None for a question, or without evidence.
+        stance: What the evidence does to the criterion; None for a question, without evidence, or where it
+            was not learned and is not sure.
+        basis: What the criterion was known by: a model trained on `labels`; `few labels`, too few to train
+            on; the checklist's `examples`; or its `wording` alone.
     """
 
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
@@ -56,14 +68,22 @@ class Prediction(Schema):
     ranking: list[NonNegativeInt]
     evidence: list[Evidence]
     stance: Literal["supports", "contradicts"] | None = None
+    basis: Basis | None = None
+
+    @property
+    def finding(self) -> str:
+        """In a word: `supports`, `contradicts`, `found` (no stance) or `none`."""
+        return (self.stance or "found") if self.has_evidence else "none"
 
     @property
     def verdict(self) -> str:
-        """In a word, with `p_evidence`: `supports`, `contradicts`, `found` (no stance) or `none`."""
-        return f"{(self.stance or 'found') if self.has_evidence else 'none'} ({self.p_evidence:.2f})"
+        """`finding`, with `p_evidence` in brackets."""
+        return f"{self.finding} ({self.p_evidence:.2f})"
 
 
-def to_predictions(dataset: Dataset, verdicts: Verdicts, stances: Ints) -> list[Prediction]:
+def to_predictions(
+    dataset: Dataset, verdicts: Verdicts, stances: Ints, bases: Sequence[Basis]
+) -> list[Prediction]:
     posts = dataset.posts
 
     def evidence(query: int, rank: int) -> Evidence:
@@ -72,7 +92,13 @@ def to_predictions(dataset: Dataset, verdicts: Verdicts, stances: Ints) -> list[
         text, start, page = posts.sentences[row], posts.offsets[row], posts.pages[row]
         place = {} if start == PAD else {"start": start, "end": start + len(text)}
         return Evidence(
-            sid=sid, text=text, p=verdicts.p[query, rank], page=None if page == PAD else page, **place
+            sid=sid,
+            text=text,
+            p=verdicts.p[query, rank],
+            page=None if page == PAD else page,
+            section=posts.sections[row].heading or None,
+            context=_context(posts, row),
+            **place,
         )
 
     return [
@@ -85,6 +111,24 @@ def to_predictions(dataset: Dataset, verdicts: Verdicts, stances: Ints) -> list[
             ranking=[sid for sid in verdicts.sids[query].tolist() if sid != PAD],
             evidence=[evidence(query, rank) for rank in range(verdicts.count[query])],
             stance=STANCE_NAMES.get(stances[query]),
+            basis=bases[query],
         )
         for query, (post_id, criterion_id) in enumerate(dataset.keys())
     ]
+
+
+def untrained_bases(dataset: Dataset) -> list[Basis]:
+    return ["examples" if has_examples else "wording" for has_examples in dataset.has_examples]
+
+
+def _context(posts: Posts, row: int) -> str:
+    """A list item gets its lead-in, which says more about it than the item before."""
+    first, end = posts.starts[posts.owner[row] : posts.owner[row] + 2]
+    previous = row - 1 if posts.lead_ins[row] == PAD else first + posts.lead_ins[row]
+    before = " ".join(posts.sentences[previous].split()) if previous >= first else ""
+    after = " ".join(posts.sentences[row + 1].split()) if row + 1 < end else ""
+    if len(before) > _CONTEXT_CHARACTERS:
+        before = "… " + before[-_CONTEXT_CHARACTERS:].partition(" ")[2]
+    if len(after) > _CONTEXT_CHARACTERS:
+        after = after[:_CONTEXT_CHARACTERS].rpartition(" ")[0] + " …"
+    return f"{before} […] {after}".strip()

@@ -4,6 +4,8 @@ import logging
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from evidence_gnn.checklist.first_stage.stage import Scores
 from evidence_gnn.checklist.graphs.assembly import assemble_graphs
 from evidence_gnn.config import Config, GraphConfig
@@ -29,6 +31,8 @@ class Ranker:
     graph: GraphConfig
     ensemble: Ensemble
     calibration: Calibration
+    post_lengths: tuple[int, int] | None = None
+    """The fewest and the most sentences of a training post. Beyond them, what length means is unknown."""
 
     @classmethod
     def fit(cls, dataset: Dataset, scores: Scores, config: Config) -> tuple[Self, HeldOut]:
@@ -45,8 +49,13 @@ class Ranker:
             logger.info("The inner split chose %s", network.model_dump(include=set(config.grid)))
         calibration = Calibration.fit(fit.logits, gold[fit.queries], dataset.gold_counts[fit.queries])
         verdicts = calibration.judge(fit.logits, dataset.sids_of(pairs)[fit.queries])
-        return cls(config.graph, fit.ensemble, calibration), HeldOut(fit.queries, verdicts)
+        lengths = np.maximum(np.diff(dataset.posts.starts), 1)
+        ranker = cls(config.graph, fit.ensemble, calibration, (int(lengths.min()), int(lengths.max())))
+        return ranker, HeldOut(fit.queries, verdicts)
 
     def judge(self, dataset: Dataset, scores: Scores) -> Verdicts:
-        graphs, pairs, _ = assemble_graphs(dataset, scores, self.graph)
+        graphs, pairs, feature_names = assemble_graphs(dataset, scores, self.graph)
+        if self.post_lengths and "post_length" in feature_names:
+            log_lengths = graphs.features[:, :, feature_names.index("post_length")]
+            log_lengths[graphs.mask] = log_lengths[graphs.mask].clip(*np.log(self.post_lengths))
         return self.calibration.judge(self.ensemble.logits(graphs), dataset.sids_of(pairs))

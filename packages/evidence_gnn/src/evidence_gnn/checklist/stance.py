@@ -22,7 +22,8 @@ _LABELS_OF_EACH_STANCE = 3
 # So many labels with hardly any of the other stance say that it hardly occurs.
 _LABELS_IN_ALL = 15
 _INVERSE_PENALTY = 100.0
-_QUESTION = re.compile(r"\?\s*$|^(who|what|which|when|where|why|how)\b", re.IGNORECASE)
+_SURE_OF_SUPPORT, _SURE_OF_CONTRADICTION = 0.8, 0.98
+_AUXILIARY = re.compile(r"\b(may|shall|must|can|will|should|is|are|does|do)( ?not)?\b")
 
 
 @dataclass(frozen=True)
@@ -69,19 +70,35 @@ class StanceModel(StoredPart):
 def judge_stances(
     dataset: Dataset, evidence: EvidenceSids, learned: StanceModel | None, config: Config
 ) -> Ints:
-    """By `learned` where it knows the criterion, else by the entailment model. A question has no stance."""
+    """By `learned` where it knows the criterion, else by the entailment model where that is sure.
+
+    A question has no stance.
+    """
     stances = learned.judge(dataset, evidence) if learned else np.full(len(dataset), NO_STANCE)
     open_queries, pairs = [], []
-    for query in np.flatnonzero(stances == NO_STANCE).tolist():
-        criterion = dataset.criteria[dataset.criterion[query]]
-        if evidence[query] and not _QUESTION.search(criterion):
+    for query in np.flatnonzero((stances == NO_STANCE) & ~dataset.is_question).tolist():
+        if evidence[query]:
             open_queries.append(query)
+            criterion = dataset.criteria[dataset.criterion[query]]
             pairs.append((_with_lead_in(dataset, query, evidence[query][0]), criterion))
     if open_queries and config.entailment_model:
-        probabilities = Entailment(config.entailment_model, config.device).probabilities(pairs)
-        contradicts = probabilities[:, Entailment.CLASSES.index("contradiction")] > 0.5
-        stances[open_queries] = np.where(contradicts, CONTRADICTS, SUPPORTS)
+        stances[open_queries] = _sure_stances(Entailment(config.entailment_model, config.device), pairs)
     return stances
+
+
+def _sure_stances(model: Entailment, pairs: Sequence[tuple[str, str]]) -> Ints:
+    """The model takes any differing detail for a contradiction, so one must also entail the opposite."""
+    entails, _, contradicts = model.probabilities(pairs).T
+    stances = np.where(entails > _SURE_OF_SUPPORT, SUPPORTS, NO_STANCE)
+    suspects = np.flatnonzero(contradicts > _SURE_OF_CONTRADICTION)
+    opposites = [(pairs[at][0], _negated(pairs[at][1])) for at in suspects]
+    stances[suspects[model.probabilities(opposites)[:, 0] > _SURE_OF_CONTRADICTION]] = CONTRADICTS
+    return stances
+
+
+def _negated(statement: str) -> str:
+    """Its first auxiliary verb gains or loses a "not". A statement without one stays as it is."""
+    return _AUXILIARY.sub(lambda verb: verb[1] if verb[2] else f"{verb[1]} not", statement, count=1)
 
 
 def _is_learnable(contradicts: Bools) -> bool:

@@ -5,16 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evidence_gnn.checklist.conformal import RecallCurve
-from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage, Scores
+from evidence_gnn.checklist.conformal import TARGET_RECALLS, RecallCurve
+from evidence_gnn.checklist.few_labels import FewLabels
+from evidence_gnn.checklist.first_stage.routes import CriterionRoutes
+from evidence_gnn.checklist.first_stage.stage import FirstStage, Scores
+from evidence_gnn.checklist.folder.model import FolderRanker
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.checklist.model import EvidenceModel
 from evidence_gnn.checklist.ranker import Ranker
 from evidence_gnn.checklist.stance import StanceModel
 from evidence_gnn.config import Config
+from evidence_gnn.data.arrays import PAD
 from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.folds import held_out_sets
 from evidence_gnn.data.loading import load_dataset
+from evidence_gnn.nn.verdicts import Verdicts
 from evidence_gnn.weights.storage import CARD_FILE
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError
@@ -69,22 +74,36 @@ def fit_model(reviewed: Dataset, config: Config) -> TrainingRun:
             "no query to train on has evidence; label some sentences in several posts", dataset.source
         )
     routes = CriterionRoutes.choose(dataset, config.first_stage)
-    covered = routes.covers(dataset)
-    own = dataset.select(covered)
+    own = dataset.select(routes.trains_on(dataset))
     stage, scores = FirstStage.fit(own, routes, config)
     ranker, (queries, verdicts) = Ranker.fit(own, scores, config)
     unseen = own.select(queries)
     if reserved.any():
-        unseen = reviewed.select(reserved & routes.covers(reviewed))
+        unseen = reviewed.select(reserved & routes.trains_on(reviewed))
         verdicts = ranker.judge(unseen, stage.score(unseen))
     recall = RecallCurve.fit(unseen, verdicts)
-    left_out = [dataset.criterion_ids[criterion] for criterion in np.unique(dataset.criterion[~covered])]
+    unlearned = ~routes.covers(dataset) & (dataset.index_in(routes.few) == PAD)
+    left_out = [dataset.criterion_ids[criterion] for criterion in np.unique(dataset.criterion[unlearned])]
     summary = {
         "criteria_with_own_scorer": len(routes.recurring),
+        "criteria_with_few_labels": routes.few_ids,
         "criteria_for_general_model": left_out,
         "best_target_recall": recall.best,
         "held_out": Outcomes.of_verdicts(unseen, verdicts).measure(),
+        "target_recall": [
+            _cost(unseen, verdicts, recall, target) for target in TARGET_RECALLS if target <= recall.best
+        ],
     }
     stance = StanceModel.fit(dataset)
-    model = EvidenceModel(config, stage, ranker, recall, stance, summary, dataset.posts.sentence_rule)
+    few = (
+        FewLabels.gather(dataset, routes.few, FolderRanker.load(config.device).encoder)
+        if routes.few
+        else None
+    )
+    model = EvidenceModel(config, stage, ranker, recall, stance, summary, dataset.posts.sentence_rule, few)
     return TrainingRun(model, own, scores)
+
+
+def _cost(unseen: Dataset, verdicts: Verdicts, recall: RecallCurve, target: float) -> dict[str, float]:
+    measures = Outcomes.of_verdicts(unseen, verdicts.with_cutoff(recall.cutoff(target))).measure()
+    return {"target": target} | {name: measures[name] for name in ("sentences_per_query", "precision")}

@@ -48,9 +48,11 @@ def judge_baselines(train: Dataset, test: Dataset, config: Config) -> dict[str, 
 
 
 def judge_ablations(training: TrainingRun, test: Dataset, verdicts: Verdicts) -> dict[str, Verdicts]:
-    """Those that share the model's first stage. They keep its `verdicts` where the general model spoke."""
+    """Those that share the model's first stage. They keep its `verdicts` for criteria that it leaves."""
     stage, config = training.model.first_stage, training.model.config
     covered = stage.routes.covers(test)
+    if not covered.any():
+        return dict.fromkeys(["first_stage", *_ablations(config)], verdicts)
     own = test.select(covered)
     scores = stage.score(own)
     judged = {

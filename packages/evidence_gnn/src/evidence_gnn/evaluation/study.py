@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from evidence_gnn.checklist.conformal import TARGET_RECALLS
 from evidence_gnn.checklist.predictions import Prediction
 from evidence_gnn.checklist.stance import judge_stances
 from evidence_gnn.checklist.training import fit_model
@@ -16,8 +17,6 @@ from evidence_gnn.evaluation.rivals import MODEL, RIVALS, judge_ablations, judge
 from evidence_gnn.nn.verdicts import Verdicts
 from evigraph_common.progress import track
 from evigraph_common.validators.leakage import assert_disjoint
-
-TARGET_RECALLS = (0.7, 0.8, 0.9)
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""The evidence model for any criterion, which ships trained. It serves `find` and `chunk-kg ask`."""
+"""The shipped model for any criterion. It serves `chunk-kg ask`, and the questions of `find`."""

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from evidence_gnn.checklist.first_stage.stage import CriterionRoutes, FirstStage, Scores
+from evidence_gnn.checklist.first_stage.routes import CriterionRoutes
+from evidence_gnn.checklist.first_stage.stage import FirstStage, Scores
 from evidence_gnn.checklist.graphs.assembly import QueryGraphs, assemble_graphs
 from evidence_gnn.config import Config
 from evidence_gnn.data.dataset import Dataset

@@ -1,7 +1,6 @@
 """The cross-encoder, for criteria that are new or rare, and a linear probe that adapts it to the labels.
 
-The probe reads the frozen encoder's hidden states. That ranks as well as fine-tuning its top layers, and
-each pair is encoded once for all folds.
+The probe reads the frozen encoder's hidden states, so each pair is encoded once for all folds.
 """
 
 from collections.abc import Iterator
@@ -26,6 +25,14 @@ _INVERSE_PENALTY = 2.0
 _PLAIN_SHARE = 0.4
 
 
+def pair_texts(dataset: Dataset, pairs: Ints) -> list[tuple[str, str]]:
+    """Each pair's criterion and sentence."""
+    criteria, rows = dataset.criterion[dataset.pair_query[pairs]], dataset.pair_sentence[pairs]
+    return [
+        (dataset.criteria[c], dataset.posts.sentences[row]) for c, row in zip(criteria, rows, strict=True)
+    ]
+
+
 class PairReader(PairScorer):
     CACHE = "pair-states"
 
@@ -47,13 +54,7 @@ class PairReader(PairScorer):
     def read(self, dataset: Dataset, pairs: Ints) -> Iterator[tuple[Ints, Floats]]:
         """Some of `pairs` at a time, with a row for each: the logit, then the hidden states."""
         for step in track(list(slices(len(pairs), _PAIRS_PER_STEP)), "Reading with the cross-encoder"):
-            criteria = dataset.criterion[dataset.pair_query[pairs[step]]]
-            sentences = dataset.pair_sentence[pairs[step]]
-            texts = [
-                (dataset.criteria[c], dataset.posts.sentences[s])
-                for c, s in zip(criteria, sentences, strict=True)
-            ]
-            rows = self.logits(texts)
+            rows = self.logits(pair_texts(dataset, pairs[step]))
             yield pairs[step], np.hstack([rows[:, :1], rows[:, 1:].view(np.float16)])
 
 

@@ -45,7 +45,7 @@ class CriterionScorers(StoredPart):
         `known` gives each query's column, or `PAD`; `folds` gives each post's fold.
         """
         posts = dataset.posts
-        gold, reviewed = _targets(dataset, known)
+        gold, reviewed = label_matrices(dataset, known)
         vocabulary = KernelVectorizer.fit(posts)
         points = vocabulary.points(posts, embeddings)
         chosen = _choose_landmarks(gold, reviewed[posts.owner], config.landmarks, seed)
@@ -76,7 +76,7 @@ class CriterionScorers(StoredPart):
         return _apply(self.vocabulary.points(posts, embeddings), self.landmarks, self.weights)
 
 
-def _targets(dataset: Dataset, known: Ints) -> tuple[Bools, Bools]:
+def label_matrices(dataset: Dataset, known: Ints) -> tuple[Bools, Bools]:
     """Which sentences are gold for each criterion, and which posts were reviewed for it."""
     gold = np.zeros((len(dataset.posts.sentences), known.max() + 1), bool)
     pairs = np.flatnonzero(dataset.gold & (known != PAD)[dataset.pair_query])

@@ -1,27 +1,35 @@
 """Which scorer reads which criterion: its own where it recurs in the labels, else the cross-encoder."""
 
+import logging
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from evidence_gnn.checklist.first_stage import relatedness
+from evidence_gnn.checklist.first_stage.adapter import Adapter
 from evidence_gnn.checklist.first_stage.cross_encoder import PairReader, Probe
+from evidence_gnn.checklist.first_stage.linear import LinearScorers
+from evidence_gnn.checklist.first_stage.routes import CriterionRoutes
 from evidence_gnn.checklist.first_stage.scorers import CriterionScorers
-from evidence_gnn.config import Config, FirstStageConfig
-from evidence_gnn.data.arrays import PAD, Bools, Floats, Ints, top_places
+from evidence_gnn.config import Config
+from evidence_gnn.data.arrays import PAD, Floats, Ints, top_places
 from evidence_gnn.data.dataset import Dataset, Posts
 from evidence_gnn.data.folds import assign_folds
 from evidence_gnn.nn.platt import Platt
 from evigraph_common.encoders import SentenceEncoder
 from evigraph_common.errors import InputError
-from evigraph_common.schemas import Schema
+
+logger = logging.getLogger(__name__)
 
 SIGNALS = ("similarity", "overlap", "rare_overlap", "reranker_score", "scorer_output")
 
 _SIMILARITY, _OVERLAP, _RARE_OVERLAP, _RERANKER, _SCORER = range(len(SIGNALS))
 _CROSS_FITTING_FOLDS = 8
+_LINEAR_FOLDS = 4
 _PROBE_FOLDS = 5
+_FINE_TUNED_PER_QUERY = 6
+_FINE_TUNED_SHARE = 0.5
 
 
 class Scores(NamedTuple):
@@ -32,55 +40,20 @@ class Scores(NamedTuple):
     known: Ints
     """By query: the criterion's place among the recurring ones, or `PAD`."""
     scorer_outputs: Floats
-    """`[sentences, recurring criteria]`"""
+    """`[sentences, criteria]`, for the commonest of the recurring criteria."""
     embeddings: Floats
     """`[sentences, dimension]`"""
-
-
-class CriterionRoutes(Schema):
-    """What training decided about the criteria."""
-
-    recurring: list[str]
-    """The texts of the criteria with a scorer of their own, the commonest first."""
-    recurring_ids: list[str]
-    reads_others: bool
-    """Whether the network was trained on other criteria too."""
-    given_scores: bool
-    given_dimension: int | None
-    """The width of the user's embeddings, if training had any."""
-
-    @classmethod
-    def choose(cls, dataset: Dataset, config: FirstStageConfig) -> Self:
-        found = dataset.has_evidence
-        # Criteria with one text count as the same one, whatever their ids.
-        found_in = np.unique(np.stack([dataset.index_in(dataset.criteria), dataset.groups])[:, found], axis=1)
-        posts = np.bincount(found_in[0], minlength=len(dataset.criteria)) * config.learn
-        commonest_first = np.argsort(-posts, kind="stable")
-        common = commonest_first[posts[commonest_first] >= config.min_posts]
-        recurring = [dataset.criteria[criterion] for criterion in common]
-        others = int((found & (dataset.index_in(recurring) == PAD)).sum())
-        given, embeddings = dataset.given_scores is not None, dataset.posts.embeddings
-        return cls(
-            recurring=recurring,
-            recurring_ids=[dataset.criterion_ids[criterion] for criterion in common],
-            reads_others=given or not recurring or others >= config.min_other_queries,
-            given_scores=given,
-            given_dimension=None if embeddings is None else embeddings.shape[1],
-        )
-
-    def covers(self, dataset: Dataset) -> Bools:
-        """The queries that this model reads itself. The rest are for the general model."""
-        return np.asarray((dataset.index_in(self.recurring) != PAD) | self.reads_others)
 
 
 @dataclass(frozen=True)
 class FirstStage:
     config: Config
     routes: CriterionRoutes
-    scorers: CriterionScorers | None = None
+    scorers: CriterionScorers | LinearScorers | None = None
     probe: Probe | None = None
     scale: Platt = Platt()  # noqa: RUF009  It is immutable.
     """Turns the scorers' outputs, or the user's scores, into logits."""
+    adapter: Adapter | None = None
 
     @classmethod
     def fit(cls, dataset: Dataset, routes: CriterionRoutes, config: Config) -> tuple[Self, Scores]:
@@ -89,10 +62,7 @@ class FirstStage:
         embeddings = stage._embed(dataset.posts)
         known, scorer_outputs = dataset.index_in(routes.recurring), embeddings[:, :0]
         if routes.recurring:
-            folds = _post_folds(dataset.posts, _CROSS_FITTING_FOLDS, config.seed)
-            scorers, scorer_outputs = CriterionScorers.fit(
-                dataset, known, embeddings, folds, settings, config.seed
-            )
+            scorers, scorer_outputs = _fit_scorers(dataset, known, embeddings, config)
             stage = replace(stage, scorers=scorers)
         scores = stage._without_cross_encoder(dataset, embeddings, scorer_outputs)
         if settings.learn and np.isfinite(scores.logit).any():
@@ -102,14 +72,22 @@ class FirstStage:
         if settings.learn and dataset.gold[shortlist].sum() >= max(settings.min_other_queries, 1):
             probe = Probe.fit(stage._cross_encoder(), dataset, shortlist, folds, config.seed)
             stage = replace(stage, probe=probe)
-        return stage, stage._with_cross_encoder(dataset, scores, folds)
+        scores = stage._with_cross_encoder(dataset, scores, folds)
+        if stage.probe and settings.fine_tune and len(pairs := _worth_a_second_look(dataset, scores)):
+            scale = Platt.fit(scores.signals[pairs, _RERANKER], dataset.gold[pairs])
+            adapter, logits = Adapter.fit(dataset, pairs, scale, config)
+            stage, scores = replace(stage, adapter=adapter), _blend(scores, pairs, logits)
+        return stage, scores
 
     def score(self, dataset: Dataset) -> Scores:
         self._check_candidates(dataset)
         embeddings = self._embed(dataset.posts)
         scorer_outputs = self.scorers.score(dataset.posts, embeddings) if self.scorers else embeddings[:, :0]
         scores = self._without_cross_encoder(dataset, embeddings, scorer_outputs)
-        return self._with_cross_encoder(dataset, scores, None)
+        scores = self._with_cross_encoder(dataset, scores, None)
+        if self.adapter and len(pairs := _worth_a_second_look(dataset, scores)):
+            scores = _blend(scores, pairs, self.adapter.score(dataset, pairs, self.config))
+        return scores
 
     def _check_candidates(self, dataset: Dataset) -> None:
         if self.routes.given_scores and dataset.given_scores is None:
@@ -126,9 +104,24 @@ class FirstStage:
     def _cross_encoder(self) -> PairReader:
         return PairReader(self.config.first_stage.reranker, self.config.device)
 
+    @property
+    def _is_all_linear(self) -> bool:
+        """Linear scorers have so many labels that a criterion's wording adds nothing."""
+        return self.config.first_stage.scorer == "linear" and not self.routes.reads_others
+
+    @property
+    def _needs_encoder(self) -> bool:
+        return not self._is_all_linear and not self.routes.given_dimension
+
+    @property
+    def _needs_overlap(self) -> bool:
+        return not self._is_all_linear and (self.config.first_stage.learn or not self.routes.given_scores)
+
     def _embed(self, posts: Posts) -> Floats:
         if self.routes.given_dimension and posts.embeddings is not None:
             return posts.embeddings
+        if not self._needs_encoder:
+            return np.zeros((len(posts.sentences), 0), np.float32)
         return self._encoder().encode(posts.sentences)
 
     def _without_cross_encoder(self, dataset: Dataset, embeddings: Floats, scorer_outputs: Floats) -> Scores:
@@ -136,10 +129,10 @@ class FirstStage:
         known = dataset.index_in(self.routes.recurring)
         column = known[dataset.pair_query]
         signals = np.zeros((len(column), len(SIGNALS)), np.float32)
-        if not self.routes.given_dimension:
+        if self._needs_encoder:
             criteria = self._encoder().encode(dataset.criteria)
             signals[:, _SIMILARITY] = relatedness.similarity(dataset, embeddings, criteria)
-        if self.config.first_stage.learn or not self.routes.given_scores:  # Else nothing reads them.
+        if self._needs_overlap:
             signals[:, [_OVERLAP, _RARE_OVERLAP]] = relatedness.overlap(dataset)
         has_scorer = column != PAD
         signals[has_scorer, _SCORER] = scorer_outputs[dataset.pair_sentence[has_scorer], column[has_scorer]]
@@ -147,11 +140,14 @@ class FirstStage:
             logit = dataset.given_scores
         else:
             logit = np.where(has_scorer, signals[:, _SCORER], -np.inf)
-        return Scores(logit, signals, known, scorer_outputs, embeddings)
+        commonest = scorer_outputs[:, : self.config.first_stage.scorers_as_features]
+        return Scores(logit, signals, known, commonest, embeddings)
 
     def _shortlist(self, dataset: Dataset, scores: Scores) -> Ints:
         """The pairs for the cross-encoder, which is too slow to read every sentence of a long post."""
         unscored = (scores.known == PAD)[dataset.pair_query] & (not self.routes.given_scores)
+        if not unscored.any():
+            return np.zeros(0, np.int64)
         closeness = scores.signals[:, _SIMILARITY] + scores.signals[:, _RARE_OVERLAP]
         length = max(self.config.first_stage.shortlist, self.config.graph.top_k)
         pairs = top_places(np.where(unscored, closeness, -np.inf), dataset.pair_starts, length)
@@ -168,6 +164,31 @@ class FirstStage:
             plain, queries = signals[shortlist, _RERANKER], dataset.pair_query[shortlist]
             logit[shortlist] = self.probe.shift_to_plain(logit[shortlist], plain, queries)
         return scores._replace(logit=logit, signals=signals)
+
+
+def _fit_scorers(
+    dataset: Dataset, known: Ints, embeddings: Floats, config: Config
+) -> tuple[CriterionScorers | LinearScorers, Floats]:
+    settings, seed = config.first_stage, config.seed
+    if settings.scorer == "linear":
+        return LinearScorers.fit(dataset, known, _post_folds(dataset.posts, _LINEAR_FOLDS, seed), seed)
+    if (labelled := len(np.unique(dataset.pair_sentence[dataset.gold]))) > 2 * settings.landmarks:
+        logger.info("With %s labelled sentences, try --preset large too", f"{labelled:,}")
+    folds = _post_folds(dataset.posts, _CROSS_FITTING_FOLDS, seed)
+    return CriterionScorers.fit(dataset, known, embeddings, folds, settings, seed)
+
+
+def _worth_a_second_look(dataset: Dataset, scores: Scores) -> Ints:
+    """The pairs for the fine-tuned model: the best few of each question that the cross-encoder has read."""
+    asked = ((scores.known == PAD) & dataset.is_question)[dataset.pair_query]
+    pairs = top_places(np.where(asked, scores.logit, -np.inf), dataset.pair_starts, _FINE_TUNED_PER_QUERY)
+    return np.sort(pairs[pairs != PAD])
+
+
+def _blend(scores: Scores, pairs: Ints, fine_tuned: Floats) -> Scores:
+    logit = scores.logit.copy()
+    logit[pairs] += _FINE_TUNED_SHARE * (fine_tuned - logit[pairs])
+    return scores._replace(logit=logit)
 
 
 def _post_folds(posts: Posts, most: int, seed: int) -> Ints:
