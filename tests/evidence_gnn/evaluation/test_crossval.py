@@ -5,8 +5,14 @@ import numpy as np
 import pytest
 
 import evidence_gnn
+from evidence_gnn.checklist.predictions import to_predictions
 from evidence_gnn.cli import main
+from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset, Posts
+from evidence_gnn.evaluation.report import render_report
 from evidence_gnn.evaluation.rivals import RIVALS
+from evidence_gnn.evaluation.study import Study
+from evidence_gnn.evaluation.summary import summarise
+from evidence_gnn.nn.verdicts import Verdicts
 from support.evidence_data import quick_config, read_lines
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -65,6 +71,39 @@ def test_the_report_in_a_browser(run, open_page):
     closed.locator("summary").click()
     assert MARKUP in closed.locator("li.gold, li.shown").first.inner_text()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_report_leads_with_a_verdict_and_the_weakest_criterion(run, open_page):
+    result, folder = run
+    page, model = open_page(folder / "report.html"), result.models["gnn"]
+    assert f"({model.pooled['precision']:.0%}) quotes" in page.inner_text("h1 + #verdict")
+    assert "Small sample" not in page.inner_text("#verdict")
+    f1 = [float(text) for text in page.locator("#criteria td:nth-child(3)").all_inner_texts()]
+    assert f1 == sorted(f1)
+    assert page.locator("#criteria td:nth-child(4)").all_inner_texts() == [
+        f"{row.baseline['f1']:.3f}" for row in result.by_criterion
+    ]
+    assert "AUROC" in page.inner_text("#terms")
+
+
+def test_a_small_sample_is_named_and_its_wrong_extras_and_stances_are_listed(open_page, tmp_path):
+    """With one post a fold, resampling within folds would give every interval a width of 0."""
+    posts = Posts.from_sentences("abcd", [[f"Right {name}.", f"Extra {name}."] for name in "abcd"])
+    dataset = Dataset.unlabelled(posts, {"c": "C."}).with_labels([[0]] * 4, [SUPPORTS] * 4)
+    verdicts = Verdicts(np.array([[0, 1]] * 4), np.full((4, 2), 0.6), np.full(4, 0.6), np.array([1, 1, 2, 0]))
+    stances = np.array([SUPPORTS, CONTRADICTS, SUPPORTS, NO_STANCE])
+    predictions = dict(enumerate(to_predictions(dataset, verdicts, stances, ["labels"] * 4)))
+    study = Study(dataset, np.arange(4), {"gnn": verdicts}, {}, 0.5, predictions, stances, stances)
+    result = summarise(study, dataset.counts(), seed=0)
+    low, high = result.models["gnn"].interval["f1"]
+    assert low < 0.6 < 0.9 < high
+    (tmp_path / "report.html").write_text(render_report(study, result), encoding="utf-8")
+    page = open_page(tmp_path / "report.html")
+    assert "Small sample: 4 reviewed documents" in page.inner_text("#verdict")
+    assert "Extra c. (wrongly shown)" in page.inner_text("h3:has-text('beside right ones') + details")
+    assert "contradicts (0.60); the labels: supports" in page.inner_text(
+        "h3:has-text('Wrong stance') + details"
+    )
 
 
 def test_a_baseline_that_wins_is_named_plainly(planted, tmp_path, run_cli, open_page):

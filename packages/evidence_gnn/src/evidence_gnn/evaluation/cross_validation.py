@@ -7,8 +7,9 @@ from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.data.folds import assign_folds
 from evidence_gnn.data.loading import load_dataset
 from evidence_gnn.evaluation.report import render_report
+from evidence_gnn.evaluation.results import CrossValidation
 from evidence_gnn.evaluation.study import Study
-from evidence_gnn.evaluation.summary import CrossValidation, summarise
+from evidence_gnn.evaluation.summary import summarise
 from evidence_gnn.similarity.cache import is_cache, read_cache
 from evidence_gnn.similarity.graphs import with_candidates
 from evigraph_common.files import StrPath

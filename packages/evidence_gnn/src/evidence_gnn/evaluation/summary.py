@@ -1,78 +1,28 @@
-"""The figures of a cross-validation, as `metrics.json` holds them."""
+"""From what the folds said to the figures of a cross-validation."""
 
 import warnings
 from dataclasses import replace
 
 import numpy as np
 
-from evidence_gnn.checklist.metrics import HEADLINE, Measures, Outcomes, stance_measures
-from evidence_gnn.data.arrays import Bools, Floats, Ints
+from evidence_gnn.checklist.conformal import TARGET_RECALLS
+from evidence_gnn.checklist.metrics import HEADLINE, Outcomes, stance_measures
+from evidence_gnn.data.arrays import Bools, Floats, Ints, slices
+from evidence_gnn.evaluation import plain_words
+from evidence_gnn.evaluation.results import (
+    CriterionResult,
+    CrossValidation,
+    Intervals,
+    ModelResult,
+    TargetResult,
+)
 from evidence_gnn.evaluation.rivals import MODEL, RIVALS
-from evidence_gnn.evaluation.study import TARGET_RECALLS, Study
+from evidence_gnn.evaluation.study import Study
 from evidence_gnn.nn.verdicts import Verdicts
-from evigraph_common.schemas import Schema
 
 BOOTSTRAP_SAMPLES = 1000
 
-Intervals = dict[str, tuple[float, float]]
-"""95% intervals, from a bootstrap over the posts of each fold."""
-
-
-class ModelResult(Schema):
-    title: str
-    kind: str
-    mean: Measures
-    std: Measures
-    folds: list[Measures]
-    interval: Intervals
-    lead: Intervals
-    """The model's figure less this one's."""
-
-
-class CriterionResult(Schema):
-    criterion_id: str | None
-    """None pools the criteria that stand in a single query."""
-    text: str
-    queries: int
-    with_evidence: int
-    measures: Measures
-
-
-class TargetResult(Schema):
-    """All NaN for a target that cannot be promised."""
-
-    target: float
-    recall_per_post: float = np.nan
-    sentences_per_query: float = np.nan
-    fixed_k: float = np.nan
-    """What showing the top K of every query needs for the same recall; interpolated between whole numbers."""
-
-
-class CrossValidation(Schema):
-    """The figures of a cross-validation.
-
-    Attributes:
-        counts: As `Dataset.counts` gives them.
-        folds: How many folds there were.
-        seed: The seed of the run.
-        models: The model is `gnn`; the others are baselines and ablations.
-        losses: A sentence for each measure on which a baseline is at least as good as the model.
-        by_criterion: The model's measures for each criterion.
-        target_recall: What some target recalls achieved and cost.
-        best_target_recall: The highest that every fold could promise.
-        stance: Given the gold evidence, the `model`'s measures and those of each criterion's `majority`
-            answer.
-    """
-
-    counts: dict[str, int]
-    folds: int
-    seed: int
-    models: dict[str, ModelResult]
-    losses: list[str]
-    by_criterion: list[CriterionResult]
-    target_recall: list[TargetResult]
-    best_target_recall: float
-    stance: dict[str, Measures]
+_SAMPLES_PER_STEP = 200
 
 
 def summarise(study: Study, counts: dict[str, int], seed: int) -> CrossValidation:
@@ -81,33 +31,34 @@ def summarise(study: Study, counts: dict[str, int], seed: int) -> CrossValidatio
     }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # A measure that no fold defines is NaN.
-        samples = {
-            name: _bootstrap(found, study.folds, study.dataset.groups, seed)
-            for name, found in outcomes.items()
-        }
+        samples = {name: _bootstrap(found, study.dataset.groups, seed) for name, found in outcomes.items()}
         models = {name: _model_result(name, found, study.folds, samples) for name, found in outcomes.items()}
     stances = {"model": study.stance_given_gold, "majority": study.majority_stance}
+    baseline = _strongest_baseline(models)
+    by_criterion = _by_criterion(study, outcomes[MODEL], outcomes[baseline] if baseline else None)
     return CrossValidation(
         counts=counts,
         folds=study.folds.max() + 1,
         seed=seed,
         models=models,
-        losses=_losses(models),
-        by_criterion=_by_criterion(study, outcomes[MODEL]),
+        baseline=baseline,
+        verdict=plain_words.verdict(outcomes[MODEL], models[baseline] if baseline else None),
+        cautions=plain_words.cautions(len(np.unique(study.dataset.groups)), by_criterion),
+        losses=plain_words.losses(models),
+        by_criterion=by_criterion,
         target_recall=[_target_result(study, target) for target in TARGET_RECALLS],
         best_target_recall=study.best_target,
         stance={name: stance_measures(study.dataset.stance, found) for name, found in stances.items()},
     )
 
 
-def _bootstrap(outcomes: Outcomes, folds: Ints, groups: Ints, seed: int) -> Floats:
-    """`[samples, HEADLINE]` means over the folds. One seed draws the same posts for every rival."""
-    generator, by_fold = np.random.default_rng(seed), []
-    for fold in range(folds.max() + 1):
-        posts, post = np.unique(groups[folds == fold], return_inverse=True)
-        draws = generator.multinomial(len(posts), np.full(len(posts), 1 / len(posts)), BOOTSTRAP_SAMPLES)
-        by_fold.append(outcomes.select(folds == fold).headline(draws.astype(np.float32)[:, post]))
-    return np.asarray(np.nanmean(by_fold, axis=0))
+def _bootstrap(outcomes: Outcomes, groups: Ints, seed: int) -> Floats:
+    """`[samples, HEADLINE]`, over the posts of all folds. One seed draws the same posts for every rival."""
+    posts, post = np.unique(groups, return_inverse=True)
+    chances = np.full(len(posts), 1 / len(posts))
+    draws = np.random.default_rng(seed).multinomial(len(posts), chances, BOOTSTRAP_SAMPLES).astype(np.float32)
+    steps = slices(BOOTSTRAP_SAMPLES, _SAMPLES_PER_STEP)
+    return np.concatenate([outcomes.headline(draws[step][:, post]) for step in steps])
 
 
 def _model_result(name: str, outcomes: Outcomes, folds: Ints, samples: dict[str, Floats]) -> ModelResult:
@@ -126,23 +77,23 @@ def _model_result(name: str, outcomes: Outcomes, folds: Ints, samples: dict[str,
         mean=dict(zip(names, np.nanmean(table, axis=0), strict=True)),
         std=dict(zip(names, np.nanstd(table, axis=0), strict=True)),
         folds=[dict(zip(names, row, strict=True)) for row in table],
+        pooled={measure: value for measure, value in outcomes.measure().items() if measure in names},
         interval=intervals(samples[name]),
         lead=intervals(samples[MODEL] - samples[name]),
     )
 
 
-def _losses(models: dict[str, ModelResult]) -> list[str]:
-    ours = models[MODEL].mean
-    return [
-        f"{rival.title} {'beats' if rival.mean[name] > ours[name] else 'ties with'} the model on {title}: "
-        f"{rival.mean[name]:.3f} against {ours[name]:.3f}."
-        for rival in models.values()
-        for name, title in HEADLINE.items()
-        if rival.kind == "baseline" and rival.mean.get(name, np.nan) >= ours[name]
-    ]
+def _strongest_baseline(models: dict[str, ModelResult]) -> str | None:
+    f1 = {
+        name: row.pooled["f1"]
+        for name, row in models.items()
+        if row.kind == "baseline" and "f1" in row.pooled
+    }
+    return max(f1, key=f1.__getitem__, default=None)
 
 
-def _by_criterion(study: Study, outcomes: Outcomes) -> list[CriterionResult]:
+def _by_criterion(study: Study, outcomes: Outcomes, baseline: Outcomes | None) -> list[CriterionResult]:
+    """The weakest first, and last those with nothing to find and nothing shown."""
     dataset = study.dataset
     uses = np.bincount(dataset.criterion)
     rows: list[tuple[str | None, str, Bools]] = [
@@ -150,17 +101,19 @@ def _by_criterion(study: Study, outcomes: Outcomes) -> list[CriterionResult]:
         for c in np.flatnonzero(uses > 1)
     ]
     rows.append((None, "Criteria that stand in one query", uses[dataset.criterion] == 1))
-    return [
+    results = [
         CriterionResult(
             criterion_id=name,
             text=text,
             queries=queries.sum(),
             with_evidence=dataset.has_evidence[queries].sum(),
             measures=outcomes.select(queries).measure(),
+            baseline=baseline.select(queries).measure() if baseline else {},
         )
         for name, text, queries in rows
         if queries.any()
     ]
+    return sorted(results, key=lambda result: np.nan_to_num(result.measures["f1"], nan=np.inf))
 
 
 def fixed_k_curve(study: Study) -> tuple[Floats, Floats]:
@@ -184,4 +137,11 @@ def _target_result(study: Study, target: float) -> TargetResult:
     _, recalls = fixed_k_curve(study)
     reached, least_k = np.unique(recalls, return_index=True)
     fixed_k = np.interp(recall, reached, least_k)
-    return TargetResult(target=target, recall_per_post=recall, sentences_per_query=sentences, fixed_k=fixed_k)
+    precision = Outcomes.of_verdicts(study.dataset, study.at_target[target]).measure()["precision"]
+    return TargetResult(
+        target=target,
+        recall_per_post=recall,
+        sentences_per_query=sentences,
+        precision=precision,
+        fixed_k=fixed_k,
+    )
