@@ -11,6 +11,7 @@ import torch
 
 import evidence_gnn
 from evidence_gnn import EvidenceModel, FoldGraphs
+from evidence_gnn.checklist.folder.model import FolderRanker
 from evidence_gnn.cli import main
 from evidence_gnn.similarity.cache import read_cache
 from evigraph_common import InputError, LeakageError
@@ -47,6 +48,36 @@ def test_version_2_of_a_data_set_and_a_model():
     assert evidence_gnn.evaluate(model.predict(dataset), dataset)["ndcg_at_10"] > 0.9
 
 
+def test_version_3_of_a_data_set():
+    dataset = evidence_gnn.load_dataset(SAMPLES / "dataset-v3")
+    assert dataset.examples == {"copy": ["No copies may be made."]}
+    assert dataset.posts.offsets[:2].tolist() == [0, 9]
+    assert dataset.reviewed.tolist() == [True, False, False, False]
+
+
+def test_version_3_of_a_model():
+    predictions = EvidenceModel.load(SAMPLES / "model-v3").predict(SAMPLES / "dataset-v3")
+    expected = json.loads((SAMPLES / "model-v3-p-evidence.json").read_text())
+    learned = [prediction.p_evidence for prediction in predictions if prediction.basis == "labels"]
+    assert learned == pytest.approx(expected, abs=0.05)
+    assert [prediction.basis for prediction in predictions[:2]] == ["labels", "few labels"]
+
+
+def test_version_1_of_the_folder_ranker():
+    dataset = evidence_gnn.load_dataset(SAMPLES / "dataset-v3")
+    verdicts = FolderRanker.load(folder=SAMPLES / "folder-v1").judge(dataset)
+    assert "never copy" in dataset.posts[0][verdicts.sids[0, 0]]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_of_a_workbook_is_valid_labels(tmp_path, version):
+    counted, book = SAMPLES / "counted-v1", SAMPLES / f"workbook-v{version}.xlsx"
+    imported = evidence_gnn.import_files(
+        [counted / "documents"], counted / "text/criteria.csv", tmp_path, book, sentence_rule=1
+    )
+    assert (imported.counts["queries_with_evidence"], imported.unmatched_quotes) == (2, [])
+
+
 def test_version_1_of_a_cache():
     cache = read_cache(SAMPLES / "cache-v1")
     assert (len(cache.dataset), cache.candidates.posts.embeddings.shape) == (8, (12, 4))
@@ -57,8 +88,9 @@ def test_version_1_of_a_cache():
 @pytest.mark.parametrize(
     ("file", "read", "newest"),
     [
-        ("model-v1/model.json", EvidenceModel.load, 2),
-        ("dataset-v1/dataset.json", evidence_gnn.load_dataset, 2),
+        ("model-v1/model.json", EvidenceModel.load, 3),
+        ("dataset-v1/dataset.json", evidence_gnn.load_dataset, 3),
+        ("folder-v1/model.json", lambda folder: FolderRanker.load(folder=folder), 1),
         ("cache-v1/metadata.json", read_cache, 1),
     ],
 )

@@ -38,10 +38,13 @@ def test_documents_to_a_workbook_and_back_to_labels(examples, contracts_model, t
     run_cli(main, "predict", contracts_model, tmp_path / "data", "--out", book)
 
     workbook = openpyxl.load_workbook(book)
-    overview = [[cell.split(" (")[0] for cell in row] for row in workbook["Overview"].values]
+    overview = [
+        [cell.value if cell.data_type == "s" else cell.number_format.split('"')[1].strip() for cell in row]
+        for row in workbook["Overview"]
+    ]
     assert overview == [
         ["document", "return", "advisers", "no-solicit", "survival"],
-        ["new/a.pdf", "supports", "none", "none", "none"],
+        ["new/a.pdf", "found", "none", "none", "none"],
         ["new/b.docx", "none", "none", "supports", "none"],
     ]
     sheet = workbook["Quotes"]
@@ -159,7 +162,9 @@ def test_one_off_criteria_train_on_the_cross_encoder(tmp_path, preset):
     )
     model = evidence_gnn.train(dataset.select(dataset.post < 8), config, out=tmp_path)
     assert (model.first_stage.probe is not None, model.criteria) == (preset == "default", {})
+    assert (model.first_stage.adapter is not None) == (preset == "default")
     unanswered, answered = EvidenceModel.load(tmp_path).predict(dataset.select(dataset.post >= 8))
+    assert [unanswered, answered] == model.predict(dataset.select(dataset.post >= 8))
     assert (answered.ranking[0], answered.stance) == (2, None)
     assert answered.p_evidence > unanswered.p_evidence
 

@@ -5,6 +5,7 @@ import logging
 import re
 import zipfile
 import zlib
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -14,6 +15,7 @@ from evigraph_common.files import StrPath, read_archive
 
 logger = logging.getLogger(__name__)
 
+_PROPERTIES = "docProps/custom.xml"
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"([^>/]{0,200})>')
 
 
@@ -44,3 +46,15 @@ def open_workbook(path: StrPath) -> CalamineWorkbook:
         return CalamineWorkbook.from_filelike(content)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"is not a readable workbook ({error})", path) from error
+
+
+def workbook_properties(path: StrPath) -> dict[str, str]:
+    """The custom properties of an XLSX file, by name. Spreadsheet programs keep them when they save."""
+    try:
+        with zipfile.ZipFile(read_archive(path, limits.TABLE_BYTES)) as archive:
+            if _PROPERTIES not in archive.namelist():
+                return {}
+            properties = ElementTree.fromstring(archive.read(_PROPERTIES))
+    except (ElementTree.ParseError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"is not a readable workbook ({error})", path) from error
+    return {entry.get("name", ""): "".join(entry.itertext()).strip() for entry in properties}

@@ -56,7 +56,7 @@ def write_workbook(path: StrPath, sheets: Mapping[str, pl.DataFrame]) -> None:
         other = workbook.add_format({"valign": "top"})
         for name, nested in sheets.items():
             frame = _flatten(nested)
-            _check_fits_excel(frame, path)
+            check_fits_excel(frame, path)
             sheet = workbook.add_worksheet(name)
             for x, column in enumerate(frame.iter_columns()):
                 is_text = column.dtype == pl.String
@@ -88,7 +88,8 @@ def _longest(column: pl.Series) -> int:
     return max(column.cast(pl.String).str.len_chars().drop_nulls(), default=0)
 
 
-def _check_fits_excel(frame: pl.DataFrame, path: StrPath) -> None:
+def check_fits_excel(frame: pl.DataFrame, path: StrPath) -> None:
+    """Refuse a frame with too many cells for a sheet, or with too long a one."""
     if frame.height >= _EXCEL_ROWS or frame.width > _EXCEL_COLUMNS:
         raise InputError(f"a sheet cannot hold {frame.height:,} × {frame.width:,} cells; write CSV", path)
     for column in frame.iter_columns():

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 _PRESET = click.option(
     "--preset",
-    type=click.Choice(["default", "source"]),
-    help="source: the similarity graph on the cross-encoder's scores.",
+    type=click.Choice(["default", "large", "source"]),
+    help="large: for thousands of labelled sentences. source: the similarity graph.",
 )
 _SENTENCE_RULE = click.option(
     "--sentence-rule",
@@ -56,9 +56,11 @@ def main() -> None:
 
 
 @main.command("import")
-@click.argument("source_format", type=click.Choice(["files", "contractnli", "wikiqa", "redsm5"]))
+@click.argument("source_format", type=click.Choice(["files", "contractnli", "cuad", "wikiqa", "redsm5"]))
 @click.argument("paths", metavar="PATH...", type=PATH, nargs=-1, required=True)
-@click.option("--criteria", type=PATH, metavar="TABLE", help="For files: the checklist (criterion_id, text).")
+@click.option(
+    "--criteria", type=PATH, metavar="TABLE", help="For files: the checklist (criterion_id, text, examples)."
+)
 @click.option(
     "--labels", type=PATH, metavar="TABLE", help="For files: quotes (post_id, criterion_id, quote)."
 )
@@ -135,7 +137,7 @@ def train(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
 @model_options
 @json_option
 def predict(model: str, dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
-    """Predict every query of a data set. MODEL is a folder, or nda."""
+    """Predict every query of a data set. MODEL is a folder, contracts or nda."""
     from evigraph_common.tables import check_table_path
 
     check_table_path(out)
@@ -144,6 +146,17 @@ def predict(model: str, dataset: Path, out: Path, as_json: bool, **options: Any)
     api.write_predictions(out, predictions)
     counts = display.count_predictions(predictions)
     print_json(counts) if as_json else display.written(counts, out)
+
+
+@main.command()
+@click.argument("dataset", type=PATH)
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="How many to name.")
+@model_options
+@json_option
+def suggest(dataset: Path, limit: int, as_json: bool, **options: Any) -> None:
+    """Say which documents to label next. It needs no training."""
+    suggestions = api.suggest(dataset, limit, _config(**options))
+    print_json(suggestions) if as_json else display.suggestions(suggestions)
 
 
 @main.command()
@@ -162,7 +175,7 @@ def evaluate(predictions: Path, dataset: Path, as_json: bool) -> None:
     "--criterion", "texts", multiple=True, metavar="TEXT", help="A statement or a question; repeatable."
 )
 @click.option("--criteria", type=PATH, metavar="TABLE", help="A checklist.  [default: the model's own]")
-@click.option("--model", metavar="MODEL", help="A folder, or nda.  [default: the general model]")
+@click.option("--model", metavar="MODEL", help="A folder, contracts or nda.  [default: none, untrained]")
 @_SENTENCE_RULE
 @_out("TABLE", "An .xlsx also gets a sheet of documents by criteria.", required=False)
 @_policy_options

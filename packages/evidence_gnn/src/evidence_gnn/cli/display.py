@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evigraph_common.cli import print_table, print_text
 
 if TYPE_CHECKING:
-    from evidence_gnn import CacheMetadata, CrossValidation, Imported, Prediction
+    from evidence_gnn import CacheMetadata, CrossValidation, Imported, Prediction, Suggestion
 
 
 def figures(values: Mapping[str, float]) -> None:
@@ -51,8 +51,8 @@ def cross_validation(result: "CrossValidation", out: Path) -> None:
         for row in result.models.values()
     ]
     print_table([f"Mean ± std over {result.folds} folds", *HEADLINE.values()], rows)
-    for loss in result.losses:
-        print_text(loss)
+    for sentence in (*result.verdict, *result.losses, *result.cautions):
+        print_text(sentence)
     print_text(f"See {out / 'report.html'}")
 
 
@@ -61,12 +61,24 @@ def training(summary: Mapping[str, Any], out: Path) -> None:
 
     _reviewed(summary["counts"])
     print_text(f"Criteria with a scorer of their own: {summary['criteria_with_own_scorer']}")
+    if few := summary["criteria_with_few_labels"]:
+        print_text(f"Too few labels for that, so they serve as examples: {', '.join(few)}")
     if others := summary["criteria_for_general_model"]:
-        print_text(f"Too few examples, so left to the general model: {', '.join(others)}")
+        print_text(f"Not learned, so read as `find` reads them: {', '.join(others)}")
     held_out = ", ".join(f"{title} {summary['held_out'][name]:.3f}" for name, title in HEADLINE.items())
     print_text(f"On the inner split, which also tuned it: {held_out}")
     print_text(f"Highest recall that it can promise: {summary['best_target_recall']}")
+    if costs := [cost.values() for cost in summary["target_recall"]]:
+        print_table(["Target recall", "Quotes a query", "Precision"], map(list, costs))
     print_text(f"Wrote {out}")
+
+
+def suggestions(suggested: Sequence["Suggestion"]) -> None:
+    if not suggested:
+        print_text("Every document with text is reviewed.")
+        return
+    rows = [(found.post_id, found.gain, found.sentences, ", ".join(found.criteria)) for found in suggested]
+    print_table(["Label in this order", "Gain", "Sentences", "Teaches most about"], rows)
 
 
 def count_predictions(predictions: Sequence["Prediction"]) -> dict[str, int]:
@@ -88,7 +100,8 @@ def findings(predictions: Sequence["Prediction"]) -> None:
     for document, found in groupby(predictions, key=lambda prediction: prediction.post_id):
         print_text(document)
         for prediction in found:
-            print_text(f"  {prediction.criterion}  -> {prediction.verdict}")
+            flag = "  [few labels]" if prediction.basis == "few labels" else ""
+            print_text(f"  {prediction.criterion}  -> {prediction.verdict}{flag}")
             for evidence in prediction.evidence:
                 page = f" (page {evidence.page})" if evidence.page else ""
                 print_text(f"    {evidence.p:.2f}  {' '.join(evidence.text.split())}{page}")

@@ -10,10 +10,11 @@ import polars as pl
 from evidence_gnn.data.arrays import PAD, Ints
 from evidence_gnn.data.dataset import CONTRADICTS, NO_STANCE, SUPPORTS, Dataset
 from evidence_gnn.data.quotes import QuoteFinder
+from evidence_gnn.data.review_marks import check_workbook_version, keep_reviewed
 from evidence_gnn.data.table import Table
 from evigraph_common import limits
 from evigraph_common.errors import InputError, preview
-from evigraph_common.files import StrPath
+from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.schemas import Schema
 
 logger = logging.getLogger(__name__)
@@ -34,7 +35,11 @@ class UnmatchedQuote(Schema):
 
 
 def read_labels(path: StrPath) -> Table:
-    table = Table.read(path, ["post_id"], ["sid", "quote", "stance"], header=["criterion_id"])
+    if format_suffix(path) == ".xlsx":
+        check_workbook_version(path)
+    table = Table.read(
+        path, ["post_id"], ["sid", "quote", "stance", "reviewed", "p_evidence"], header=["criterion_id"]
+    )
     if len(table) and "sid" not in table and "quote" not in table:
         raise InputError("has neither a 'sid' nor a 'quote' column", path)
     table.refuse(_names_evidence(table) & table["criterion_id"].is_null(), "has no criterion_id")
@@ -67,9 +72,18 @@ def check_sids(dataset: Dataset, table: Table, queries: Ints) -> Ints:
 
 
 def apply_labels(dataset: Dataset, table: Table, *, listed: bool) -> tuple[Dataset, list[UnmatchedQuote]]:
-    """With `listed`, a queries table says what was reviewed; otherwise each post in `table` was."""
+    """The column `reviewed` says what was; or else a queries table, if `listed`; or else each post named."""
     reviewed = dataset.reviewed | listed | np.isin(dataset.post, table.places("post_id", dataset.posts.ids))
     table.where(table["criterion_id"].is_not_null()).places("criterion_id", dataset.criterion_ids)
+    if table["reviewed"].is_not_null().any():
+        table, ticked = keep_reviewed(dataset, table, _names_evidence(table).to_numpy())
+        reviewed = dataset.reviewed | ticked
+    elif table["p_evidence"].is_not_null().any():
+        logger.warning(
+            "%s holds predictions, and no row is marked as reviewed, so every row becomes a label, checked "
+            "or not. Write yes in the column reviewed for the rows that you checked",
+            table.path,
+        )
     table = table.where(_names_evidence(table))
     queries = find_queries(dataset, table)
     sids = check_sids(dataset, table, queries)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from evidence_gnn.checklist.predictions import Prediction
+from evidence_gnn.review.workbook import write_review_workbook
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.outputs import write_jsonl
-from evigraph_common.tables import write_table, write_workbook
+from evigraph_common.tables import write_table
 
 _QUOTE_COLUMNS = {
     "post_id": pl.String,
@@ -19,6 +20,10 @@ _QUOTE_COLUMNS = {
     "p": pl.Float64,
     "stance": pl.String,
     "p_evidence": pl.Float64,
+    "reviewed": pl.String,
+    "section": pl.String,
+    "context": pl.String,
+    "basis": pl.String,
 }
 
 
@@ -37,23 +42,9 @@ def write_predictions(path: StrPath, predictions: Sequence[Prediction]) -> None:
         write_jsonl(path, predictions)
     elif format_suffix(path) == ".xlsx":
         # Without sids, clearing a quote is all it takes to reject it.
-        write_workbook(path, {"Overview": _overview(predictions), "Quotes": _quotes(predictions).drop("sid")})
+        write_review_workbook(path, predictions, _quotes(predictions).drop("sid"))
     else:
         write_table(path, _quotes(predictions))
-
-
-def _overview(predictions: Sequence[Prediction]) -> pl.DataFrame:
-    """Document by criterion."""
-    cells: dict[str, dict[str, str]] = {}
-    for prediction in predictions:
-        cells.setdefault(prediction.criterion_id, {})[prediction.post_id] = prediction.verdict
-    documents = list(dict.fromkeys(prediction.post_id for prediction in predictions))
-    corner = "document"
-    while corner in cells:
-        corner += " name"
-    return pl.DataFrame(
-        {corner: documents} | {name: list(map(cell.get, documents)) for name, cell in cells.items()}
-    )
 
 
 def _quotes(predictions: Sequence[Prediction]) -> pl.DataFrame:
