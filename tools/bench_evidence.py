@@ -1,6 +1,7 @@
 """Speed and memory of evidence_gnn.
 
 uv run tools/bench_evidence.py [build] [scaling] [train --contractnli FOLDER] [--json]
+uv run tools/bench_evidence.py find --cuad FOLDER --released CHECKOUT [--contracts N]
 """
 
 import os
@@ -17,6 +18,7 @@ from pathlib import Path
 import click
 
 import evidence_gnn
+from evidence_bench.find_speed import bench_find
 from evidence_bench.synthetic import write_synthetic
 from evigraph_common.cli import PATH, json_option, print_json, print_table
 
@@ -81,18 +83,25 @@ def bench_train(scratch, contractnli):
 
 
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(["build", "scaling", "train"]))
+@click.argument("parts", nargs=-1, type=click.Choice(["build", "scaling", "train", "find"]))
 @click.option("--contractnli", type=PATH, help="ContractNLI's files, for the part `train`.")
+@click.option("--cuad", type=PATH, help="CUAD's files, for the part `find`.")
+@click.option("--released", type=PATH, help="A checkout of the release that `find` is compared with.")
+@click.option("--contracts", default=25, show_default=True, help="How many contracts `find` reads.")
 @json_option
-def main(parts, contractnli, as_json):
+def main(parts, contractnli, cuad, released, contracts, as_json):
     parts = parts or ("build", "scaling", *(["train"] if contractnli else []))
     if "train" in parts and not contractnli:
         raise click.UsageError("`train` needs --contractnli.")
+    if "find" in parts and not (cuad and released):
+        raise click.UsageError("`find` needs --cuad and --released.")
     figures = {}
     with tempfile.TemporaryDirectory() as scratch:
         # A child's peak memory starts at its parent's, so the part that runs in this process comes last.
         if "train" in parts:
             figures |= bench_train(Path(scratch), contractnli)
+        if "find" in parts:
+            figures |= bench_find(Path(scratch), cuad, released, contracts)
         if "scaling" in parts:
             figures |= bench_scaling(Path(scratch))
         if "build" in parts:
