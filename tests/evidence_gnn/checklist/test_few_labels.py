@@ -15,6 +15,7 @@ from evidence_gnn.checklist.folder.training import Lessons, train_folder_ranker
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.cli import main
 from evidence_gnn.config import NetworkConfig
+from evidence_gnn.data.dataset import Dataset, Posts
 from evigraph_common import InputError
 from evigraph_common.encoders import SentenceEncoder
 from support.evidence_data import quick_config, write_tables
@@ -96,3 +97,9 @@ def test_a_retrained_ranker_finds_a_criterion_that_it_never_saw(labelled, tmp_pa
     train_folder_ranker(lessons, NetworkConfig(epochs=4, members=2)).save(tmp_path)
     outcomes = Outcomes.of_verdicts(labelled, FolderRanker.load(folder=tmp_path).judge(labelled))
     assert outcomes.select(labelled.criterion == 0).measure()["ndcg_at_10"] > 0.8
+
+
+def test_a_statement_that_opens_with_a_condition_is_no_question():
+    texts = ["When the term ends, all copies go back.", "When does the term end", "Is there a term?"]
+    dataset = Dataset.unlabelled(Posts.from_sentences("a", [["It ends."]]), {text: text for text in texts})
+    assert dataset.is_question.tolist() == [False, True, True]

@@ -24,7 +24,8 @@ STANCE_NAMES: dict[int, Literal["supports", "contradicts"]] = {
     CONTRADICTS: "contradicts",
 }
 
-_QUESTION = re.compile(r"\?\s*$|^(who|what|which|when|where|why|how)\b", re.IGNORECASE)
+# "When the term ends, all copies go back." is a statement, which its full stop shows.
+_QUESTION = re.compile(r"\?\s*$|^(who|what|which|why|how)\b|^(when|where)\b(?!.*\.\s*$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
