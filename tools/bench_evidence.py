@@ -18,6 +18,7 @@ from pathlib import Path
 import click
 
 import evidence_gnn
+from evidence_bench.cuad import SAMPLE
 from evidence_bench.find_speed import bench_find
 from evidence_bench.synthetic import write_synthetic
 from evigraph_common.cli import PATH, json_option, print_json, print_table
@@ -86,8 +87,8 @@ def bench_train(scratch, contractnli):
 @click.argument("parts", nargs=-1, type=click.Choice(["build", "scaling", "train", "find"]))
 @click.option("--contractnli", type=PATH, help="ContractNLI's files, for the part `train`.")
 @click.option("--cuad", type=PATH, help="CUAD's files, for the part `find`.")
-@click.option("--released", type=PATH, help="A checkout of the release that `find` is compared with.")
-@click.option("--contracts", default=25, show_default=True, help="How many contracts `find` reads.")
+@click.option("--released", type=PATH, help="An installed checkout of the release, for the part `find`.")
+@click.option("--contracts", default=SAMPLE, show_default=True, help="How many contracts `find` reads.")
 @json_option
 def main(parts, contractnli, cuad, released, contracts, as_json):
     parts = parts or ("build", "scaling", *(["train"] if contractnli else []))

@@ -31,7 +31,7 @@ def _stances(cuad, contractnli):
 @json_option
 def main(folder: Path, parts, draws, as_json):
     with show_progress():
-        cuad, contractnli = Cuad(folder), load_public("contractnli", [folder / "contractnli"])
+        cuad, contractnli = Cuad(folder / "cuad"), load_public("contractnli", [folder / "contractnli"])
         studies = {
             "contracts": contract_rows(cuad),
             "find": find_rows(cuad, contractnli),

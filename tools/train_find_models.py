@@ -25,7 +25,7 @@ def train_contracts(folder: Path, out: Path) -> None:
 
 
 def train_folder(folder: Path, out: Path) -> None:
-    datasets = training_sets(Cuad(folder), load_public("contractnli", [folder / "contractnli"]))
+    datasets = training_sets(Cuad(folder / "cuad"), load_public("contractnli", [folder / "contractnli"]))
     train_folder_ranker(Lessons.draw(datasets)).save(out)
 
 

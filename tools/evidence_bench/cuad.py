@@ -12,6 +12,8 @@ from evidence_gnn.nn.verdicts import Verdicts
 
 NO_CLAUSES = ("Document Name", "Parties", "Agreement Date", "Effective Date", "Expiration Date")
 SHORT = 35_000
+SAMPLE = 25
+"""How many contracts the release reads, which is too slow for all."""
 
 
 def part_of(names, parts: int):
@@ -21,9 +23,14 @@ def part_of(names, parts: int):
 
 class Cuad:
     def __init__(self, folder: Path) -> None:
-        files = sorted((folder / "cuad").iterdir())
+        files = sorted(folder.iterdir())
         self.contracts = {contract.name: contract for contract in cuad.read_contracts(files)}
         self.dataset = cuad.read(files)
+
+    def first_tested(self, count: int) -> list[str]:
+        """The names of the first contracts of part 0, of any length."""
+        names = np.array(list(self.contracts))
+        return names[part_of(names, 4) == 0][:count].tolist()
 
     def is_short(self, dataset: Dataset):
         """By query."""

@@ -1,14 +1,19 @@
 """Figures of `find` on kinds of clause, and on contracts, that its ranker was not trained on."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from evidence_bench.cuad import Cuad, part_of
+from evidence_bench.cuad import SAMPLE, Cuad, part_of
+from evidence_gnn import Config
+from evidence_gnn.checklist.first_stage.relatedness import similarity
 from evidence_gnn.checklist.folder.training import Lessons, draw_examples, train_folder_ranker
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.data.dataset import Dataset
+from evidence_gnn.evaluation.baselines import by_scores
 from evidence_gnn.nn.verdicts import Verdicts
+from evigraph_common.encoders import SentenceEncoder
 
 KIND_PARTS = 3
 _EXAMPLES, _DRAWS = 3, 3
@@ -24,7 +29,7 @@ def split(dataset: Dataset):
     return dataset.select(~tested), dataset.select(tested)
 
 
-def rankers_without_each_part(lessons: Lessons, datasets, **options):
+def rankers_without_each_part(lessons: Lessons, datasets):
     def texts(part):
         return [
             text
@@ -33,7 +38,7 @@ def rankers_without_each_part(lessons: Lessons, datasets, **options):
             if own == part
         ]
 
-    return [train_folder_ranker(lessons.without(texts(part)), **options) for part in range(KIND_PARTS)]
+    return [train_folder_ranker(lessons.without(texts(part))) for part in range(KIND_PARTS)]
 
 
 def judge_unseen(rankers, dataset: Dataset) -> Verdicts:
@@ -64,26 +69,39 @@ def in_small_folders(judge, dataset: Dataset, size: int) -> Verdicts:
     return verdicts
 
 
-def sentence_measures(dataset: Dataset, verdicts: Verdicts, queries=True):
-    measures = Outcomes.of_verdicts(dataset, verdicts).select(np.ones(len(dataset), bool) & queries).measure()
+def sentence_measures(dataset: Dataset, verdicts: Verdicts):
+    measures = Outcomes.of_verdicts(dataset, verdicts).measure()
     return {name: measures[name] for name in ("auroc", "f1", "precision", "recall")}
+
+
+def by_cosine(known: Dataset, test: Dataset) -> Verdicts:
+    """The embeddings alone, with thresholds that are tuned on the same kinds."""
+    encoder = SentenceEncoder()
+    criteria = encoder.encode(known.criteria)
+    tuning, scores = (
+        similarity(part, encoder.encode(part.posts.sentences), criteria) for part in (known, test)
+    )
+    return by_scores(known, tuning, test, scores, Config())
 
 
 def find_rows(cuad: Cuad, contractnli: Dataset):
     training, tests = zip(*map(split, training_sets(cuad, contractnli)), strict=True)
-    rankers = rankers_without_each_part(Lessons.draw(training), training)
+    lessons = Lessons.draw(training)
+    judge = partial(judge_unseen, rankers_without_each_part(lessons, training))
     names, measures = ("CUAD", "ContractNLI"), (cuad.measure, sentence_measures)
     for name, measure, known, test in zip(names, measures, training, tests, strict=True):
-        plain = [judge_unseen(rankers, test)]
-        helped = [judge_unseen(rankers, with_examples(test, known, seed)) for seed in range(_DRAWS)]
-        alone = [in_small_folders(lambda folder: judge_unseen(rankers, folder), test, 1)]
-        for title, draws in {
-            "": plain,
-            ", three examples": helped,
-            ", one contract at a time": alone,
-        }.items():
-            for kinds, queries in {"": True, ", kinds never tuned on": kind_parts(test) == 0}.items():
-                rows = [measure(test, verdicts, queries) for verdicts in draws]
-                yield {"row": name + title + kinds} | {
-                    key: np.mean([row[key] for row in rows]) for key in rows[0]
-                }
+        stranger = train_folder_ranker(lessons.without(known.criteria))
+        studies = {
+            "wording": [judge(test)],
+            "three examples": [judge(with_examples(test, known, seed)) for seed in range(_DRAWS)],
+            "one contract at a time": [in_small_folders(judge, test, 1)],
+            "trained on the other set alone": [stranger.judge(test)],
+            "cosine of embeddings": [by_cosine(known, test)],
+        }
+        for title, draws in studies.items():
+            rows = [measure(test, verdicts) for verdicts in draws]
+            means = {key: np.mean([row[key] for row in rows]) for key in rows[0]}
+            yield {"row": f"{name}, {title}", "contracts": len(test.posts), **means}
+    everything = cuad.dataset
+    sample = everything.select(np.isin(everything.posts.ids, cuad.first_tested(SAMPLE))[everything.post])
+    yield {"row": "CUAD, any length", "contracts": len(sample.posts), **cuad.measure(sample, judge(sample))}

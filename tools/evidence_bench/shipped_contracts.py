@@ -1,6 +1,7 @@
 """The settings of `--model contracts`, and its figures on contracts that it never saw."""
 
-from evidence_bench.cuad import Cuad, part_of
+from evidence_bench.cuad import Cuad
+from evidence_bench.new_criteria import split
 from evidence_gnn import Config
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.checklist.training import fit_model
@@ -12,12 +13,10 @@ CONFIG = Config(preset="large", entailment_model="")
 
 def contract_rows(cuad: Cuad):
     """Train on three parts of the contracts as the shipped model is trained on all, and score the fourth."""
-    dataset, config = cuad.dataset, CONFIG
-    tested = (part_of(dataset.posts.ids, 4) == 0)[dataset.post]
-    training, test = dataset.select(~tested), dataset.select(tested)
-    run = fit_model(training, config)
+    training, test = split(cuad.dataset)
+    run = fit_model(training, CONFIG)
     ours, short = run.model.judge(test), cuad.is_short(test)
-    yield {"row": "The model", **cuad.measure(test, ours)}
+    yield {"row": "The model", "contracts": len(test.posts), **cuad.measure(test, ours)}
     yield {"row": "The model, short contracts", **cuad.measure(test, ours, short)}
     yield {"row": "The model, long contracts", **cuad.measure(test, ours, ~short)}
     for recall in (0.7, 0.8, 0.9):
@@ -33,8 +32,8 @@ def contract_rows(cuad: Cuad):
                 **figures,
             }
     first_stage = by_scores(
-        run.dataset, run.scores.logit, test, run.model.first_stage.score(test).logit, config
+        run.dataset, run.scores.logit, test, run.model.first_stage.score(test).logit, CONFIG
     )
     yield {"row": "Its linear first stage alone", **cuad.measure(test, first_stage)}
-    regression = tfidf_regression(training, test, training.criteria, config)
+    regression = tfidf_regression(training, test, training.criteria, CONFIG)
     yield {"row": "Per-criterion TF-IDF regression", **cuad.measure(test, regression)}
