@@ -102,7 +102,9 @@ def test_the_first_rule_imports_what_the_first_release_did(counted, run_cli):
     run_cli(main, "import", "files", "documents", *options, "--out", "again")
     for table in ("posts.jsonl", "labels.jsonl"):
         lines = read_lines(counted / "again" / table)
-        released_fields = [{name: value for name, value in line.items() if name != "offsets"} for line in lines]
+        released_fields = [
+            {name: value for name, value in line.items() if name != "offsets"} for line in lines
+        ]
         assert released_fields == read_lines(counted / "imported" / table)
 
 

@@ -63,7 +63,10 @@ def test_fine_tuning_learns_new_labels_and_scores_each_post_before_it_does(monke
     monkeypatch.setattr(adapter, "_PAIRS_PER_UPDATE", 4)
     posts = [[f"Ada built mill {number}.", f"It rained on day {number}."] for number in range(44)]
     posts = Posts.from_sentences(map(str, range(44)), posts)
-    dataset, pairs = Dataset.unlabelled(posts, {"q": "Who built the mill?"}).with_labels([[1]] * 44), np.arange(88)
+    dataset, pairs = (
+        Dataset.unlabelled(posts, {"q": "Who built the mill?"}).with_labels([[1]] * 44),
+        np.arange(88),
+    )
     tuned, logits = adapter.Adapter.fit(dataset, pairs[:80], Platt(slope=0.5), Config())
     unseen = tuned.score(dataset, pairs[80:], Config())
     assert (unseen[1::2] > unseen[::2]).all()

@@ -103,9 +103,7 @@ class LinearScorers:
         return cls(LinearVectorizer.from_arrays(unnest("vocabulary", arrays)), weights, arrays["intercepts"])
 
 
-def _fit_all(
-    vectors: sparse.csr_array, gold: Bools, used: Bools, seed: int
-) -> tuple[Floats, Floats]:
+def _fit_all(vectors: sparse.csr_array, gold: Bools, used: Bools, seed: int) -> tuple[Floats, Floats]:
     """A support vector machine for each column of `gold`, on its `used` rows, cut to its largest weights."""
     weights = np.zeros((gold.shape[1], vectors.shape[1]), np.float32)
     intercepts = np.full(gold.shape[1], _NO_EVIDENCE, np.float32)

@@ -95,7 +95,9 @@ def _folders(dataset: Dataset, random: np.random.Generator) -> Iterator[Lessons]
         for step in slices(len(order), size):
             inside = np.isin(dataset.post, order[step])
             part = dataset.select(inside)
-            folder = Folder.of(part.posts, vectors.select(members(dataset.posts.starts, np.sort(order[step]))))
+            folder = Folder.of(
+                part.posts, vectors.select(members(dataset.posts.starts, np.sort(order[step])))
+            )
             outside = replace(dataset, gold=dataset.gold & ~inside[dataset.pair_query])
             for checklist in _checklists(np.unique(part.criterion), random):
                 counts = random.choice(_EXAMPLE_COUNTS, size_of_checklist)
