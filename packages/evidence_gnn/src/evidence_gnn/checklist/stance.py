@@ -91,7 +91,7 @@ def _sure_stances(model: Entailment, pairs: Sequence[tuple[str, str]]) -> Ints:
     entails, _, contradicts = model.probabilities(pairs).T
     stances = np.where(entails > _SURE_OF_SUPPORT, SUPPORTS, NO_STANCE)
     suspects = np.flatnonzero(contradicts > _SURE_OF_CONTRADICTION)
-    opposites = [(pairs[at][0], _negated(pairs[at][1])) for at in suspects]
+    opposites = [(pairs[at][0], _negated(pairs[at][1])) for at in suspects.tolist()]
     stances[suspects[model.probabilities(opposites)[:, 0] > _SURE_OF_CONTRADICTION]] = CONTRADICTS
     return stances
 

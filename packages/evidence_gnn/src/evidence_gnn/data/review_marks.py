@@ -50,7 +50,7 @@ def keep_reviewed(dataset: Dataset, table: Table, has_quote: Bools) -> tuple[Tab
         logger.warning(
             "%s: line %s is not marked as reviewed, though its query is in part, so that query is left out",
             table.path,
-            preview(table.line(row) for row in rows),
+            preview(table.line(row) for row in rows.tolist()),
         )
     kept = np.isin(row_key, query_key[reviewed]) | (checked & ~np.isin(row_key, query_key))
     if left_out := int((~kept).sum()):

@@ -52,9 +52,9 @@ def folder_graphs(
     counts = np.bincount(examples.criterion, minlength=len(criteria))[criterion]
     columns |= {
         "rank": np.log1p(np.arange(GRAPH.top_k)),
-        "is_heading": posts.is_heading[sentences],
+        "is_heading": posts.is_heading[sentences].astype(np.float32),
         "examples": np.log1p(np.minimum(counts, 5)),
-        "has_examples": counts > 0,
+        "has_examples": (counts > 0).astype(np.float32),
         "few_posts": np.array(len(posts) ** -0.5),
         "few_criteria": np.array(len(criteria) ** -0.5),
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,7 @@ class Lessons:
         """Each post of these reviewed data sets stands in one folder of each size."""
         random = np.random.default_rng(seed)
         parts = [part for dataset in datasets for part in _folders(dataset, random)]
-        stacked = {
+        stacked: dict[str, Any] = {
             name: np.concatenate([getattr(part.graphs, name) for part in parts])
             for name in ("features", "mask", "adjacency", "logit", "criterion")
         }
