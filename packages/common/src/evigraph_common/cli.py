@@ -1,11 +1,14 @@
 """What the three CLIs have in common: errors, `--json`, model options and safe printing."""
 
+import atexit
 import gc
 import io
 import logging
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +26,7 @@ _LOGGERS = ("evigraph_common", "evidence_gnn", "kgqa_gnn", "chunk_kg")
 _FAILURE_STATUS = 2
 _WIDTH_WHEN_PIPED = 160
 # At Python's default of 700, a quarter of the time to import torch and transformers goes to the collector.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 # Control characters and direction overrides would let a document redraw the terminal.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,6 +34,29 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 def printable(text: object) -> str:
     """`text` with its control characters spelled out."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def collect_garbage_rarely() -> None:
+    """For a process of our own, before it imports torch."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def run_as_program(command: click.Command) -> None:
+    """Run a command and end the process, without the second that Python takes to free torch's modules."""
+    status = 1
+
+    def leave() -> None:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError, AttributeError):
+                stream.flush()
+        os._exit(status)
+
+    atexit.register(leave)  # First, so that the libraries' own handlers run before it.
+    try:
+        command()
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
 
 
 class _Failure(click.ClickException):
@@ -47,7 +73,7 @@ class CommandGroup(click.Group):
     """Shows progress and our log on standard error, and ends a known failure with one line and status 2."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_garbage_rarely()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         handler = _StderrHandler()

@@ -3,7 +3,7 @@
 import click
 
 from chunk_kg.cli import answer, extract, ingest, listing, queries, reading, transfer, upkeep, views
-from evigraph_common.cli import CommandGroup
+from evigraph_common.cli import CommandGroup, run_as_program
 
 _COMMANDS = [
     answer.ask,
@@ -33,3 +33,8 @@ _COMMANDS = [
 @click.group(cls=CommandGroup, commands=_COMMANDS)
 def main() -> None:
     """Documents to a knowledge graph whose every edge has a quote."""
+
+
+def run() -> None:
+    """The `chunk-kg` program."""
+    run_as_program(main)

@@ -68,15 +68,16 @@ def ask(
 ) -> None:
     """Answer a question with the quotes that support it, or say that the documents do not."""
     from chunk_kg.answer.config import AskConfig, check_question
-    from chunk_kg.answer.tables import read_questions, write_answers
     from chunk_kg.records.period import Period
     from evigraph_common.progress import track
     from evigraph_common.schemas import load_config
-    from evigraph_common.tables import check_table_path
 
     if (question is None) == (questions is None):
         raise click.UsageError("Give either a QUESTION or --questions.")
     config = load_config(AskConfig, config_path, **settings)
+    if questions is not None or out is not None:  # Only tables need polars.
+        from chunk_kg.answer.tables import read_questions, write_answers
+        from evigraph_common.tables import check_table_path
     table = None if questions is None else read_questions(questions)
     texts = [check_question(question or "")] if table is None else table["question"].to_list()
     period = Period.of(since, until)

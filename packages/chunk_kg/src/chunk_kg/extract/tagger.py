@@ -1,5 +1,6 @@
 """What a token classifier says of each capitalised word, at the least cost."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,14 +10,15 @@ from numpy.typing import NDArray
 
 from chunk_kg.extract.text import word_set
 from chunk_kg.ontology import Kind
-from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_transformer
+from evigraph_common.encoders import choose_device, fast_dtype, load_transformer
+from evigraph_common.encoders.batching import Arrays, run_batches
+from evigraph_common.encoders.runtime import TOKENIZING, model_identity, padded_batch
 from evigraph_common.errors import InputError
 
 KINDS: tuple[Kind, ...] = ("organization", "person", "place", "other")
 LINKS = word_set("of for de van von der la - 's")
 
 _LABELS = ("ORG", "PER", "LOC", "MISC")
-_TOKENS_PER_BATCH = 1536
 # A middle layer still knows what a word means. The last knows little but the four labels.
 _STATE_LAYER = -3
 _READINGS_OF_A_RUN = 2
@@ -44,7 +46,9 @@ class Tagger:
         return load_transformer(self._name, "AutoModelForTokenClassification", device, fast_dtype(device))
 
     def is_rare(self, word: str) -> bool:
-        return len(self.load()[0].tokenize(word.lower())) > 1
+        tokenizer, _ = self.load()
+        with TOKENIZING:
+            return len(tokenizer.tokenize(word.lower())) > 1
 
     def tag_document(self, texts: Sequence[Sequence[str]]) -> list[WordTags]:
         """A long document repeats its names, so a sentence with no new one takes their earlier tags."""
@@ -77,27 +81,51 @@ class Tagger:
             return []
         import torch
 
+        from evigraph_common.encoders.streamlining import streamlined
+
         tokenizer, model = self.load()
+        model = streamlined(model)
         labels = [label.rpartition("-")[2] for _, label in sorted(model.config.id2label.items())]
         to_kinds = np.array([[label == kind for kind in _LABELS] for label in labels], np.float32)
         if not to_kinds.any():
             raise InputError(f"the model {self._name!r} has none of the labels {', '.join(_LABELS)}")
-        encoded = tokenizer(list(map(list, texts)), is_split_into_words=True, truncation=True, max_length=512)
-        tags = [WordTags(np.zeros((len(words), len(KINDS)), np.float32), {}) for words in texts]
-        for rows in length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH):
-            batch = tokenizer.pad({"input_ids": [encoded["input_ids"][row] for row in rows]})
-            inputs = {key: torch.tensor(ids, device=model.device) for key, ids in batch.items()}
+        with TOKENIZING:
+            encoded = tokenizer(
+                list(map(list, texts)), is_split_into_words=True, truncation=True, max_length=512
+            )
+
+        def run(rows: list[int]) -> Arrays:
+            inputs = padded_batch(tokenizer, {"input_ids": encoded["input_ids"]}, rows, model.device)
             with torch.inference_mode():
                 output = model(**inputs, output_hidden_states=True)
             kinds = output.logits.float().softmax(-1).cpu().numpy() @ to_kinds
             states = output.hidden_states[_STATE_LAYER].half().cpu().numpy()
+            own_kinds, own_states = [], []
             for index, row in enumerate(rows):
-                for token, word in reversed(list(enumerate(encoded.word_ids(row)))):
-                    if word is not None:  # A word's first piece is written last, and stays.
-                        tags[row].kinds[word] = kinds[index, token]
-                        if has_capital(texts[row][word]):
-                            tags[row].states[word] = states[index, token].copy()
+                tokens = _first_tokens(encoded.word_ids(row))
+                own_kinds.append(kinds[index, list(tokens.values())])
+                own_states.append(states[index, [tokens[at] for at in tokens if has_capital(texts[row][at])]])
+            return {"kinds": np.concatenate(own_kinds), "states": np.concatenate(own_states)}
+
+        tags = [WordTags(np.zeros((len(words), len(KINDS)), np.float32), {}) for words in texts]
+        keys, lengths = list(map(json.dumps, texts)), [len(ids) for ids in encoded["input_ids"]]
+        for rows, arrays in run_batches(f"tags {model_identity(self._name)}", model, keys, lengths, run):
+            kinds_in_turn, states_in_turn = iter(arrays["kinds"]), iter(arrays["states"])
+            for row in rows:
+                for word in _first_tokens(encoded.word_ids(row)):
+                    tags[row].kinds[word] = next(kinds_in_turn)
+                    if has_capital(texts[row][word]):
+                        tags[row].states[word] = next(states_in_turn)
         return tags
+
+
+def _first_tokens(word_ids: Sequence[int | None]) -> dict[int, int]:
+    """The first piece of each word that the model read."""
+    tokens: dict[int, int] = {}
+    for token, word in enumerate(word_ids):
+        if word is not None:
+            tokens.setdefault(word, token)
+    return tokens
 
 
 def _runs(words: Sequence[str]) -> Iterator[slice]:

@@ -48,9 +48,9 @@ class Embedder:
 
     def embed(self, document: DocumentRecord) -> DocumentRecord:
         texts = [chunk_text(c.header_path, document.content_of(c), c.lead) for c in document.chunks]
-        texts += [fact.content for chunk in document.chunks for fact in chunk.facts]
         vectors = self.vectors(texts)
-        of_facts = iter(vectors[len(document.chunks) :])
+        # In a call of their own, so that chunks have the same vectors with facts as without.
+        of_facts = iter(self.vectors([fact.content for chunk in document.chunks for fact in chunk.facts]))
         chunks = (
             chunk.model_copy(
                 update={
@@ -58,7 +58,7 @@ class Embedder:
                     "facts": tuple(f.model_copy(update={"embedding": next(of_facts)}) for f in chunk.facts),
                 }
             )
-            for chunk, vector in zip(document.chunks, vectors, strict=False)
+            for chunk, vector in zip(document.chunks, vectors, strict=True)
         )
         return document.model_copy(update={"chunks": tuple(chunks)})
 

@@ -68,7 +68,7 @@ def _embed_document(store: Store, embedder: Embedder, uuid: str) -> None:
     chunks = sorted(store.nodes(CHUNK, uuids), key=lambda chunk: chunk["order"])
     facts = facts_of_chunks(store, uuids, ["uuid", "content"])
     texts = [chunk_text(chunk["header_path"], chunk["content"], chunk["lead"]) for chunk in chunks]
-    vectors = iter(embedder.vectors(texts + [fact["content"] for fact in facts]))
+    vectors = iter(embedder.vectors(texts) + embedder.vectors([fact["content"] for fact in facts]))
     store.put_nodes(CHUNK, [{"uuid": chunk["uuid"], "search_vector": next(vectors)} for chunk in chunks])
     store.put_nodes(FACT, [{"uuid": fact["uuid"], "embedding": next(vectors)} for fact in facts])
     store.put_nodes(DOCUMENT, [{"uuid": uuid, "encoder": embedder.encoder.name}])

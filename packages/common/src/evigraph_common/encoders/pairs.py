@@ -8,15 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
+from evigraph_common.encoders.batching import Arrays, run_batches
 from evigraph_common.encoders.runtime import (
     ENTAILMENT_MODEL,
     RERANKER_MODEL,
+    TOKENIZING,
     choose_device,
     compute_once,
     fast_dtype,
     length_batches,
     load_transformer,
     model_identity,
+    padded_batch,
 )
 from evigraph_common.errors import InputError
 
@@ -28,8 +31,8 @@ _TOKENS_PER_BATCH = 1536
 class PairScorer:
     """A sequence classifier over pairs of texts, which loads when it is first needed.
 
-    With bfloat16 a score's last digits depend on its batch. Pass `cached=False` where a call's result must
-    follow from that call's pairs alone.
+    A score's last digits depend on its batch. Pass `cached=False` where a call's result must follow from
+    that call's pairs alone.
 
     Args:
         name: The model's hub name or folder.
@@ -47,7 +50,8 @@ class PairScorer:
         self.name = name
         self._device = device
         self._max_tokens = max_tokens
-        self._cache = ContentCache(self.CACHE, f"{model_identity(name)}:{max_tokens}") if cached else None
+        self._identity = f"{model_identity(name)}:{max_tokens}"
+        self._cache = ContentCache(self.CACHE, self._identity) if cached else None
 
     def _load(self) -> tuple[Any, Any]:
         device = choose_device(self._device)
@@ -62,19 +66,27 @@ class PairScorer:
     def _compute(self, keys: list[str]) -> NDArray[np.float32]:
         import torch
 
+        from evigraph_common.encoders.streamlining import streamlined
+
         tokenizer, model = self._load()
+        if self._cache is None:
+            model = streamlined(model)
         firsts, seconds = zip(*map(json.loads, keys), strict=True)
-        encoded = tokenizer(list(firsts), list(seconds), truncation=True, max_length=self._max_tokens)
-        batches = length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH)
-        outputs = []
-        with torch.inference_mode():
-            for rows in batches:
-                batch = tokenizer.pad(
-                    {field: [values[row] for row in rows] for field, values in encoded.items()}
-                )
-                inputs = {field: torch.tensor(values, device=model.device) for field, values in batch.items()}
-                outputs.append(self.forward(tokenizer, model, inputs).cpu().numpy())
-        in_order: NDArray[np.float32] = np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+        with TOKENIZING:
+            encoded = tokenizer(list(firsts), list(seconds), truncation=True, max_length=self._max_tokens)
+        lengths = [len(ids) for ids in encoded["input_ids"]]
+
+        def run(rows: list[int]) -> Arrays:
+            inputs = padded_batch(tokenizer, encoded, rows, model.device)
+            with torch.inference_mode():
+                return {"logits": self.forward(tokenizer, model, inputs).cpu().numpy()}
+
+        if self._cache is None:
+            results = list(run_batches(f"{self.CACHE} {self._identity}", model, keys, lengths, run))
+        else:
+            results = [(rows, run(rows)) for rows in length_batches(lengths, _TOKENS_PER_BATCH)]
+        logits = np.concatenate([arrays["logits"] for _, arrays in results])
+        in_order: NDArray[np.float32] = logits[np.argsort(np.concatenate([rows for rows, _ in results]))]
         return in_order
 
     def forward(self, tokenizer: Any, model: Any, inputs: dict[str, Any]) -> Any:

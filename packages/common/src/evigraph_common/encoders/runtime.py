@@ -1,10 +1,11 @@
 """Where and how a pretrained model runs: device, precision, loading and batching."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +18,31 @@ if TYPE_CHECKING:
     import torch
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
+
+TOKENIZING = threading.RLock()
+"""Held while a shared tokenizer runs: each call sets its length, which another thread must not change."""
 
 _TEXTS_PER_STEP = 1024
-_SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 _PLACEHOLDER_TOKENS = 2
+_LOADING = threading.RLock()
+
+
+def loaded_once(load: Callable[P, T]) -> Callable[P, T]:
+    """Cache a loader's results. Threads take turns, since loading a model changes torch's global state."""
+    cached: Callable[..., T] = cache(load)
+
+    @wraps(load)
+    def in_turn(*arguments: P.args, **options: P.kwargs) -> T:
+        with _LOADING:
+            return cached(*arguments, **options)
+
+    return in_turn
 
 
 def choose_device(name: str | None = None) -> "torch.device":
@@ -63,9 +81,11 @@ def load_pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
 
     def attempt(*, offline: bool) -> T:
         # Missing weights are an error, but a missing vocabulary or pooling setting silently gets a default.
+        folder = name
         if not Path(name).is_dir():
-            snapshot_download(name, allow_patterns=_SETTINGS_FILES, local_files_only=offline)
-        return load(name, local_files_only=offline, **options)
+            folder = str(snapshot_download(name, allow_patterns=SETTINGS_FILES, local_files_only=offline))
+        # Given a hub name, the hub's client may go online even for a model that it has.
+        return load(folder if offline else name, local_files_only=offline, **options)
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -84,7 +104,7 @@ def check_vocabulary(tokenizer: Any, name: str) -> None:
         raise ServiceError(f"the model {name!r} lacks its tokenizer's files; download it again")
 
 
-@cache
+@loaded_once
 def load_transformer(name: str, head: str, device: "torch.device", dtype: "torch.dtype") -> tuple[Any, Any]:
     """`(tokenizer, model)` for inference, shared within the process. `head` names a transformers class."""
     import transformers
@@ -103,6 +123,16 @@ def length_batches(lengths: Sequence[int], tokens_per_batch: int) -> list[list[i
             batches.append([])
         batches[-1].append(index)
     return batches
+
+
+def padded_batch(
+    tokenizer: Any, encoded: Mapping[str, Any], rows: Sequence[int], device: "torch.device"
+) -> dict[str, Any]:
+    """A model's inputs for some `rows` of what the tokenizer gave."""
+    import torch
+
+    batch = tokenizer.pad({field: [values[row] for row in rows] for field, values in encoded.items()})
+    return {field: torch.tensor(values, device=device) for field, values in batch.items()}
 
 
 def model_identity(name: str) -> str:
@@ -124,8 +154,10 @@ def compute_once(
     distinct = dict.fromkeys(texts)
     known = store.get(distinct) if store else {}
     new = sorted((text for text in distinct if text not in known), key=lambda text: (len(text), text))
-    for start in track(range(0, len(new), _TEXTS_PER_STEP), description):
-        step = new[start : start + _TEXTS_PER_STEP]
+    # Steps let an interrupted run keep what it has. Without a store they would only cut across batches.
+    size = _TEXTS_PER_STEP if store else len(new)
+    for start in track(range(0, len(new), size), description):
+        step = new[start : start + size]
         rows = {text: row.tobytes() for text, row in zip(step, compute(step), strict=True)}
         known.update(rows)
         if store:

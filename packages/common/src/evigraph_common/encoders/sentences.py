@@ -1,44 +1,59 @@
 """Sentence embeddings."""
 
+import copy
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
+from evigraph_common.encoders.batching import Arrays, run_batches
+from evigraph_common.encoders.pooling import mean_pooled_length, mean_states
 from evigraph_common.encoders.runtime import (
     SENTENCE_MODEL,
+    TOKENIZING,
     check_vocabulary,
     choose_device,
     compute_once,
     fast_dtype,
     load_pretrained,
+    load_transformer,
+    loaded_once,
     model_identity,
+    padded_batch,
 )
 
 if TYPE_CHECKING:
     import torch
 
-_BATCH_SIZE = 32
+
+class _Loaded(NamedTuple):
+    tokenizer: Any
+    model: Any
+    most_tokens: int | None
+    """None for a `SentenceTransformer`, which tokenises for itself."""
 
 
-@cache
-def _load(name: str, device: "torch.device") -> Any:
+@loaded_once
+def _load(name: str, device: "torch.device") -> _Loaded:
+    if most_tokens := load_pretrained(mean_pooled_length, name):
+        tokenizer, model = load_transformer(name, "AutoModel", device, fast_dtype(device))
+        # A tokenizer keeps the length that it last cut at, and others use this one at theirs.
+        return _Loaded(copy.deepcopy(tokenizer), model, most_tokens)
     from sentence_transformers import SentenceTransformer
 
     precision = {"dtype": fast_dtype(device)}
     model = load_pretrained(SentenceTransformer, name, device=str(device), model_kwargs=precision)
     check_vocabulary(model.tokenizer, name)
-    return model
+    return _Loaded(model.tokenizer, model, None)
 
 
 class SentenceEncoder:
     """Unit-length vectors from a sentence-transformers model, which loads when it is first needed.
 
-    With bfloat16 a vector's last digits depend on its batch. Pass `cached=False` where a call's result must
-    follow from that call's texts alone.
+    A vector's last digits depend on its batch. Pass `cached=False` where a call's result must follow from
+    that call's texts alone.
 
     Args:
         name: The model's hub name or folder.
@@ -49,7 +64,8 @@ class SentenceEncoder:
     def __init__(self, name: str = SENTENCE_MODEL, device: str | None = None, *, cached: bool = True) -> None:
         self.name = name
         self._device = device
-        self._cache = ContentCache("embeddings", model_identity(name)) if cached else None
+        self._identity = model_identity(name)
+        self._cache = ContentCache("embeddings", self._identity) if cached else None
 
     @property
     def dimension(self) -> int:
@@ -63,8 +79,30 @@ class SentenceEncoder:
         return compute_once(texts, self._compute, self._cache, "Embedding")
 
     def _compute(self, texts: list[str]) -> NDArray[np.float32]:
-        model = _load(self.name, choose_device(self._device))
-        vectors = model.encode(texts, batch_size=_BATCH_SIZE, convert_to_tensor=True, show_progress_bar=False)
-        rows: NDArray[np.float32] = vectors.float().cpu().numpy()
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-        return rows
+        import torch
+
+        from evigraph_common.encoders.streamlining import streamlined
+
+        tokenizer, model, most_tokens = _load(self.name, choose_device(self._device))
+        if most_tokens and self._cache is None:
+            model = streamlined(model)
+        with TOKENIZING:
+            encoded = tokenizer(texts, truncation=True, max_length=most_tokens or model.max_seq_length)
+
+        def run(rows: list[int]) -> Arrays:
+            if most_tokens:
+                with torch.inference_mode():
+                    pooled = mean_states(model, padded_batch(tokenizer, encoded, rows, model.device))
+            else:
+                batch = [texts[row] for row in rows]
+                with TOKENIZING:
+                    pooled = model.encode(
+                        batch, batch_size=len(batch), convert_to_tensor=True, show_progress_bar=False
+                    )
+            return {"vectors": torch.nn.functional.normalize(pooled.float()).cpu().numpy()}
+
+        vectors: dict[int, NDArray[np.float32]] = {}
+        lengths = [len(ids) for ids in encoded["input_ids"]]
+        for rows, arrays in run_batches(f"sentences {self._identity}", model, texts, lengths, run):
+            vectors.update(zip(rows, arrays["vectors"], strict=True))
+        return np.stack([vectors[row] for row in range(len(texts))])

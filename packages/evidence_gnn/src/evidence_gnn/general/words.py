@@ -1,16 +1,29 @@
 """How much of a criterion's wording a text has."""
 
+import importlib.util
 import math
 import re
+import runpy
 from collections.abc import Sequence
 from itertools import pairwise
-
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from pathlib import Path
 
 from evigraph_common.text.stems import stem
 
+
+def _english_stop_words() -> frozenset[str]:
+    """scikit-learn's list. Its file is run alone, since importing the package takes most of a second."""
+    package = importlib.util.find_spec("sklearn")
+    file = Path((package and package.origin) or "").parent / "feature_extraction" / "_stop_words.py"
+    if file.is_file():
+        return frozenset(runpy.run_path(str(file))["ENGLISH_STOP_WORDS"])
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS)
+
+
 _WORD = re.compile(r"[^\W\d_]{2,}|\d+")
-_STOP_WORDS = (ENGLISH_STOP_WORDS | {"did", "does"}) - {"interest", "amount", "system", "third", "bill"}
+_STOP_WORDS = (_english_stop_words() | {"did", "does"}) - {"interest", "amount", "system", "third", "bill"}
 
 
 def stems(text: str) -> list[str]:

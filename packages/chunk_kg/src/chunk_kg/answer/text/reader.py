@@ -13,7 +13,7 @@ from scipy.special import logsumexp
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_pretrained
-from evigraph_common.encoders.runtime import compute_once
+from evigraph_common.encoders.runtime import TOKENIZING, compute_once, loaded_once
 from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 
@@ -74,7 +74,8 @@ class Reader:
         import torch
 
         tokenizer, model = _load(self._folder, choose_device(self._device))
-        encoded = encode_pairs(tokenizer, [json.loads(key) for key in keys])
+        with TOKENIZING:
+            encoded = encode_pairs(tokenizer, [json.loads(key) for key in keys])
         rows = np.zeros((len(keys), _SPANS, 4), np.float32)
         for batch in length_batches([len(ids) for ids in encoded["input_ids"]], _TOKENS_PER_BATCH):
             inputs = tokenizer.pad({"input_ids": [encoded["input_ids"][at] for at in batch]})
@@ -119,7 +120,7 @@ def _best_spans(
     return np.stack(columns, axis=1).astype(np.float32)
 
 
-@cache
+@loaded_once
 def _load(folder: Path, device: "torch.device") -> tuple[Any, Any]:
     import torch
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
@@ -133,7 +134,7 @@ def _load(folder: Path, device: "torch.device") -> tuple[Any, Any]:
     for name in adapter:
         if name.endswith(".down"):
             layer = name.removesuffix(".down")
-            model.get_submodule(layer).weight += adapter[f"{layer}.up"] @ adapter[name]
+            model.get_submodule(layer).weight.addmm_(adapter[f"{layer}.up"], adapter[name])
     tokenizer = load_pretrained(AutoTokenizer.from_pretrained, card.base)
     return tokenizer, model.to(device, fast_dtype(device)).eval()
 

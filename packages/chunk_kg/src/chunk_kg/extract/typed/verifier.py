@@ -2,17 +2,17 @@
 
 import copy
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from chunk_kg.extract.trained import load_part, part_for
+from chunk_kg.extract.trained import load_part, part_for, weights_digest
 from chunk_kg.extract.typed.candidates import Candidate
 from chunk_kg.extract.typed.premises import as_pair
 from evigraph_common.encoders import Entailment
+from evigraph_common.encoders.runtime import loaded_once
 
 MOST_TOKENS = 96
 
@@ -21,6 +21,7 @@ class FactVerifier(Entailment):
     def __init__(self, model: str, device: str | None) -> None:
         # Uncached, so that a document's facts follow from it alone.
         super().__init__(model, device, cached=False, max_tokens=MOST_TOKENS)
+        self._identity += f" with {weights_digest()}"
 
     def _load(self) -> tuple[Any, Any]:
         tokenizer, model = super()._load()
@@ -55,7 +56,7 @@ def shorten_positions(model: Any) -> None:
         layer.attention.self.pos_ebd_size = MOST_TOKENS
 
 
-@cache
+@loaded_once
 def _adapted(model: Any) -> Any:
     """A copy, since signals and causes are put to the model as it was. The two share their vocabulary."""
     import torch
