@@ -20,7 +20,9 @@ _NOT_UTF8 = "is not UTF-8 text; save it again with the UTF-8 encoding"
 
 def format_suffix(path: StrPath) -> str:
     """The lower-case suffix that names a file's format: `.csv` for `Posts.CSV.gz`."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    name = (path if isinstance(path, Path) else Path(path)).name.lower().removesuffix(".gz")
+    stem, _, ending = name.rpartition(".")
+    return f".{ending}" if stem and ending else ""
 
 
 def is_gzipped(path: StrPath) -> bool:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -48,6 +49,16 @@ class ChatModel:
             base_url=base_url or None, api_key=key or "none", timeout=timeout, max_retries=retries
         )
         self._cache = ContentCache("llm-replies", f"{self._client.base_url} {name}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process takes the key from its own environment."""
+        client = self._client
+        settings = {
+            "base_url": str(client.base_url),
+            "timeout": client.timeout,
+            "retries": client.max_retries,
+        }
+        return partial(ChatModel, **settings), (self.name,)  # type: ignore[arg-type]
 
     def reply(self, prompt: str, *, system: str | None = None, max_tokens: int = 512) -> str:
         """Ask for a reply in free text.

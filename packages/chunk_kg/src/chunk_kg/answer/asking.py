@@ -1,6 +1,7 @@
 """From a store, or straight from a folder of documents, to an answer."""
 
 import hashlib
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -9,20 +10,21 @@ from typing import TYPE_CHECKING
 
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.records import Answer
-from chunk_kg.extract import ExtractionConfig
 from chunk_kg.graph.graph import open_graph
-from chunk_kg.intake.ingestion import ingest
+from chunk_kg.graph.narrowed import NarrowedGraph
 from chunk_kg.ontology import load_ontology
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.period import Period
 from chunk_kg.store import DEFAULT_GROUP
-from evigraph_common.errors import InputError
+from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.llm import ChatModel
 from evigraph_common.saved import cache_folder
 
 if TYPE_CHECKING:
     from chunk_kg.answer.answerer import Answerer
+
+logger = logging.getLogger(__name__)
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -43,8 +45,8 @@ def ask(
 
     Args:
         question: The question, in English.
-        docs: Files and folders to ingest first. Without `store` their graph is kept in the user's cache, so
-            only what has changed is read again.
+        docs: Files and folders to ingest first. Only those that have changed are read again, and a
+            deleted one is never quoted. Without `store` their graph is kept in the user's cache.
         store: A file or a Neo4j address. Without `docs`, the default is `CHUNK_KG_STORE`, else `chunk_kg.db`.
         group: The group to ask.
         since: The first day, month or year to include. It leaves out what has no date.
@@ -88,18 +90,22 @@ def open_answerer(
     with open_graph(
         _private_store(paths, ontology) if is_private else store, group, create=bool(paths)
     ) as graph:
+        outdated: frozenset[str] = frozenset()
         if paths:
-            extraction = ExtractionConfig(device=config.device)
+            from chunk_kg.intake.following import follow_files
+
             types = None if ontology is None else load_ontology(ontology)
-            report = ingest(
-                graph, paths, ontology=types, config=extraction, prune=is_private, exclude=exclude
+            report, outdated = follow_files(
+                graph, paths, is_private=is_private, ontology=types, device=config.device, exclude=[*exclude]
             )
             if report.failures and not report.added + report.replaced + report.unchanged:
                 raise InputError(report.failures[0].cause, report.failures[0].file)
         # This loads torch, which a file that is refused should not have to wait for.
         from chunk_kg.answer.answerer import Answerer
 
-        yield Answerer(graph, config, llm)
+        if outdated:
+            logger.warning("Not used, since their files no longer hold them: %s", preview(sorted(outdated)))
+        yield Answerer(NarrowedGraph(graph, outdated) if outdated else graph, config, llm)
 
 
 def _private_store(paths: list[Path], ontology: StrPath | None) -> Path:

@@ -8,6 +8,7 @@ from chunk_kg.answer.facts.reasoning import GraphReasoner
 from chunk_kg.answer.text.findings import Findings, gather
 from chunk_kg.answer.text.models import TextModels
 from chunk_kg.graph.graph import Graph
+from chunk_kg.graph.group import check_encoder
 from chunk_kg.records.period import Period
 from chunk_kg.search.found import Found
 from chunk_kg.search.searcher import Searcher
@@ -32,6 +33,7 @@ class AnswerContext:
         self.models = TextModels(config)
         self.searcher = Searcher(graph, config.device, passages=config.passages, reranker=config.reranker)
         self._revision: str | None = None
+        self._has_chunks = False
 
     def read_text(self, request: Request) -> Findings | None:
         """What the documents' text offers. None if no chunk lies within the limits."""
@@ -51,5 +53,7 @@ class AnswerContext:
                 self.reasoner = GraphReasoner(self.graph, ontology, self.config)
             entities = self.graph.entities(in_facts=True)
             self.linker = EntityLinker(entities, self.graph.names, self.reasoner.question_words.is_plain)
+            check_encoder(self.graph.store, None)
+            self._has_chunks = bool(self.graph.names.chunk_count())
             self._revision = revision
-        return revision is not None and bool(self.graph.chunk_vectors().uuids)
+        return self._has_chunks

@@ -40,10 +40,16 @@ def document_options(command: Command) -> Command:
 @click.option("--prefix", default="", help="Put this before each document's name.")
 @click.option("--replace", is_flag=True, help="Replace a document of the same name from another file.")
 @click.option("--prune", is_flag=True, help="Remove the group's documents that PATHS do not hold.")
+@click.option("--no-facts", is_flag=True, help="Build only what search and ask need. A later run adds facts.")
+@click.option(
+    "--workers", type=click.IntRange(1), default=1, metavar="N", help="Run the models in N processes."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run the models on this Dask cluster.")
 @model_options
 @store_options
 def ingest(
     paths: tuple[Path, ...],
+    no_facts: bool,
     config_path: Path | None,
     store: str | None,
     group: str,
@@ -58,5 +64,5 @@ def ingest(
     seed, device = options.pop("seed"), options.pop("device")
     config = load_config(ExtractionConfig, config_path, seed=seed, device=device)
     with graph_for(paths, store, group) as graph:
-        report = ingestion.ingest(graph, paths, config=config, **options)
+        report = ingestion.ingest(graph, paths, config=config, facts=not no_facts, **options)
     show_report(report, as_json)

@@ -34,14 +34,18 @@ class LocalExtractor:
         self.config = config
         self.checker = ClaimChecker(config.entailment_model, config.device, config.min_confidence)
         self._topics = PhraseIndex((topic.name, topic.keywords or [topic.name]) for topic in ontology.topics)
-        names = NameFinder(tagger or Tagger(config.name_model, config.device))
-        self.reader = SentenceReader(ontology, self._topics, names)
+        self._tagger = tagger or Tagger(config.name_model, config.device)
+        self.reader = SentenceReader(ontology, self._topics, NameFinder(self._tagger))
         self.events = EventFinder(
             ontology, FactVerifier(config.entailment_model, config.device), config.min_confidence
         )
         self._reports = ReportFinder(ontology, self.checker)
         causes = Path(config.cause_model or BUILT_IN)
         self._causes = CauseFinder(ontology, causes, config.min_confidence, config.implied_causes)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A worker builds its own from the settings, and so has the fingerprint of its own weights."""
+        return type(self), (self.ontology, self.config, self._tagger)
 
     @property
     def fingerprint(self) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from chunk_kg.intake.sources import DatedDocument
 from chunk_kg.intake.sources.datelines import find_date
 from chunk_kg.records.dates import parse_date
-from chunk_kg.records.documents import DocumentRecord
+from chunk_kg.records.documents import NO_FACTS, DocumentRecord
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, Node
 from evigraph_common.errors import InputError
@@ -56,7 +56,12 @@ def place(store: Store, dated: DatedDocument, naming: Naming, just_read: Contain
                 f"the name {name!r} belongs to a document with other text, from {owner}; {remedy}"
             )
     kept = _earlier_user_fields(store, dated, replaced[0]) if replaced else {}
-    return Placement(document.model_copy(update={"name": name, "source": source, **kept}), replaced)
+    placement = Placement(document.model_copy(update={"name": name, "source": source, **kept}), replaced)
+    if replaced and document.extractor == NO_FACTS:  # A document that has its facts keeps them.
+        with_facts = placement.document.model_copy(update={"extractor": replaced[0]["extractor"]})
+        if Placement(with_facts, replaced).is_stored:
+            return Placement(with_facts, replaced)
+    return placement
 
 
 def _earlier_user_fields(store: Store, dated: DatedDocument, stored: Node) -> dict[str, object]:

@@ -12,6 +12,9 @@ from evigraph_common.schemas import Schema
 
 ChunkKind = Literal["text", "list", "table", "code", "footnote", "reference", "contents"]
 
+NO_FACTS = "no facts yet"
+"""The `extractor` of a document that was stored without looking for facts."""
+
 
 def digest(*parts: object) -> str:
     """32 hexadecimal digits that follow from `parts`, which are JSON values."""

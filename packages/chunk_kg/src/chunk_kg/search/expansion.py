@@ -26,13 +26,12 @@ _ENDS_A_TITLE = re.compile(r'[,;()|"“”]|\w{3}\.\s')
 
 def seeds(query: Query) -> list[int]:
     """The best by keywords and vectors together, by each alone, and about each name of the question."""
-    rows = best_rows(query.first_score, _SEEDS)
-    for scores in (query.keywords, query.similarity):
-        rows += best_rows(np.where(query.allowed, scores, -np.inf), _SEEDS_BY_ONE_SCORE)
+    rows = query.best(lambda: query.first_score, _SEEDS)
+    rows += best_rows(np.where(query.allowed, query.keywords, -np.inf), _SEEDS_BY_ONE_SCORE)
+    rows += query.best(query.allowed_similarity, _SEEDS_BY_ONE_SCORE)
     by_share = sorted(query.rows_about, key=lambda key: -(query.name_terms[key] @ query.share))
     for key in by_share[:_NAMES_WITH_SEEDS]:
-        about = query.rows_about[key]
-        rows += [about[at] for at in best_rows(query.first_score[about], _SEEDS_ABOUT_A_NAME)]
+        rows += query.best(lambda: query.first_score, _SEEDS_ABOUT_A_NAME, among=query.rows_about[key])
     return list(dict.fromkeys(rows))
 
 
@@ -51,8 +50,11 @@ def hops_from(
 
     is_open = query.allowed.copy()
     is_open[list(taken)] = False
-    rough = np.where(is_open, missing + query.first_score + 2 * about + sharing, -np.inf)
-    rows = np.array(best_rows(rough, _CHUNKS_COMPARED_BY_VECTOR), dtype=np.int64)
+
+    def rough() -> Floats:
+        return np.where(is_open, missing + query.first_score + 2 * about + sharing, -np.inf)
+
+    rows = np.array(query.best(rough, _CHUNKS_COMPARED_BY_VECTOR), dtype=np.int64)
     explained = query.similarity[parsed.row] * (index.vectors.matrix[rows] @ index.vectors.matrix[parsed.row])
     fit = missing[rows] + 2 * (query.similarity[rows] - 0.5 * explained)
 

@@ -12,9 +12,11 @@ from scipy import sparse
 
 from chunk_kg.graph.embedding import chunk_text
 from chunk_kg.graph.graph import Graph
+from chunk_kg.graph.narrowed import NarrowedGraph
 from chunk_kg.records.period import Period
 from chunk_kg.search.arrays import Bools, Floats, Ints
 from chunk_kg.search.terms import WORD, term_of
+from chunk_kg.search.vectors import SearchVectors
 from chunk_kg.store.schema import CHUNK
 
 NO_TERM = 0
@@ -30,7 +32,7 @@ class ChunkIndex:
     """One revision of a group. A chunk is known by its row, and a term by its column."""
 
     def __init__(self, graph: Graph) -> None:
-        self.vectors = graph.chunk_vectors()
+        self.vectors = SearchVectors(graph)
         nodes = graph.store.nodes(CHUNK, fields=_FIELDS)
         nodes.sort(key=lambda node: self.vectors.rows[node["uuid"]])
 
@@ -42,6 +44,8 @@ class ChunkIndex:
         self.idf[NO_TERM] = 0
 
         self.is_evidence = np.array([node["kind"] not in NOT_EVIDENCE for node in nodes], dtype=bool)
+        hidden = graph.hidden if isinstance(graph, NarrowedGraph) else ()
+        self._is_shown = np.array([node["source"] not in hidden for node in nodes], dtype=bool)
         places = {(node["source"], node["order"]): row for row, node in enumerate(nodes)}
         self._neighbours = np.array(
             [[places.get((node["source"], node["order"] + step), -1) for step in (-1, 1)] for node in nodes]
@@ -59,9 +63,9 @@ class ChunkIndex:
 
     def within(self, period: Period) -> Bools:
         if not period:
-            return np.ones(len(self), dtype=bool)
+            return self._is_shown.copy()
         first, last = period.bounds
-        return (self.vectors.dates >= first) & (self.vectors.dates <= last)
+        return self._is_shown & (self.vectors.dates >= first) & (self.vectors.dates <= last)
 
     def has_spelling(self, word: str) -> bool:
         """Whether some chunk has the word, in just this case."""

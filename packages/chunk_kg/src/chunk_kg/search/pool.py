@@ -41,6 +41,7 @@ class Pool:
         return [match.parsed.row for match in self.matches]
 
     def add(self, rows: Sequence[int]) -> None:
+        self.query.measure(rows)
         new = [Match(self.query, parsed) for parsed in self.chunks.get(rows)]
         self.matches += new
         subjects = {key for match in new for key in match.parsed.names.subjects}

@@ -1,5 +1,6 @@
 """A question, and its first scores against every chunk."""
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -30,6 +31,9 @@ class Query:
         keywords: `[N]`, BM25 over the question's idf: near 1 for a chunk that has each term once.
         similarity: `[N]`, the cosine of the vectors.
         first_score: `[N]`, both together, at most 1. It is minus infinity where a chunk is not allowed.
+
+    Where the store has a vector index, the last two are only upper bounds until a row is measured. `best`
+    measures the rows that could make a difference.
     """
 
     def __init__(self, text: str, graph: Graph, index: ChunkIndex, encoder: Encoder, allowed: Bools) -> None:
@@ -47,7 +51,9 @@ class Query:
             (index.column(first), index.column(second)) for first, second in pairwise(in_order)
         }
         self.held = index.weights(self.terms)
-        self.similarity = index.vectors.matrix @ encoder.encode([text])[0]
+        self._vectors = encoder.encode([text])
+        self._is_measured = index.vectors.is_loaded.copy()
+        self.similarity = index.vectors.cosines(self._vectors[0])
 
         self.names = find_asked_names(self.text, graph.names, index)
         self.name_terms = {name.key: self.terms_at(name.start, name.end) for name in self.names}
@@ -59,8 +65,33 @@ class Query:
         self.respellings = self._follow_abbreviations(graph, encoder)
         if self.respellings:
             (vector,) = encoder.encode([self.respelt(self.respellings)])
-            self.similarity = np.maximum(self.similarity, index.vectors.matrix @ vector)
+            self._vectors = np.vstack([self._vectors, vector])
+            self.similarity = np.maximum(self.similarity, index.vectors.cosines(vector))
             self._score()
+
+    def best(self, score: Callable[[], Floats], count: int, among: Sequence[int] | None = None) -> list[int]:
+        """The `count` best rows, measured, by a score of all chunks that rises with `similarity`."""
+        rows = np.arange(len(self.index)) if among is None else np.array(among, dtype=np.int64)
+        reach = count
+        while True:
+            scores = score()[rows]
+            chosen: list[int] = rows[best_rows(scores, count)].tolist()
+            if self._is_measured[chosen].all():
+                return chosen
+            reach *= 2
+            self.measure(rows[best_rows(scores, reach)].tolist())
+
+    def measure(self, rows: Sequence[int]) -> None:
+        """Make these rows' scores exact, and load their vectors."""
+        new = np.array(rows, dtype=np.int64)[~self._is_measured[list(rows)]]
+        if len(new):
+            self.index.vectors.load(new)
+            self.similarity[new] = (self.index.vectors.matrix[new] @ self._vectors.T).max(axis=1)
+            self._is_measured[new] = True
+            self._combine()
+
+    def allowed_similarity(self) -> Floats:
+        return np.where(self.allowed, self.similarity, -np.inf)
 
     def terms_at(self, start: int, end: int) -> Bools:
         """Which terms stand in this part of the question."""
@@ -93,7 +124,7 @@ class Query:
         return rows_about
 
     def _follow_abbreviations(self, graph: Graph, encoder: Encoder) -> list[Respelling]:
-        rows = best_rows(self.first_score, _CHUNKS_FOR_ABBREVIATIONS)
+        rows = self.best(lambda: self.first_score, _CHUNKS_FOR_ABBREVIATIONS)
         chunks = graph.chunks([self.index.vectors.uuids[row] for row in rows])
         text = "\n\n".join(chunk_text(chunk.header_path, chunk.content, chunk.lead) for chunk in chunks)
         respellings = find_respellings(self.text, text, self.index, encoder)
@@ -109,6 +140,10 @@ class Query:
         self.share = shares(self.idf)
         self.asked_share = shares(self.idf * ~self.is_in_name)
         self.keywords = self.share @ self.held
+        self._combine()
+        self.best(self.allowed_similarity, 1)  # The others' shares are of this one.
+
+    def _combine(self) -> None:
         both = self.relative(self.keywords) + _SIMILARITY_WEIGHT * self.relative(self.similarity)
         self.first_score = np.where(self.allowed, both / (1 + _SIMILARITY_WEIGHT), -np.inf)
 

@@ -129,11 +129,14 @@ class Searcher:
             _candidate(pool, pool.matches[at].parsed, logits[at], expit(logits[at])) for at in order
         ]
         if limit > len(candidates):
-            others = query.first_score.copy()
-            others[pool.rows] = -np.inf
-            for parsed in pool.chunks.get(best_rows(others, limit - len(candidates))):
+            others = np.setdiff1d(np.arange(len(query.index)), pool.rows).tolist()
+            for parsed in pool.chunks.get(
+                query.best(lambda: query.first_score, limit - len(candidates), others)
+            ):
                 parsed_chunks.append(parsed)
-                candidates.append(_candidate(pool, parsed, logits.min() - 1 + others[parsed.row], 0))
+                candidates.append(
+                    _candidate(pool, parsed, logits.min() - 1 + query.first_score[parsed.row], 0)
+                )
 
         wordings = [question, *map(pool.wording_for, parsed_chunks[:_CANDIDATES_WITH_WORDINGS])]
         wordings = list(dict.fromkeys([*wordings, query.respelt(query.respellings)]))

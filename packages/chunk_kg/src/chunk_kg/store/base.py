@@ -94,6 +94,14 @@ class Store(ABC):
     def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
         """`(uuid, BM25 score)` of the best chunks for any of `words`, which hold no quotes or operators."""
 
+    def chunks_in_vector_index(self) -> set[str]:
+        """The uuids of the group's chunks that `match_vector` can find: none, without such an index."""
+        return set()
+
+    def match_vector(self, vector: Sequence[float], limit: int) -> list[tuple[str | None, float]]:
+        """`(uuid, cosine)` of about the nearest chunks, best first. Those of other groups have no uuid."""
+        return []
+
     @abstractmethod
     def count_stray_edges(self) -> int:
         """The edges between the group's nodes that follow no route, which only another program can add."""

@@ -16,7 +16,13 @@ import neo4j
 from chunk_kg.records.documents import digest
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
-from chunk_kg.store.neo4j_schema import WORD_INDEXES, Indexes, refuse_if_read_only
+from chunk_kg.store.neo4j_schema import (
+    WORD_INDEXES,
+    Indexes,
+    refuse_if_read_only,
+    vector_index,
+    vector_property,
+)
 from chunk_kg.store.schema import CHUNK, DOCUMENT, GROUP, ROUTES, Edge, Label, Node, Route
 from evigraph_common.errors import InputError, ServiceError
 
@@ -76,6 +82,7 @@ class Neo4jStore(Store):
             raise InputError("put Neo4j's login in NEO4J_USERNAME and NEO4J_PASSWORD, not in its address")
         super().__init__(address, group)
         self._transaction: neo4j.ManagedTransaction | None = None
+        self._written_dimensions: set[int] = set()
         # The word index is shared, so each chunk carries its group as one word that no stemmer changes.
         self._group_word = f"g{digest(group)}0"
         password = os.environ.get("NEO4J_PASSWORD")
@@ -171,12 +178,17 @@ class Neo4jStore(Store):
         with self._turn, self._explained():
             if self._transaction is not None:
                 return work()
-            return self._transact(locked, writes=True)
+            result = self._transact(locked, writes=True)
+            while self._written_dimensions:  # No transaction may change both data and indexes.
+                self._indexes.add_vector_index(self._written_dimensions.pop())
+            return result
 
     def put_nodes(self, label: Label, nodes: Sequence[Node]) -> None:
         for batch in batches(nodes, _ROWS_PER_QUERY):
             if label == CHUNK:
                 batch = [node | {"group_word": self._group_word} for node in batch]
+            if "search_vector" in batch[0]:
+                batch = [node | self._for_vector_index(node["search_vector"]) for node in batch]
             if "embedding" in batch[0]:  # As a list of floats, which a vector index can take.
                 batch = [node | {"embedding": _floats(node["embedding"])} for node in batch]
             self.run(
@@ -184,6 +196,14 @@ class Neo4jStore(Store):
                 "SET n += row",
                 rows=batch,
             )
+
+    def _for_vector_index(self, packed: bytes | None) -> Node:
+        """A chunk's vector as its index takes it, in place of any of another size."""
+        properties: Node = dict.fromkeys(map(vector_property, self._indexes.dimensions))
+        if vector := _floats(packed or b""):
+            properties[vector_property(len(vector))] = vector
+            self._written_dimensions.add(len(vector))
+        return properties
 
     def delete_nodes(self, label: Label, uuids: Collection[str]) -> None:
         for batch in batches(uuids, _ROWS_PER_QUERY):
@@ -293,6 +313,25 @@ class Neo4jStore(Store):
             limit=limit,
         )
         return sorted(((uuid, score) for uuid, score in rows), key=lambda hit: (-hit[1], hit[0]))
+
+    def chunks_in_vector_index(self) -> set[str]:
+        held = " OR ".join(
+            f"n.{vector_property(size)} IS NOT NULL" for size in sorted(self._indexes.dimensions)
+        )
+        rows = self.run(f"{self._match(CHUNK, 'uuid', None)} AND ({held}) RETURN n.uuid") if held else []
+        return {uuid for (uuid,) in rows}
+
+    def match_vector(self, vector: Sequence[float], limit: int) -> list[tuple[str | None, float]]:
+        if len(vector) not in self._indexes.dimensions or not any(vector):
+            return []
+        rows = self.run(
+            "CALL db.index.vector.queryNodes($index, $limit, $vector) YIELD node, score "
+            "RETURN CASE WHEN node.group_id = $group THEN node.uuid END, score ORDER BY score DESC",
+            index=vector_index(len(vector)),
+            limit=limit,
+            vector=list(vector),
+        )
+        return [(uuid, 2 * score - 1) for uuid, score in rows]  # Neo4j's scores run from 0 to 1.
 
     def count_stray_edges(self) -> int:
         labels = {label for route in ROUTES for label in (route.source, route.target)}

@@ -1,5 +1,7 @@
 """The indexes and constraints of a Neo4j store, which all its groups share."""
 
+import logging
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,6 +12,8 @@ import neo4j
 from chunk_kg.store.schema import CHUNK, DOCUMENT, ENTITY, LABELS, TOPIC
 from evigraph_common.errors import ServiceError
 
+logger = logging.getLogger(__name__)
+
 WORD_INDEXES = {
     "chunk_kg_words_2": ("content", "header_path", "lead"),
     "chunk_kg_words": ("content", "header_path"),
@@ -17,6 +21,7 @@ WORD_INDEXES = {
 """Each full-text index that a release has made, newest first, with the properties that it searches."""
 
 _WORD_INDEX = next(iter(WORD_INDEXES))
+_VECTOR_INDEX = re.compile(r"chunk_kg_vectors_(\d+)")
 _AWAIT_INDEXES = "CALL db.awaitIndexes(3600)"
 
 
@@ -36,6 +41,16 @@ def _wanted_indexes() -> Iterator[_Index]:
     yield _Index("chunk_kg_chunk_by_uuid", CHUNK.name, ("uuid",), False)
 
 
+def vector_index(dimension: int) -> str:
+    """An index holds vectors of one size, and groups may have different encoders."""
+    return f"chunk_kg_vectors_{dimension}"
+
+
+def vector_property(dimension: int) -> str:
+    """The copy of a chunk's `search_vector` as a list of floats, which is what an index takes."""
+    return f"search_vector_{dimension}"
+
+
 def refuse_if_read_only(error: Neo4jError) -> None:
     """Raise a `ServiceError` for a read-only database, which the driver would try again for a minute."""
     if "ReadOnly" in str(error.code):
@@ -48,6 +63,7 @@ class Indexes:
     Attributes:
         word_index: The newest full-text index that is ready. It is made last, so without one there is no
             schema to read by.
+        dimensions: The sizes of vector for which an index is ready.
     """
 
     def __init__(self, session: neo4j.Session) -> None:
@@ -62,6 +78,8 @@ class Indexes:
             index for index in _wanted_indexes() if (index.label, index.properties) not in ranges
         ]
         self.word_index = next((name for name in WORD_INDEXES if name in names), None)
+        self.dimensions = {int(found[1]) for found in map(_VECTOR_INDEX.fullmatch, names) if found}
+        self._refused_dimensions: set[int] = set()
 
     def complete(self) -> None:
         """Create what is missing. Each statement stands alone, so an interrupted call can be repeated."""
@@ -78,6 +96,22 @@ class Indexes:
             )
             self._alter(_AWAIT_INDEXES)
             self.word_index = _WORD_INDEX
+
+    def add_vector_index(self, dimension: int) -> None:
+        """Search is the same without it, so a server that refuses one stops nothing."""
+        if dimension in self.dimensions | self._refused_dimensions:
+            return
+        settings = f"`vector.dimensions`: {dimension}, `vector.similarity_function`: 'cosine'"
+        try:
+            self._alter(
+                f"CREATE VECTOR INDEX {vector_index(dimension)} IF NOT EXISTS FOR (n:{CHUNK.name}) "
+                f"ON n.{vector_property(dimension)} OPTIONS {{indexConfig: {{{settings}}}}}"
+            )
+            self._alter(f"CALL db.awaitIndex('{vector_index(dimension)}', 3600)")
+            self.dimensions.add(dimension)
+        except ClientError as error:
+            logger.warning("Neo4j made no vector index (%s), so search reads all vectors", error.code)
+            self._refused_dimensions.add(dimension)
 
     def _create(self, index: _Index) -> None:
         keys = ", ".join(f"n.{key}" for key in index.properties)

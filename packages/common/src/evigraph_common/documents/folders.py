@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,18 +55,21 @@ def find_files(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SU
     Raises:
         InputError: A path does not exist.
     """
-    found: dict[Path, FoundFile] = {}
+    found: dict[str, FoundFile] = {}
     passed_over = []
     for given in map(Path, paths):
         if not given.exists():
             raise InputError("No such file or directory", given)
         if not given.is_dir():
-            found.setdefault(given.resolve(), FoundFile(given, given.name))
+            found.setdefault(str(given.resolve()), FoundFile(given, given.name))
             continue
-        for path in _visible_files(given):
-            name = Path(given.resolve().name, path.relative_to(given)).as_posix()
+        root = given.resolve()
+        for parts, is_link in _visible_files(given):
+            path, name = given.joinpath(*parts), "/".join(filter(None, (root.name, *parts)))
             if format_suffix(path) in suffixes:
-                found.setdefault(path.resolve(), FoundFile(path, name))
+                # Resolving every path would take most of the time in a large folder.
+                real = str(path.resolve()) if is_link else os.path.join(root, *parts)  # noqa: PTH118
+                found.setdefault(real, FoundFile(path, name))
             else:
                 passed_over.append(name)
     if passed_over:
@@ -95,7 +98,9 @@ def find_documents(
     """
     paths = list(paths)
     excluded = {Path(path).resolve() for path in exclude}
-    files = [file for file in find_files(paths, suffixes) if file.path.resolve() not in excluded]
+    files = find_files(paths, suffixes)
+    if excluded:
+        files = [file for file in files if file.path.resolve() not in excluded]
     named = {Path(path).resolve() for path in paths}
     names = {name for file in files for name in (file.path.name, file.path.stem)}
     documents = []
@@ -131,14 +136,20 @@ def _why_no_document(path: Path, file_names: set[str]) -> str | None:
     return None
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    def warn(error: OSError) -> None:
+def _visible_files(folder: Path, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """In order, the parts of each file's path from `folder`, and whether it is a link."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: os.path.normcase(entry.name))
+    except OSError as error:
         logger.warning("Not read: %s: %s", error.filename, error.strerror)
-
-    files = []
-    for parent, folders, names in os.walk(folder, onerror=warn):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
-            logger.warning("Not read: %s is a link to a folder; name it to include it", link)
-        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    return sorted(files)
+        return
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _visible_files(folder / entry.name, (*above, entry.name))
+        elif entry.is_symlink() and Path(entry).is_dir():
+            logger.warning("Not read: %s is a link to a folder; name it to include it", folder / entry.name)
+        elif not entry.name.startswith("~$"):
+            yield (*above, entry.name), entry.is_symlink()
