@@ -109,6 +109,16 @@ def test_pruning_removes_what_is_gone_but_not_what_failed(local_graph, write):
     assert names(local_graph) == ["reports/B.md", "reports/C.md"]
 
 
+def test_a_broken_json_lines_file_keeps_only_what_it_may_hold_from_pruning(local_graph, write):
+    gone = write("reports/a.md", "Apple sued Intel.")
+    write("reports/b.jsonl", '{"doc_id": "b", "text": "Yes."}\n{"text": "No."}')
+    ingest_files(local_graph, gone.parent)
+    gone.rename(gone.with_name("c.md"))
+    write("reports/b.jsonl", "{")
+    ingest_files(local_graph, gone.parent, prune=True)
+    assert names(local_graph) == ["b", "reports/b.jsonl#2", "reports/c.md"]
+
+
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [

@@ -9,6 +9,7 @@ from chunk_kg.answer.text.findings import Findings, gather
 from chunk_kg.answer.text.models import TextModels
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import check_encoder
+from chunk_kg.graph.missing_facts import missing_facts_note
 from chunk_kg.records.period import Period
 from chunk_kg.search.found import Found
 from chunk_kg.search.searcher import Searcher
@@ -34,6 +35,7 @@ class AnswerContext:
         self.searcher = Searcher(graph, config.device, passages=config.passages, reranker=config.reranker)
         self._revision: str | None = None
         self._has_chunks = False
+        self.missing_facts_note: str | None = None
 
     def read_text(self, request: Request) -> Findings | None:
         """What the documents' text offers. None if no chunk lies within the limits."""
@@ -55,5 +57,6 @@ class AnswerContext:
             self.linker = EntityLinker(entities, self.graph.names, self.reasoner.question_words.is_plain)
             check_encoder(self.graph.store, None)
             self._has_chunks = bool(self.graph.names.chunk_count())
+            self.missing_facts_note = missing_facts_note(self.graph.store)
             self._revision = revision
         return self._has_chunks

@@ -37,7 +37,7 @@ def from_facts(context: AnswerContext, request: Request) -> Answer | None:
     if not found.facts:
         return _from_text_that_facts_missed(context, request, found)
     checked = FactChecker(context.graph, context.reasoner, context.models.reader).checked(undated, found)
-    return None if checked is None else _answer_of_facts(request, checked)
+    return None if checked is None else _answer_of_facts(context, request, checked)
 
 
 def from_text(context: AnswerContext, request: Request) -> Answer:
@@ -51,7 +51,7 @@ def from_text(context: AnswerContext, request: Request) -> Answer:
 STRATEGIES: tuple[Strategy, ...] = (from_facts, from_text)
 
 
-def _answer_of_facts(request: Request, found: GraphAnswer) -> Answer:
+def _answer_of_facts(context: AnswerContext, request: Request, found: GraphAnswer) -> Answer:
     places: dict[str, dict[str, object]] = {}
     for path in (path for entity in found.answers for path in entity.paths):
         for hop, (before, fact) in enumerate(pairwise(path), 2):
@@ -68,7 +68,7 @@ def _answer_of_facts(request: Request, found: GraphAnswer) -> Answer:
         p_evidence=found.p,
         answers=found.answers,
         evidence=list(quotes.values()),
-        note=found.note,
+        note=" ".join(filter(None, (found.note, context.missing_facts_note))) or None,
     )
 
 
@@ -79,7 +79,8 @@ def _from_text_that_facts_missed(context: AnswerContext, request: Request, missi
         return _nothing_to_read(request)
     findings = without_misleading(context.graph, findings, missing, context.reasoner.types)
     answer = _answer_of_findings(context, request, findings)
-    return answer if answer.has_evidence else answer.model_copy(update={"note": answer.note or missing.note})
+    note = answer.note or context.missing_facts_note or missing.note
+    return answer if answer.has_evidence else answer.model_copy(update={"note": note})
 
 
 def _answer_of_findings(context: AnswerContext, request: Request, findings: Findings) -> Answer:

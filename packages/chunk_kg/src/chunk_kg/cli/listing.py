@@ -1,5 +1,6 @@
 """Commands that list or count what the graph holds."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,8 @@ from evigraph_common.cli import print_json, print_table
 if TYPE_CHECKING:
     from chunk_kg.graph.graph import Graph
 
+logger = logging.getLogger(__name__)
+
 
 @click.command()
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="Such as ACQUIRED; may be repeated.")
@@ -28,6 +31,10 @@ if TYPE_CHECKING:
 @pass_graph
 def facts(graph: "Graph", types: tuple[str, ...], out: Path | None, as_json: bool, **filters: Any) -> None:
     """List facts with their quotes, oldest first."""
+    from chunk_kg.graph.missing_facts import missing_facts_note
+
+    if note := missing_facts_note(graph.store):
+        logger.warning("%s", note)
     show_facts(graph.facts(type=types or None, **filters), as_json, out)
 
 
