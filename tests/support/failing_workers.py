@@ -11,7 +11,7 @@ from support.graph_stores import RuleExtractor
 
 
 class Troubled(RuleExtractor):
-    """Refuses "Bad", warns of "Odd", and at "Fatal" kills its process: `deaths` times, counted in `folder`."""
+    """Refuses "Bad", warns of "Odd", and kills its process at "Fatal": `deaths` times in all."""
 
     def __init__(self, folder, deaths=0):
         super().__init__()

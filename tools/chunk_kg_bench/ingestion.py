@@ -170,7 +170,7 @@ def measure_unchanged(count: int, repeats: int, folder: Path) -> dict[str, float
 
 
 def measure_workers(data: Path, count: int, folder: Path) -> dict[str, float]:
-    """Whole commands, with the loading of models. The cluster is running, and its workers have loaded none."""
+    """Whole commands, with the loading of models. The cluster is running, and has loaded none."""
     passages, checkout = _write_passages(data, count, folder), Checkout(ROOT, folder / "own")
 
     def seconds(name: str, *options: str, threads: int = 1) -> float:

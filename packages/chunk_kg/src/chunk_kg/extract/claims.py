@@ -1,6 +1,7 @@
 """Holding claims to their sentences with an entailment model."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from chunk_kg.extract.text import folded_words, word_set
@@ -24,6 +25,12 @@ def _stems(words: Iterable[str]) -> set[str]:
     return {prefix_stem(word, _STEM_LETTERS, endings=("s", "ing")) for word in words if word[:1].isalpha()}
 
 
+@lru_cache(maxsize=4096)
+def _words_and_stems(template: str) -> tuple[frozenset[str], frozenset[str]]:
+    words = folded_words(template.format(subject="", object=""))
+    return frozenset(words), frozenset(_stems(words))
+
+
 def closest(templates: Sequence[str], cue: Iterable[str], context: Iterable[str]) -> list[str]:
     """The few templates to try, best first.
 
@@ -31,15 +38,14 @@ def closest(templates: Sequence[str], cue: Iterable[str], context: Iterable[str]
     templates share a word with the trigger, `cue`, only they are tried.
     """
     cue_words = {word for word in cue if len(word) > 2 and word not in _FUNCTION_WORDS}
-    context_stems = _stems(context)
-    words = {text: folded_words(text.format(subject="", object="")) for text in templates}
+    cue_stems, context_stems = _stems(cue_words), _stems(context)
 
     def distance(template: str) -> tuple[int, bool, int]:
-        stems = _stems(words[template])
-        return len(stems - context_stems), cue_words.isdisjoint(words[template]), -len(stems)
+        words, stems = _words_and_stems(template)
+        return len(stems - context_stems), cue_words.isdisjoint(words), -len(stems)
 
     ranked = sorted(templates, key=distance)
-    sharing = [text for text in ranked if _stems(words[text]) & _stems(cue_words)]
+    sharing = [text for text in ranked if _words_and_stems(text)[1] & cue_stems]
     return list(dict.fromkeys(sharing or [*templates[:1], *ranked]))[:_MOST_WORDINGS]
 
 

@@ -31,11 +31,13 @@ def listed_sentences(passage: Passage) -> Iterator[Sentence]:
 
 
 def _items(passage: Passage) -> Iterator[Sentence]:
-    introduction = passage.lead or passage.heading
+    introduction, line_above = passage.lead or passage.heading, None
     for line in _LINE.finditer(passage.content):
         if not (item := _ITEM.fullmatch(line[0])) or _SIGNER.fullmatch(line[0]):
-            introduction = _last_sentence(line[0])
+            line_above = line[0]
             continue
+        if line_above is not None:
+            introduction, line_above = _last_sentence(line_above), None
         own = _first_sentence(item[1])
         if len(own.split()) <= _MOST_ITEM_WORDS:
             start = line.start() + item.start(1)

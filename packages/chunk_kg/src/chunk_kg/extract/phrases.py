@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from chunk_kg.extract.text import folded_words, word_set
@@ -13,6 +14,7 @@ Key = TypeVar("Key", bound=Hashable)
 Positions = tuple[int, ...]
 
 _LONGEST_GAP = 7
+_WORDS_REMEMBERED = 32_768
 _GAP_STOPS = word_set("; but while although though whereas because")
 
 
@@ -57,17 +59,20 @@ class PhraseIndex(Generic[Key]):
                 for opening in steps[0].words:
                     self._by_opening[opening].append((key, steps))
         self._stem_lengths = sorted({len(word) - 1 for word in self._by_opening if word.endswith("*")})
+        self._opened_by = lru_cache(maxsize=_WORDS_REMEMBERED)(self._phrases_opened_by)
 
     def find(self, words: Sequence[str]) -> list[tuple[Key, Positions]]:
         """Each phrase's key and the positions of its words, in the order of the folded `words`."""
-        found = (
-            (key, positions)
-            for at, word in enumerate(words)
-            for opening in (word, *(f"{word[:size]}*" for size in self._stem_lengths if size <= len(word)))
-            for key, steps in self._by_opening.get(opening, ())
-            if (positions := _match(steps, words, at))
-        )
-        return list(dict.fromkeys(found))
+        found = {}
+        for at, phrases in enumerate(map(self._opened_by, words)):
+            for key, steps in phrases:
+                if positions := _match(steps, words, at):
+                    found[key, positions] = None
+        return list(found)
+
+    def _phrases_opened_by(self, word: str) -> tuple[tuple[Key, list[_Step]], ...]:
+        openings = (word, *(f"{word[:size]}*" for size in self._stem_lengths if size <= len(word)))
+        return tuple(phrase for opening in openings for phrase in self._by_opening.get(opening, ()))
 
     def keys_in(self, text: str) -> list[Key]:
         return list(dict.fromkeys(key for key, _ in self.find(folded_words(text))))

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,9 +47,7 @@ class Tagger:
         return load_transformer(self._name, "AutoModelForTokenClassification", device, fast_dtype(device))
 
     def is_rare(self, word: str) -> bool:
-        tokenizer, _ = self.load()
-        with TOKENIZING:
-            return len(tokenizer.tokenize(word.lower())) > 1
+        return _is_split(self.load()[0], word.lower())
 
     def tag_document(self, texts: Sequence[Sequence[str]]) -> list[WordTags]:
         """A long document repeats its names, so a sentence with no new one takes their earlier tags."""
@@ -117,6 +116,12 @@ class Tagger:
                     if has_capital(texts[row][word]):
                         tags[row].states[word] = next(states_in_turn)
         return tags
+
+
+@lru_cache(maxsize=32_768)
+def _is_split(tokenizer: Any, word: str) -> bool:
+    with TOKENIZING:
+        return len(tokenizer.tokenize(word)) > 1
 
 
 def _first_tokens(word_ids: Sequence[int | None]) -> dict[int, int]:

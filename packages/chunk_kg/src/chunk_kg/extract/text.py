@@ -35,7 +35,7 @@ def word_set(*lines: str) -> frozenset[str]:
 
 
 def folded_words(text: str) -> list[str]:
-    return [fold(word.text) for word in split_words(text)]
+    return [fold(word) for word in _WORD.findall(text)]
 
 
 class Origin(NamedTuple):
@@ -60,8 +60,8 @@ class Sentence:
 
     @classmethod
     def of(cls, passage: Passage, start: int, end: int) -> "Sentence":
-        found = split_words(passage.content[start:end])
-        words = tuple(Word(word.text, start + word.start, start + word.end) for word in found)
+        found = _WORD.finditer(passage.content[start:end])
+        words = tuple(Word(match[0], start + match.start(), start + match.end()) for match in found)
         return cls(passage, start, end, words, tuple(fold(word.text) for word in words))
 
     @property
