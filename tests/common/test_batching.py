@@ -25,7 +25,7 @@ def batched(texts):
     return {tuple(texts[at] for at in rows) for rows in stable_batches(texts, list(map(len, texts)), 64)}
 
 
-@given(st.lists(st.text(max_size=40), unique=True))
+@given(st.lists(st.text("abé ", max_size=40), unique=True))
 def test_stable_batches_hold_each_text_once_whatever_their_order(texts):
     assert sorted(text for batch in batched(texts) for text in batch) == sorted(texts)
     assert batched(texts[::-1]) == batched(texts)

@@ -8,7 +8,7 @@ from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import RelationType
 from chunk_kg.records.period import Period
 from chunk_kg.records.results import Fact
-from kgqa_gnn import KnowledgeBase, RelationPath, follow_readings
+from kgqa_gnn import RelationPath
 
 Triple = tuple[str, str, str]
 
@@ -30,6 +30,8 @@ def follow_chains(
     breaks = [_load_chain(graph, types, start, reading, period, stated) for reading in readings]
     if all(breaks):
         return [], breaks[0]
+    from kgqa_gnn import KnowledgeBase, follow_readings  # These load polars.
+
     triples, answers = list(stated), []
     kb = KnowledgeBase.from_triples(triples)
     for found in follow_readings(kb, _START, readings, paths_per_answer=_PATHS_PER_ANSWER):
