@@ -18,6 +18,11 @@ def best_rows(scores: Floats, count: int) -> list[int]:
     return best
 
 
+def dot_products(rows: Floats, vector: Floats) -> Floats:
+    """`rows @ vector`, but a row's last digits do not depend on the other rows, so ties stay ties."""
+    return np.asarray(np.vecdot(rows, vector))
+
+
 def shares(weights: Floats) -> Floats:
     """The weights scaled to a sum of 1, or zeros if they have none."""
     return weights / (weights.sum() or 1)

@@ -8,7 +8,7 @@ import numpy as np
 from chunk_kg.graph.embedding import Encoder, chunk_text
 from chunk_kg.graph.graph import Graph
 from chunk_kg.search.abbreviations import Respelling, find_respellings
-from chunk_kg.search.arrays import Bools, Floats, best_rows, shares
+from chunk_kg.search.arrays import Bools, Floats, best_rows, dot_products, shares
 from chunk_kg.search.index import NO_TERM, ChunkIndex
 from chunk_kg.search.question_names import find_asked_names
 from chunk_kg.search.terms import phrase_of, stems
@@ -86,7 +86,9 @@ class Query:
         new = np.array(rows, dtype=np.int64)[~self._is_measured[list(rows)]]
         if len(new):
             self.index.vectors.load(new)
-            self.similarity[new] = (self.index.vectors.matrix[new] @ self._vectors.T).max(axis=1)
+            self.similarity[new] = dot_products(self.index.vectors.matrix[new], self._vectors[:, None]).max(
+                axis=0
+            )
             self._is_measured[new] = True
             self._combine()
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import check_encoder
-from chunk_kg.search.arrays import Floats, Ints
+from chunk_kg.search.arrays import Floats, Ints, dot_products
 from chunk_kg.store.schema import CHUNK
 
 NEAREST_CHUNKS = 1000
@@ -51,7 +51,7 @@ class SearchVectors:
 
     def cosines(self, vector: NDArray[np.float32]) -> Floats:
         """With each chunk: exact where its row is loaded, and elsewhere the most that it can be."""
-        exact = self.matrix @ vector
+        exact = dot_products(self.matrix, vector)
         if self.is_loaded.all():
             return exact
         nearest = self._store.match_vector(vector.tolist(), NEAREST_CHUNKS)
