@@ -70,10 +70,11 @@ def test_without_facts_an_unchanged_document_keeps_its_own(graph):
     assert triples(graph.facts()) == [("Apple", "SUED", "Intel")]
 
 
-def test_a_list_from_the_facts_says_that_some_documents_have_none(local_graph):
+def test_a_question_for_facts_is_told_that_some_documents_have_none(local_graph):
     add_texts(local_graph, {"a": "Apple sued Intel."}, encoder=None)
     add_texts(local_graph, {"b": "Google sued Intel."}, encoder=None, extractor=None, facts=False)
-    assert "1 document has no facts yet" in Answerer(local_graph).ask("Who sued Intel?").note
+    for question in ("Who sued Intel?", "Whom did Google sue?"):
+        assert "1 document has no facts yet" in Answerer(local_graph).ask(question).note
 
 
 def test_an_extractor_is_refused_without_facts(local_graph, examples):

@@ -20,7 +20,7 @@ class Failing(WordEncoder):
 def test_an_interrupted_run_goes_on_to_the_graph_that_the_new_encoder_would_have_made(graph):
     add_news(graph)
     with pytest.raises(ServiceError):
-        reembed(graph, Failing(calls=2))
+        reembed(graph, Failing(calls=3))
     assert verify(graph) == []
     with pytest.raises(InputError, match="partly embedded"):
         add_texts(graph, {"new": "Apple sued Intel."})

@@ -79,8 +79,9 @@ def _from_text_that_facts_missed(context: AnswerContext, request: Request, missi
         return _nothing_to_read(request)
     findings = without_misleading(context.graph, findings, missing, context.reasoner.types)
     answer = _answer_of_findings(context, request, findings)
-    note = answer.note or context.missing_facts_note or missing.note
-    return answer if answer.has_evidence else answer.model_copy(update={"note": note})
+    if context.missing_facts_note:  # The fact may be in the text, and the quotes could not be held to it.
+        return answer.model_copy(update={"note": answer.note or context.missing_facts_note})
+    return answer if answer.has_evidence else answer.model_copy(update={"note": answer.note or missing.note})
 
 
 def _answer_of_findings(context: AnswerContext, request: Request, findings: Findings) -> Answer:

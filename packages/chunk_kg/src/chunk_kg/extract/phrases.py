@@ -63,7 +63,7 @@ class PhraseIndex(Generic[Key]):
 
     def find(self, words: Sequence[str]) -> list[tuple[Key, Positions]]:
         """Each phrase's key and the positions of its words, in the order of the folded `words`."""
-        found = {}
+        found: dict[tuple[Key, Positions], None] = {}
         for at, phrases in enumerate(map(self._opened_by, words)):
             for key, steps in phrases:
                 if positions := _match(steps, words, at):

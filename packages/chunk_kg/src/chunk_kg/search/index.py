@@ -65,7 +65,8 @@ class ChunkIndex:
         if not period:
             return self._is_shown.copy()
         first, last = period.bounds
-        return self._is_shown & (self.vectors.dates >= first) & (self.vectors.dates <= last)
+        is_dated: Bools = (self.vectors.dates >= first) & (self.vectors.dates <= last)
+        return is_dated & self._is_shown
 
     def has_spelling(self, word: str) -> bool:
         """Whether some chunk has the word, in just this case."""

@@ -46,7 +46,7 @@ class Memo:
         """The results that were used. The others are forgotten, so edits do not make it grow."""
         from safetensors.numpy import save
 
-        named = {}
+        named: Arrays = {}
         for batch, arrays in self.used.items():
             named |= {f"{batch}/{part}": array.copy(order="C") for part, array in arrays.items()}
         return save(named)
