@@ -1,4 +1,4 @@
-"""Running this checkout and a release as programs, with the same libraries."""
+"""Running this checkout and a release as programs, each with its own `.venv` if it has one."""
 
 import compileall
 import os
@@ -35,6 +35,8 @@ class Checkout:
             shutil.copytree(sources, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
         compileall.compile_dir(folder, quiet=1)
         self._folder = folder
+        own_python = checkout / ".venv" / "bin" / "python"
+        self._python = str(own_python) if own_python.exists() else sys.executable
         project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
         module, _, function = project["scripts"]["chunk-kg"].partition(":")
         self._program = f"from {module} import {function}; {function}()"
@@ -44,7 +46,7 @@ class Checkout:
         with tempfile.TemporaryDirectory() as cache:
             own = {"PYTHONPATH": str(self._folder), "EVIGRAPH_CACHE": cache, "OMP_NUM_THREADS": str(threads)}
             cpu, wall = _cpu_of_children(), time.perf_counter()
-            command = [sys.executable, *map(str, arguments)]
+            command = [self._python, *map(str, arguments)]
             output = subprocess.check_output(command, env=os.environ | own, text=True)
             return Ran(_cpu_of_children() - cpu, time.perf_counter() - wall, output)
 
