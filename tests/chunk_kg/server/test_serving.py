@@ -12,7 +12,7 @@ import pytest
 from chunk_kg import Answerer
 from chunk_kg.cli import main
 from chunk_kg.server.serving import listen
-from support.graph_stores import add_texts, flags
+from support.graph_stores import add_texts, flags, ingest_files
 from support.serving import Client, serving
 
 CLIENTS = 20
@@ -28,6 +28,9 @@ def test_twenty_clients_get_the_answers_of_one_while_documents_are_read(local_gr
     docs.mkdir()
     for number in range(4):
         (docs / f"{number}.txt").write_text(f"Berth {number} is open on weekdays.")
+    (docs / "deleted.txt").write_text("Ostra Marine acquired Carver Foods.")
+    ingest_files(local_graph, docs / "deleted.txt", encoder=None)
+    (docs / "deleted.txt").unlink()
     (docs / "broken.pdf").write_text("no PDF")
 
     def ask_at_once():
@@ -36,25 +39,27 @@ def test_twenty_clients_get_the_answers_of_one_while_documents_are_read(local_gr
             replies = list(clients.map(lambda question: client.post("ask", question=question), questions))
         for question, reply in zip(questions, replies, strict=True):
             assert (reply["answer"], reply["evidence"]) == (ANSWERS[question], alone[question]["evidence"])
-            assert reply["partial"] or reply["documents"] == 5
+            assert reply["partial"] or reply["documents"] == 6
 
     with ExitStack() as stack:
 
         def start_while_no_write_can_land():
             client = stack.enter_context(serving(local_graph, docs))
-            page = visit(client.url, "#q=Who acquired Carver Foods?")
+            page = visit(client.url, "#q=Who acquired Pellam Ports?")
             assert page.inner_text("#answer") == "Nothing found so far."
             page.get_by_text("Reading documents: 0 of 5.").wait_for()
             return client, page
 
         client, page = local_graph.store.write(start_while_no_write_can_land)
-        client.wait_until(lambda status: status["documents"] > 1)
+        client.wait_until(lambda status: status["documents"] > 2)
         ask_at_once()
         status = client.wait_until(lambda status: status["ingestion"]["state"] == "done")
-        assert (status["ingestion"]["done"], status["ingestion"]["report"]["added"]) == (4, 4)
+        assert (status["ingestion"]["done"], status["ingestion"]["report"]["added"]) == (5, 4)
+        assert "deleted.txt" in status["ingestion"]["warnings"][-1]
+        assert not client.post("ask", question="Who acquired Carver Foods?")["has_evidence"]
 
-        page.get_by_text("5 documents. 1 could not be read.").wait_for()
-        assert "broken.pdf" in page.text_content("#progress li")
+        page.get_by_text("6 documents. 1 could not be read.").wait_for()
+        assert "broken.pdf" in page.locator("#progress li").first.text_content()
         page.get_by_role("button", name="Show what is new").click()
         assert page.inner_text("#answer") == "The documents do not say."
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.records import Answer
 from chunk_kg.graph.graph import open_graph
-from chunk_kg.graph.narrowed import NarrowedGraph
+from chunk_kg.graph.narrowed import NarrowedGraph, outdated_note
 from chunk_kg.ontology import load_ontology
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.period import Period
 from chunk_kg.store import DEFAULT_GROUP
-from evigraph_common.errors import InputError, preview
+from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.llm import ChatModel
 from evigraph_common.saved import cache_folder
@@ -88,7 +88,7 @@ def open_answerer(
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
     with open_graph(
-        _private_store(paths, ontology) if is_private else store, group, create=bool(paths)
+        private_store(paths, ontology) if is_private else store, group, create=bool(paths)
     ) as graph:
         outdated: frozenset[str] = frozenset()
         if paths:
@@ -104,11 +104,11 @@ def open_answerer(
         from chunk_kg.answer.answerer import Answerer
 
         if outdated:
-            logger.warning("Not used, since their files no longer hold them: %s", preview(sorted(outdated)))
+            logger.warning("%s", outdated_note(outdated))
         yield Answerer(NarrowedGraph(graph, outdated) if outdated else graph, config, llm)
 
 
-def _private_store(paths: list[Path], ontology: StrPath | None) -> Path:
+def private_store(paths: list[Path], ontology: StrPath | None) -> Path:
     names = sorted(str(path.resolve()) for path in paths)
     key = repr([names, ontology and str(Path(ontology).resolve())])
     return cache_folder("documents") / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.db"

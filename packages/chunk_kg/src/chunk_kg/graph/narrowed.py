@@ -5,6 +5,11 @@ from typing import Any
 
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.results import Causation, Fact
+from evigraph_common.errors import preview
+
+
+def outdated_note(hidden: Collection[str]) -> str:
+    return f"Not used, since their files no longer hold them: {preview(sorted(hidden))}"
 
 
 class NarrowedGraph(Graph):

@@ -5,12 +5,12 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.summary import summarise
 from chunk_kg.graph.graph import Graph
+from chunk_kg.graph.narrowed import NarrowedGraph
 from chunk_kg.records.results import Hit
 from chunk_kg.server.ingesting import BackgroundIngestion
 from chunk_kg.server.schemas import Question, Reply, Search
@@ -44,6 +44,7 @@ class AnswerQueue:
         self._config = config
         self._llm = llm
         self._ingestion = ingestion
+        self._answerers: dict[frozenset[str], Answerer] = {}
         self._worker = ThreadPoolExecutor(1)
         self._worker.submit(self._load_models)
 
@@ -76,15 +77,20 @@ class AnswerQueue:
     async def _in_turn(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._worker.submit(work))
 
-    @cached_property
+    @property
     def _answerer(self) -> "Answerer":
+        """A new one, with the same models, once it is known which documents are outdated."""
         from chunk_kg.answer.answerer import Answerer  # Too slow to import before the page opens.
 
-        return Answerer(self._graph, self._config)
+        outdated = self._ingestion.outdated
+        if outdated not in self._answerers:
+            graph = NarrowedGraph(self._graph, outdated) if outdated else self._graph
+            self._answerers = {outdated: Answerer(graph, self._config)}
+        return self._answerers[outdated]
 
     def _answer(self, question: Question) -> Reply:
+        is_partial = self._ingestion.is_incomplete  # First: a run is done only once `outdated` is set.
         answerer, store = self._answerer, self._graph.store
-        is_partial = self._ingestion.is_incomplete
 
         def from_one_state() -> Reply:
             answer = answerer.ask(question.question, since=question.since, until=question.until)

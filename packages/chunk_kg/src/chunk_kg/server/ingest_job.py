@@ -9,12 +9,12 @@ import logging
 import os
 import sys
 import threading
+from pathlib import Path
 from typing import NamedTuple
 
-from chunk_kg.extract import ExtractionConfig
 from chunk_kg.graph.graph import open_graph
-from chunk_kg.intake.ingestion import ingest
-from chunk_kg.records.results import IngestReport
+from chunk_kg.intake.following import Followed, follow_files
+from chunk_kg.ontology import load_ontology
 from evigraph_common.errors import EvigraphError
 from evigraph_common.progress import report_progress
 
@@ -25,7 +25,7 @@ class IngestJob(NamedTuple):
     group: str
     ontology: str | None
     device: str | None
-    prune: bool
+    is_private: bool
 
 
 def main() -> None:
@@ -33,15 +33,17 @@ def main() -> None:
     threading.Thread(target=_end_with_server, daemon=True).start()
     logging.getLogger().addHandler(_WarningSender(logging.WARNING))
     try:
-        _send(report=_run(job).model_dump())
+        report, outdated = _run(job)
+        _send(report=report.model_dump(), outdated=sorted(outdated))
     except (EvigraphError, OSError) as error:
         _send(error=str(error))
 
 
-def _run(job: IngestJob) -> IngestReport:
-    config = ExtractionConfig(device=job.device)
+def _run(job: IngestJob) -> Followed:
+    paths = list(map(Path, job.paths))
+    ontology = None if job.ontology is None else load_ontology(job.ontology)
     with open_graph(job.store, job.group) as graph, report_progress(_send_progress):
-        return ingest(graph, job.paths, ontology=job.ontology, config=config, prune=job.prune)
+        return follow_files(graph, paths, is_private=job.is_private, ontology=ontology, device=job.device)
 
 
 def _send(**event: object) -> None:

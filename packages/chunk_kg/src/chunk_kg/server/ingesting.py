@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
+from chunk_kg.graph.narrowed import outdated_note
 from chunk_kg.records.results import IngestReport
 from chunk_kg.server.ingest_job import IngestJob
 from chunk_kg.server.schemas import Ingestion
@@ -25,10 +26,12 @@ class BackgroundIngestion:
 
     Attributes:
         progress: Where the run stands; None if none was started.
+        outdated: The stored documents that their files no longer hold, known once the run is done.
     """
 
     def __init__(self) -> None:
         self.progress: Ingestion | None = None
+        self.outdated: frozenset[str] = frozenset()
         self._process: subprocess.Popen[str] | None = None
         self._has_begun = threading.Event()
 
@@ -81,6 +84,9 @@ class BackgroundIngestion:
         elif "report" in event:
             report = IngestReport(**event["report"])
             logger.info("Documents: %d read, %d failed", _read_count(report), report.failed)
+            self.outdated = frozenset(event["outdated"])
+            if self.outdated:
+                self._take({"warning": outdated_note(self.outdated)})
             self._update(state="done", report=report)
         else:
             self._update(**event)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvicorn
 
-from chunk_kg.answer.asking import Paths, _private_store
+from chunk_kg.answer.asking import Paths, private_store
 from chunk_kg.answer.config import AskConfig
 from chunk_kg.graph.graph import open_graph
 from chunk_kg.server.answering import AnswerQueue
@@ -93,7 +93,7 @@ def open_server(
     paths = _checked_paths(docs, ontology)
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
-    location = _private_store(paths, ontology) if is_private else store
+    location = private_store(paths, ontology) if is_private else store
     with ExitStack() as stack:
         graph = stack.enter_context(open_graph(location, group, create=bool(paths)))
         if graph.store.location == IN_MEMORY:
