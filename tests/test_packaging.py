@@ -43,6 +43,8 @@ def test_a_member_declares_exactly_what_it_imports(member):
     modules = set(imported_modules(member / "src")) - {*sys.stdlib_module_names, *PACKAGES, "dgl"}
     imported = {canonicalize_name(providers[module][0]) for module in modules}
     declared = {canonicalize_name(Requirement(line).name) for line in project(member)["dependencies"]}
+    extras = project(member).get("optional-dependencies", {}).values()
+    declared |= imported & {canonicalize_name(Requirement(line).name) for extra in extras for line in extra}
     assert {PARTS.get(name, name) for name in imported} == {n for n in declared if "evigraph" not in n}
 
 
