@@ -45,7 +45,7 @@ class ChunkIndex:
 
         self.is_evidence = np.array([node["kind"] not in NOT_EVIDENCE for node in nodes], dtype=bool)
         hidden = graph.hidden if isinstance(graph, NarrowedGraph) else ()
-        self._is_shown = np.array([node["source"] not in hidden for node in nodes], dtype=bool)
+        self._is_shown: Bools = np.array([node["source"] not in hidden for node in nodes], dtype=bool)
         places = {(node["source"], node["order"]): row for row, node in enumerate(nodes)}
         self._neighbours = np.array(
             [[places.get((node["source"], node["order"] + step), -1) for step in (-1, 1)] for node in nodes]
