@@ -78,12 +78,7 @@ def open_answerer(
     config: AskConfig | None,
     exclude: Iterable[StrPath] = (),
 ) -> Iterator["Answerer"]:
-    paths = [Path(docs)] if isinstance(docs, str | PathLike) else [Path(path) for path in docs or ()]
-    for path in paths:
-        if not path.exists():
-            raise InputError("No such file or directory", path)
-    if ontology is not None and not paths:
-        raise InputError("an ontology applies to documents that are being read; a store keeps its own")
+    paths = checked_paths(docs, ontology)
     config = config or AskConfig()
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
@@ -106,6 +101,16 @@ def open_answerer(
         if outdated:
             logger.warning("%s", outdated_note(outdated))
         yield Answerer(NarrowedGraph(graph, outdated) if outdated else graph, config, llm)
+
+
+def checked_paths(docs: Paths | None, ontology: StrPath | None) -> list[Path]:
+    paths = [Path(docs)] if isinstance(docs, str | PathLike) else [Path(path) for path in docs or ()]
+    for path in paths:
+        if not path.exists():
+            raise InputError("No such file or directory", path)
+    if ontology is not None and not paths:
+        raise InputError("an ontology applies to documents that are being read; a store keeps its own")
+    return paths
 
 
 def private_store(paths: list[Path], ontology: StrPath | None) -> Path:

@@ -3,12 +3,11 @@
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from os import PathLike, strerror
-from pathlib import Path
+from os import strerror
 
 import uvicorn
 
-from chunk_kg.answer.asking import Paths, private_store
+from chunk_kg.answer.asking import Paths, checked_paths, private_store
 from chunk_kg.answer.config import AskConfig
 from chunk_kg.graph.graph import open_graph
 from chunk_kg.server.answering import AnswerQueue
@@ -90,7 +89,7 @@ def open_server(
     config: AskConfig,
 ) -> Iterator[uvicorn.Server]:
     """A server that is ready to `run`, with the documents being read and the models loading."""
-    paths = _checked_paths(docs, ontology)
+    paths = checked_paths(docs, ontology)
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
     location = private_store(paths, ontology) if is_private else store
@@ -118,13 +117,3 @@ def open_server(
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
         yield uvicorn.Server(settings)
-
-
-def _checked_paths(docs: Paths | None, ontology: StrPath | None) -> list[Path]:
-    paths = [Path(docs)] if isinstance(docs, str | PathLike) else [Path(path) for path in docs or ()]
-    for path in paths:
-        if not path.exists():
-            raise InputError("No such file or directory", path)
-    if ontology is not None and not paths:
-        raise InputError("an ontology applies to documents that are being read; a store keeps its own")
-    return paths
