@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from chunk_kg.extract.tagger import LINKS, has_capital
 from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.extract.titles import find_titles
-from chunk_kg.records.extraction import HEADING_SEPARATOR
 from chunk_kg.resolution.keys import core_words
 
 LEAST_FOR_FIRST_WORD = 0.2
@@ -63,10 +62,11 @@ def find_spans(sentence: Sentence, words: Sequence[str], named: NDArray[np.float
 
 def _heading_that_is_defined(sentence: Sentence) -> range | None:
     """Under "Rope and Sail Works", "The Rope and Sail Works was a ..." opens with one name."""
-    heading = sentence.passage.header_path.rpartition(HEADING_SEPARATOR)[2].partition(" (")[0]
-    heading = heading.removeprefix("The ")
+    heading = sentence.passage.heading.partition(" (")[0].removeprefix("The ")
+    if " " not in heading or heading not in sentence.text:  # Spares most headings a pattern of their own.
+        return None
     opening = re.match(rf"(?:The )?({re.escape(heading)})(?: \(.*?\))? (?:is|was) an? ", sentence.text)
-    if not opening or " " not in heading or not has_capital(heading.split()[-1]):
+    if not opening or not has_capital(heading.split()[-1]):
         return None
     start, end = (sentence.start + offset for offset in opening.span(1))
     own = [at for at, word in enumerate(sentence.words) if start < word.end <= end]
