@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import choose_device, length_batches, load_transformer
-from evigraph_common.encoders.runtime import compute_once, model_identity
+from evigraph_common.encoders.pooling import mean_states
+from evigraph_common.encoders.runtime import compute_once, model_identity, padded_batch
 
 Vectors = NDArray[np.float32]
 
@@ -53,13 +54,12 @@ class PhraseEncoder:
 
         tokenizer, model = self._load()
         ids = tokenizer(texts, truncation=True, max_length=_MOST_TOKENS)["input_ids"]
-        sums = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
+        means = np.zeros((len(texts), model.config.hidden_size), dtype=np.float32)
         for rows in length_batches(list(map(len, ids)), _TOKENS_PER_BATCH):
-            batch = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="pt")
+            batch = padded_batch(tokenizer, {"input_ids": ids}, rows, model.device)
             with torch.inference_mode():
-                states = model(**batch).last_hidden_state
-            sums[rows] = (states * batch["attention_mask"][..., None]).sum(dim=1).numpy()
-        return unit_length(sums)
+                means[rows] = mean_states(model, batch).numpy()
+        return unit_length(means)
 
 
 def unit_length(vectors: Vectors) -> Vectors:
