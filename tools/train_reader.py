@@ -49,15 +49,18 @@ def train(examples: list, base: str, start: dict, rate: float, seed: int, device
     import transformers
 
     from chunk_kg.answer.text.reader import encode_pairs
-    from evigraph_common.encoders import choose_device, fast_dtype, length_batches
+    from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_pretrained
 
     torch.manual_seed(seed)
     device = choose_device(device_name)
     dtype = fast_dtype(device)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+    tokenizer = load_pretrained(transformers.AutoTokenizer.from_pretrained, base)
     # On a CPU, plain attention has the quicker backward pass.
-    model = transformers.AutoModelForQuestionAnswering.from_pretrained(
-        base, dtype=dtype, attn_implementation="eager"
+    model = load_pretrained(
+        transformers.AutoModelForQuestionAnswering.from_pretrained,
+        base,
+        dtype=dtype,
+        attn_implementation="eager",
     )
     config = peft.LoraConfig(r=RANK, lora_alpha=RANK, target_modules=["query", "key", "value", "dense"])
     adapted = peft.get_peft_model(model, config).to(device).eval()  # One epoch needs no dropout.

@@ -48,7 +48,7 @@ def test_vectors_are_those_of_sentence_transformers(tmp_path, pooling):
     modes = {f"pooling_mode_{mode}": mode == pooling for mode in ("mean_tokens", "cls_token")}
     (folder / "1_Pooling" / "config.json").write_text(json.dumps(modes | {"word_embedding_dimension": 384}))
 
-    assert mean_pooled_length(str(folder), local_files_only=True) == {"mean_tokens": 256}.get(pooling)
+    assert mean_pooled_length(folder) == {"mean_tokens": 256}.get(pooling)
     expected = load_pretrained(SentenceTransformer, str(folder), device="cpu").encode(TEXTS)
     vectors = SentenceEncoder(str(folder), "cpu", cached=False).encode(TEXTS)
     assert np.sum(vectors * expected, axis=1) == pytest.approx(1, abs=2e-3)

@@ -84,6 +84,16 @@ def test_version_3_keeps_its_new_fields(sample, local_graph):
             assert all(link.inferred for link in graph.causal_links())
 
 
+def test_version_4_keeps_its_encoders_revision(sample, local_graph):
+    import_graph(local_graph, SAMPLES / "export-4.jsonl")
+    later = WordEncoder(dimension=8)
+    later.revision = "second"
+    with open_graph(*sample(4)) as stored:
+        for graph in (stored, local_graph):
+            with pytest.raises(EvigraphError, match="revision first of 'words', not second"):
+                add_texts(graph, {"new": "Altera sued Apple."}, encoder=later)
+
+
 def add_dated_quote(place):
     """The samples' quotes hold no date. This gives one the words that an earlier release left undated."""
     with closing(open_store(*place, create=False)) as store:

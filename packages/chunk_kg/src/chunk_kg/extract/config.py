@@ -2,14 +2,14 @@
 
 from pydantic import Field
 
-from evigraph_common.encoders import ENTAILMENT_MODEL
+from evigraph_common.encoders.hub import ENTAILMENT_MODEL, NAME_MODEL
 from evigraph_common.schemas import Probability, Schema
 
 
 class ExtractionConfig(Schema):
     """The models and thresholds of extraction. Every field has a default."""
 
-    name_model: str = "dslim/distilbert-NER"
+    name_model: str = NAME_MODEL
     """A token classifier with the CoNLL labels, by hub name or folder."""
     entailment_model: str = ENTAILMENT_MODEL
     cause_model: str | None = None

@@ -22,7 +22,7 @@ from chunk_kg.extract.typed.reports import ReportFinder
 from chunk_kg.extract.typed.verifier import FactVerifier
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.extraction import Extraction, Passage
-from evigraph_common.encoders.runtime import model_identity
+from evigraph_common.encoders.hub import model_identity
 
 # Raise it when a change to this package gives other facts, so that `ingest` reads documents again.
 _REVISION = 4

@@ -13,7 +13,8 @@ from chunk_kg.extract.text import word_set
 from chunk_kg.ontology import Kind
 from evigraph_common.encoders import choose_device, fast_dtype, load_transformer
 from evigraph_common.encoders.batching import Arrays, run_batches
-from evigraph_common.encoders.runtime import TOKENIZING, model_identity, padded_batch
+from evigraph_common.encoders.hub import model_identity
+from evigraph_common.encoders.runtime import TOKENIZING, padded_batch
 from evigraph_common.errors import InputError
 
 KINDS: tuple[Kind, ...] = ("organization", "person", "place", "other")

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
+from chunk_kg.graph.group import check_encoder, read_group
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.documents import DocumentRecord, TopicRecord
+from chunk_kg.store import Store
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,13 +22,33 @@ class Encoder(Protocol):
         ...
 
 
-def choose_encoder(encoder: Encoder | str | None, device: str | None) -> Encoder:
+def revision_of(encoder: Encoder) -> str | None:
+    """A user's own encoder need not have one."""
+    return getattr(encoder, "revision", None)
+
+
+def choose_encoder(
+    encoder: Encoder | str | None, device: str | None, *, cached: bool = False, revision: str | None = None
+) -> Encoder:
+    """Uncached, a document's vectors follow from it alone, and a resumed run gives the same graph."""
     if not (encoder is None or isinstance(encoder, str)):
         return encoder
     from evigraph_common.encoders import SENTENCE_MODEL, SentenceEncoder
 
-    # Uncached, so that a document's vectors follow from it alone and a resumed run gives the same graph.
-    return SentenceEncoder(encoder or SENTENCE_MODEL, device, cached=False)
+    return SentenceEncoder(encoder or SENTENCE_MODEL, device, cached=cached, revision=revision)
+
+
+def encoder_of_group(
+    store: Store, asked_for: Encoder | str | None, device: str | None, *, cached: bool = False
+) -> Encoder:
+    """The encoder that made the group's vectors, at the revision that made them. Another is refused."""
+    record = read_group(store)
+    if isinstance(asked_for, str):
+        check_encoder(store, asked_for)
+    chosen = asked_for or record["encoder"]
+    encoder = choose_encoder(chosen, device, cached=cached, revision=record["encoder_revision"])
+    check_encoder(store, encoder.name, revision_of(encoder))
+    return encoder
 
 
 def chunk_text(header_path: str, content: str, lead: str = "") -> str:

@@ -44,8 +44,8 @@ def change(store: Store, work: Callable[[], T]) -> T:
     return store.write(stamped)
 
 
-def check_encoder(store: Store, encoder: str | None) -> str | None:
-    """Refuse vectors that could not be compared with the group's. Returns its encoder, if it has one."""
+def check_encoder(store: Store, encoder: str | None, revision: str | None = None) -> None:
+    """Refuse vectors that could not be compared with the group's."""
     record = read_group(store)
     if record["next_encoder"]:
         raise InputError(
@@ -57,7 +57,19 @@ def check_encoder(store: Store, encoder: str | None) -> str | None:
             f"group {store.group!r} is embedded with {record['encoder']!r}, not {encoder!r}; "
             "`chunk-kg reembed --encoder NAME` changes that"
         )
-    return record["encoder"] or None
+    if revision and record["encoder_revision"] not in (None, revision):
+        raise InputError(
+            f"group {store.group!r} is embedded with revision {record['encoder_revision']:.7} of "
+            f"{encoder!r}, not {revision:.7}; `chunk-kg reembed` computes its vectors again"
+        )
+
+
+def record_encoder(store: Store, encoder: str, revision: str | None) -> None:
+    """Check an encoder, and note what the group does not know of it yet. Call it in a `change`."""
+    check_encoder(store, encoder, revision)
+    record = read_group(store)
+    if not record["encoder"] or (revision and not record["encoder_revision"]):
+        set_group(store, encoder=encoder, encoder_revision=revision)
 
 
 class OntologyRecord:

@@ -28,6 +28,7 @@ AS_STORED = FactRecord.model_fields.keys() - {"type", "paraphrase"}
 @dataclass
 class Layout:
     document: Node
+    encoder_revision: str | None = None
     chunks: list[Node] = field(default_factory=list)
     facts: list[Node] = field(default_factory=list)
     causal: list[Edge] = field(default_factory=list)
@@ -61,10 +62,10 @@ def fact_uuid(store: Store, chunk: str, fact: FactRecord) -> str:
     )
 
 
-def lay_out(store: Store, document: DocumentRecord, encoder: str) -> Layout:
+def lay_out(store: Store, document: DocumentRecord, encoder: str, revision: str | None = None) -> Layout:
     """The document's own nodes and edges. One that would break a rule of the graph is refused."""
     date = document.document_date.isoformat() if document.document_date else None
-    layout = Layout(_document_node(store, document, date, encoder))
+    layout = Layout(_document_node(store, document, date, encoder), revision)
     spellings = qualify(
         mention for chunk in document.chunks for fact in chunk.facts for mention in _mentions(fact)
     )

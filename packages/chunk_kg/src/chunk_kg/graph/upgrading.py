@@ -10,7 +10,10 @@ from evigraph_common.errors import ServiceError
 
 logger = logging.getLogger(__name__)
 
-MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2, TO_VERSION_3)
+# An older group does not say which revision made its vectors. Its next document records the one in use.
+TO_VERSION_4 = Migration(4, lambda store: [], lambda store, batch: None, lambda store: None)
+
+MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2, TO_VERSION_3, TO_VERSION_4)
 
 
 def upgrade(store: Store) -> None:

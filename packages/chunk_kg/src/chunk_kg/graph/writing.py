@@ -8,7 +8,7 @@ from functools import partial
 
 from chunk_kg.graph.entities import as_link, link_uuid, put_links, update_entities
 from chunk_kg.graph.facts import facts_of_chunks
-from chunk_kg.graph.group import change, check_encoder, set_group
+from chunk_kg.graph.group import change, record_encoder
 from chunk_kg.graph.layout import Layout, part_edges
 from chunk_kg.graph.name_index import delete_unlinked_names, lay_out_names, names_linked_from, put_names
 from chunk_kg.records.documents import TopicRecord
@@ -45,8 +45,7 @@ def put_document(
 ) -> None:
     """Store a document in place of any of its name, and of those in `replacing`. Call it in a `change`."""
     document = layout.document
-    if check_encoder(store, document["encoder"]) is None:
-        set_group(store, encoder=document["encoder"])
+    record_encoder(store, document["encoder"], layout.encoder_revision)
     shared = _delete_own_nodes(store, {document["uuid"], *replacing})
     store.put_nodes(DOCUMENT, [document])
     store.put_nodes(CHUNK, layout.chunks)

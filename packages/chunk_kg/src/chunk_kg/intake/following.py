@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chunk_kg.extract import ExtractionConfig, make_extractor
-from chunk_kg.graph.embedding import choose_encoder
+from chunk_kg.graph.embedding import encoder_of_group
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
 from chunk_kg.graph.writing import delete_documents
@@ -57,7 +57,7 @@ def follow_files(
     files = find_sources(paths, exclude)
     store, ontology = graph.store, ontology or graph.ontology
     extractor = make_extractor(ontology, ExtractionConfig(device=device))
-    analyst = Analyst(extractor, choose_encoder(graph.encoder, device), ontology)
+    analyst = Analyst(extractor, encoder_of_group(store, None, device), ontology)
     run = Run(store, analyst, InProcess(analyst), SourceReader(), Naming("", replace=is_private))
 
     stored = store.read(lambda: store.nodes(DOCUMENT, fields=["uuid", "name", "source", "fingerprint"]))

@@ -6,7 +6,7 @@ from contextlib import closing
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from chunk_kg.graph.embedding import Encoder, choose_encoder
+from chunk_kg.graph.embedding import Encoder, encoder_of_group
 from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
 from chunk_kg.graph.writing import delete_documents
@@ -103,7 +103,7 @@ def ingest(
         from chunk_kg.extract import ExtractionConfig, make_extractor
 
         extractor = make_extractor(ontology, config or ExtractionConfig(), llm=llm)
-    encoder = choose_encoder(encoder or graph.encoder, config.device if config else None)
+    encoder = encoder_of_group(graph.store, encoder, config.device if config else None)
     analyst = Analyst(extractor, encoder, ontology)
 
     with closing(open_executor(analyst, workers, scheduler)) as executor:

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from chunk_kg.graph.group import OntologyRecord, change, check_encoder
+from chunk_kg.graph.embedding import revision_of
+from chunk_kg.graph.group import OntologyRecord, change
 from chunk_kg.graph.layout import lay_out
 from chunk_kg.graph.writing import put_document
 from chunk_kg.intake.analysis import Analysis, Analyst
@@ -57,9 +58,8 @@ class Run:
     def __init__(
         self, store: Store, analyst: Analyst, executor: Executor, reader: SourceReader, naming: Naming
     ) -> None:
-        check_encoder(store, analyst.encoder.name)
         self._store, self._executor, self._reader, self._naming = store, executor, reader, naming
-        self._extractor, self._encoder = analyst.fingerprint, analyst.encoder.name
+        self._extractor, self._encoder = analyst.fingerprint, analyst.encoder
         self._ontology = OntologyRecord(analyst.ontology)
         self._memos = ContentCache("document-memos", f"{group_key(store)} version {_MEMO_VERSION}")
         self._outcomes: Counter[str] = Counter()
@@ -182,7 +182,7 @@ class Run:
         return "unchanged" if current["metadata"] == stored["metadata"] else "replaced"
 
     def _put(self, analysis: Analysis, dated: DatedDocument) -> Outcome:
-        layout = lay_out(self._store, analysis.document, self._encoder)
+        layout = lay_out(self._store, analysis.document, self._encoder.name, revision_of(self._encoder))
 
         def write() -> Outcome:
             placement = self._place(dated)  # Again, since another writer may have come between.

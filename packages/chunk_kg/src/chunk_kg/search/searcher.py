@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.special import expit
 
+from chunk_kg.graph.embedding import encoder_of_group
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.records.results import Hit
@@ -16,7 +17,7 @@ from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from chunk_kg.search.pool import Pool
 from chunk_kg.search.query import Query
 from evidence_gnn import HopModel
-from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
+from evigraph_common.encoders import RERANKER_MODEL, Reranker
 from evigraph_common.files import StrPath
 
 # For each hop, how many chunks each kind of link may add from the likeliest candidate, the next, and so on.
@@ -94,7 +95,7 @@ class Searcher:
         allowed = index.within(period or ALWAYS)
         if only_evidence:
             allowed &= index.is_evidence
-        encoder = SentenceEncoder(self.graph.encoder or SENTENCE_MODEL, self._device)
+        encoder = encoder_of_group(self.graph.store, None, self._device, cached=True)
         pool = Pool(self.graph.names, chunks, Query(question, self.graph, index, encoder, allowed))
         pool.add(seeds(pool.query))
         if pool.matches:

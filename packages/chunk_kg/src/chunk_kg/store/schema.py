@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from evigraph_common.saved import Format
 
-STORE_FORMAT = Format("chunk-kg store", 3)
+STORE_FORMAT = Format("chunk-kg store", 4)
 
 Node = dict[str, Any]
 
@@ -59,7 +59,8 @@ CONFIRMED = _label("ConfirmedNameNode", "spelling kind key first_word", "key fir
 # Book-keeping, with no edges: a group's settings, each spelling of a name, and what joins or parts two.
 GROUP = _label(
     "GroupNode",
-    "format_version revision encoder next_encoder migration own_ontology ontology_fingerprint ontology",
+    "format_version revision encoder next_encoder migration own_ontology ontology_fingerprint ontology "
+    "encoder_revision",
 )
 NAME = _label("NameNode", "spelling key entity facts best_facts", "key entity")
 NAME_LINK = _label("NameLinkNode", "kind first second first_key second_key weight", "first_key second_key")

@@ -25,7 +25,7 @@ from evigraph_common.progress import track
 from evigraph_common.saved import Format
 from evigraph_common.schemas import Probability, Schema, validate
 
-EXPORT_FORMAT = Format("chunk-kg export", 3)
+EXPORT_FORMAT = Format("chunk-kg export", 4)
 
 FactPlace = tuple[str, int, int]
 """A document's name, a chunk's order in it, and a fact's position in that."""
@@ -33,6 +33,7 @@ FactPlace = tuple[str, int, int]
 
 class Header(Schema):
     encoder: str | None
+    encoder_revision: str | None = None
     ontology: Ontology | None = None
     """The group's, unless it is the built-in one."""
     format_version: int = EXPORT_FORMAT.version
@@ -71,8 +72,10 @@ _KEYS: dict[str, type[Record | ChunkRecord | _End]] = {
 
 def archive_lines(graph: Graph) -> Iterator[dict[str, Any]]:
     """The lines of an export, in an order that follows from the graph alone. Use it inside one `read`."""
-    ontology = graph.ontology if read_group(graph.store)["own_ontology"] else None
-    yield EXPORT_FORMAT.stamp | _fields(Header(encoder=graph.encoder, ontology=ontology))
+    group = read_group(graph.store)
+    ontology = graph.ontology if group["own_ontology"] else None
+    header = Header(encoder=graph.encoder, encoder_revision=group["encoder_revision"], ontology=ontology)
+    yield EXPORT_FORMAT.stamp | _fields(header)
     keys = {schema: key for key, schema in _KEYS.items()}
     count = 0
     for record in _stored_records(graph.store):

@@ -59,7 +59,7 @@ def import_graph(graph: Graph, path: StrPath, *, replace: bool = False) -> Inges
     outcomes: Counter[str] = Counter()
     documents = (record for _, record in read_archive(path) if isinstance(record, DocumentRecord))
     for document in track(documents, "Importing", len(checked.fact_uuids)):
-        layout = lay_out(store, document, checked.encoder)
+        layout = lay_out(store, document, checked.encoder, checked.encoder_revision)
         outcomes["unchanged" if is_stored(store, layout) else change(store, partial(write, layout))] += 1
     put_causal_edges(store, checked.causal)
     known = set(map(as_link, store.read(lambda: store.nodes(NAME_LINK))))
@@ -82,6 +82,7 @@ class _CheckedExport:
     store: Store
     replace: bool
     encoder: str = ""
+    encoder_revision: str | None = None
     ontology: Ontology | None = None
     topics: dict[str, TopicRecord] = field(default_factory=dict)
     fact_uuids: dict[str, dict[tuple[int, int], str]] = field(default_factory=dict)
@@ -93,7 +94,8 @@ class _CheckedExport:
         match record:
             case Header():
                 self.encoder, self.ontology = record.encoder or "", record.ontology
-                check_encoder(self.store, record.encoder)
+                self.encoder_revision = record.encoder_revision
+                check_encoder(self.store, record.encoder, record.encoder_revision)
             case TopicRecord():
                 self._check_vector(record.embedding)
                 self.topics[record.name] = record

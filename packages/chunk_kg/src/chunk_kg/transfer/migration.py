@@ -10,9 +10,9 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder
+from chunk_kg.graph.embedding import Embedder, Encoder, encoder_of_group, revision_of
 from chunk_kg.graph.graph import Graph
-from chunk_kg.graph.group import OntologyRecord, change, check_encoder, read_group, set_group
+from chunk_kg.graph.group import OntologyRecord, change, read_group, set_group
 from chunk_kg.graph.layout import causal_edge, fact_uuid, lay_out
 from chunk_kg.graph.upgrading import upgrade
 from chunk_kg.graph.writing import is_stored, put_causal_edges, put_document
@@ -79,8 +79,7 @@ def migrate_v1(
         if read_group(opened)["migration"] == _DELETING:
             _delete_v1(opened)
         if read_group(opened)["migration"] == _CONVERTING or opened.read(opened.holds_v1):
-            embedder = Embedder(choose_encoder(encoder or graph.encoder, device), ontology)
-            check_encoder(opened, embedder.encoder.name)
+            embedder = Embedder(encoder_of_group(opened, encoder, device), ontology)
             embedder.load()
             report = _Migration(opened, embedder, OntologyRecord(ontology), reader).run()
             _delete_v1(opened)
@@ -152,7 +151,7 @@ class _Migration:
         for name in {name for name, _ in layout.topics}:
             iri = topic_iris.get(name) or ""
             topics[name] = self._embedder.topic(name, iri if iri.startswith(_FIBO) else None)
-        layout = lay_out(store, self._embedder.embed(document), encoder)
+        layout = lay_out(store, self._embedder.embed(document), encoder, revision_of(self._embedder.encoder))
 
         def write() -> None:
             if not is_stored(store, layout):  # Putting it again would cut another run's causal links.

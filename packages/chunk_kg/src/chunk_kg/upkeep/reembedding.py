@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder, chunk_text
+from chunk_kg.graph.embedding import Embedder, Encoder, choose_encoder, chunk_text, revision_of
 from chunk_kg.graph.entities import embed_entities
 from chunk_kg.graph.facts import facts_of_chunks
 from chunk_kg.graph.graph import Graph
@@ -82,4 +82,5 @@ def _finish(store: Store, embedder: Embedder) -> None:
         {"uuid": n["uuid"], "embedding": embedder.topic(n["name"]).embedding} for n in store.nodes(TOPIC)
     ]
     store.put_nodes(TOPIC, topics)
-    set_group(store, encoder=embedder.encoder.name, next_encoder=None)
+    encoder = embedder.encoder
+    set_group(store, encoder=encoder.name, encoder_revision=revision_of(encoder), next_encoder=None)

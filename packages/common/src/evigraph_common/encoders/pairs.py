@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,14 @@ from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders.batching import Arrays, run_batches
+from evigraph_common.encoders.hub import ENTAILMENT_MODEL, RERANKER_MODEL, model_identity
 from evigraph_common.encoders.runtime import (
-    ENTAILMENT_MODEL,
-    RERANKER_MODEL,
     TOKENIZING,
     choose_device,
     compute_once,
     fast_dtype,
     length_batches,
     load_transformer,
-    model_identity,
     padded_batch,
 )
 from evigraph_common.errors import InputError
@@ -50,8 +49,15 @@ class PairScorer:
         self.name = name
         self._device = device
         self._max_tokens = max_tokens
-        self._identity = f"{model_identity(name)}:{max_tokens}"
-        self._cache = ContentCache(self.CACHE, self._identity) if cached else None
+        self._cached = cached
+
+    @cached_property
+    def _identity(self) -> str:
+        return f"{model_identity(self.name)}:{self._max_tokens}"
+
+    @cached_property
+    def _cache(self) -> ContentCache | None:
+        return ContentCache(self.CACHE, self._identity) if self._cached else None
 
     def _load(self) -> tuple[Any, Any]:
         device = choose_device(self._device)

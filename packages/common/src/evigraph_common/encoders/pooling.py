@@ -4,21 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from evigraph_common.encoders.runtime import SETTINGS_FILES
-
 _PLAIN_MODULES = (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
 _PLAIN_ARCHITECTURES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
 
 
-def mean_pooled_length(name: str, *, local_files_only: bool) -> int | None:
+def mean_pooled_length(folder: Path) -> int | None:
     """The tokens that a model reads, if its settings ask for the mean of their states and no more."""
-    folder = Path(name)
-    if not folder.is_dir():
-        from huggingface_hub import snapshot_download
-
-        folder = Path(
-            snapshot_download(name, allow_patterns=SETTINGS_FILES, local_files_only=local_files_only)
-        )
 
     def settings(file: str) -> Any:
         return json.loads((folder / file).read_bytes()) if (folder / file).is_file() else {}

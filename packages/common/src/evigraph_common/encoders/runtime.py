@@ -2,15 +2,14 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import cache, wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
+from evigraph_common.encoders.hub import exact_name, load_pretrained
 from evigraph_common.errors import InputError, ServiceError
 from evigraph_common.progress import track
 
@@ -19,11 +18,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 P = ParamSpec("P")
-
-SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 
 TOKENIZING = threading.RLock()
 """Held while a shared tokenizer runs: each call sets its length, which another thread must not change."""
@@ -74,39 +68,19 @@ def fast_dtype(device: "torch.device") -> "torch.dtype":
     return torch.bfloat16 if native else torch.float32
 
 
-def load_pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
-    """Call `load(name, **options)`, going to the hub only for a model that is not on this machine."""
-    from huggingface_hub import snapshot_download
-    from transformers.utils import logging
-
-    def attempt(*, offline: bool) -> T:
-        # Missing weights are an error, but a missing vocabulary or pooling setting silently gets a default.
-        folder = name
-        if not Path(name).is_dir():
-            folder = str(snapshot_download(name, allow_patterns=SETTINGS_FILES, local_files_only=offline))
-        # Given a hub name, the hub's client may go online even for a model that it has.
-        return load(folder if offline else name, local_files_only=offline, **options)
-
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    with suppress(OSError, ValueError):
-        return attempt(offline=True)
-    try:
-        return attempt(offline=False)
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise ServiceError(f"the model {name!r} cannot be loaded or downloaded: {cause}") from error
-
-
 def check_vocabulary(tokenizer: Any, name: str) -> None:
     """Without its files a tokenizer still loads, and reads every word as unknown."""
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + _PLACEHOLDER_TOKENS:
         raise ServiceError(f"the model {name!r} lacks its tokenizer's files; download it again")
 
 
-@loaded_once
 def load_transformer(name: str, head: str, device: "torch.device", dtype: "torch.dtype") -> tuple[Any, Any]:
     """`(tokenizer, model)` for inference, shared within the process. `head` names a transformers class."""
+    return _load_transformer(exact_name(name), head, device, dtype)
+
+
+@loaded_once
+def _load_transformer(name: str, head: str, device: "torch.device", dtype: "torch.dtype") -> tuple[Any, Any]:
     import transformers
 
     model = load_pretrained(getattr(transformers, head).from_pretrained, name, dtype=dtype)
@@ -133,15 +107,6 @@ def padded_batch(
 
     batch = tokenizer.pad({field: [values[row] for row in rows] for field, values in encoded.items()})
     return {field: torch.tensor(values, device=device) for field, values in batch.items()}
-
-
-def model_identity(name: str) -> str:
-    """What tells one model from another in a cache: a folder's files can change under the same name."""
-    folder = Path(name)
-    if not folder.is_dir():
-        return name
-    changed = max((file.stat().st_mtime_ns for file in folder.rglob("*")), default=0)
-    return f"{folder.resolve()}@{changed}"
 
 
 def compute_once(

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,18 +10,23 @@ from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders.batching import Arrays, run_batches
+from evigraph_common.encoders.hub import (
+    SENTENCE_MODEL,
+    exact_name,
+    load_pretrained,
+    model_identity,
+    model_revision,
+    settings_folder,
+)
 from evigraph_common.encoders.pooling import mean_pooled_length, mean_states
 from evigraph_common.encoders.runtime import (
-    SENTENCE_MODEL,
     TOKENIZING,
     check_vocabulary,
     choose_device,
     compute_once,
     fast_dtype,
-    load_pretrained,
     load_transformer,
     loaded_once,
-    model_identity,
     padded_batch,
 )
 
@@ -37,7 +43,7 @@ class _Loaded(NamedTuple):
 
 @loaded_once
 def _load(name: str, device: "torch.device") -> _Loaded:
-    if most_tokens := load_pretrained(mean_pooled_length, name):
+    if most_tokens := mean_pooled_length(settings_folder(name)):
         tokenizer, model = load_transformer(name, "AutoModel", device, fast_dtype(device))
         # A tokenizer keeps the length that it last cut at, and others use this one at theirs.
         return _Loaded(copy.deepcopy(tokenizer), model, most_tokens)
@@ -59,13 +65,38 @@ class SentenceEncoder:
         name: The model's hub name or folder.
         device: Where it runs; by default the best device present.
         cached: Whether vectors are kept on disk.
+        revision: A hub model's commit, in place of the one that its name stands for.
     """
 
-    def __init__(self, name: str = SENTENCE_MODEL, device: str | None = None, *, cached: bool = True) -> None:
+    def __init__(
+        self,
+        name: str = SENTENCE_MODEL,
+        device: str | None = None,
+        *,
+        cached: bool = True,
+        revision: str | None = None,
+    ) -> None:
         self.name = name
         self._device = device
-        self._identity = model_identity(name)
-        self._cache = ContentCache("embeddings", self._identity) if cached else None
+        self._cached = cached
+        self._revision = revision
+
+    @cached_property
+    def _exact_name(self) -> str:
+        return exact_name(self.name, self._revision)
+
+    @cached_property
+    def _identity(self) -> str:
+        return model_identity(self._exact_name)
+
+    @cached_property
+    def _cache(self) -> ContentCache | None:
+        return ContentCache("embeddings", self._identity) if self._cached else None
+
+    @cached_property
+    def revision(self) -> str:
+        """The hub's commit that it runs, or a digest of a folder's weights."""
+        return model_revision(self._exact_name)
 
     @property
     def dimension(self) -> int:
@@ -83,7 +114,7 @@ class SentenceEncoder:
 
         from evigraph_common.encoders.streamlining import streamlined
 
-        tokenizer, model, most_tokens = _load(self.name, choose_device(self._device))
+        tokenizer, model, most_tokens = _load(self._exact_name, choose_device(self._device))
         if most_tokens and self._cache is None:
             model = streamlined(model)
         with TOKENIZING:

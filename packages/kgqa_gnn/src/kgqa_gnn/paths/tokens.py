@@ -11,7 +11,7 @@ from torch import Tensor
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import fast_dtype, load_transformer
-from evigraph_common.encoders.runtime import model_identity
+from evigraph_common.encoders.hub import model_identity
 from evigraph_common.progress import track
 from kgqa_gnn.data.arrays import Ints, blocks, offsets_of, ranges
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from scipy.special import logsumexp
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import choose_device, fast_dtype, length_batches, load_pretrained
+from evigraph_common.encoders.hub import READER_MODEL, model_identity
 from evigraph_common.encoders.runtime import TOKENIZING, compute_once, loaded_once
 from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
@@ -33,7 +34,7 @@ _TOKENS_PER_BATCH = 512
 
 
 class ReaderCard(Schema):
-    base: str = "deepset/tinyroberta-squad2"
+    base: str = READER_MODEL
     """The hub name or folder of the model that the adapter was trained on."""
 
 
@@ -54,7 +55,11 @@ class Reader:
     def __init__(self, device: str | None = None, folder: Path = SHIPPED_READER) -> None:
         self._device = device
         self._folder = folder
-        self._cache = ContentCache("read-spans", _checksum(folder))
+
+    @cached_property
+    def _cache(self) -> ContentCache:
+        base = model_identity(_card(self._folder).base)
+        return ContentCache("read-spans", f"{base} {_checksum(self._folder)}")
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[list[Span]]:
         """For each `(question, text)`, its likeliest spans, best first."""
@@ -120,12 +125,16 @@ def _best_spans(
     return np.stack(columns, axis=1).astype(np.float32)
 
 
+def _card(folder: Path) -> ReaderCard:
+    return validate(ReaderCard, FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
+
+
 @loaded_once
 def _load(folder: Path, device: "torch.device") -> tuple[Any, Any]:
     import torch
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-    card = validate(ReaderCard, FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
+    card = _card(folder)
     model = load_pretrained(AutoModelForQuestionAnswering.from_pretrained, card.base).requires_grad_(False)
     adapter = {
         name: torch.tensor(array).float() for name, array in load_arrays(folder / WEIGHTS_FILE).items()

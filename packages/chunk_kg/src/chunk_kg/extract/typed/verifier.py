@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,11 @@ class FactVerifier(Entailment):
     def __init__(self, model: str, device: str | None) -> None:
         # Uncached, so that a document's facts follow from it alone.
         super().__init__(model, device, cached=False, max_tokens=MOST_TOKENS)
-        self._identity += f" with {weights_digest()}"
         self._plain = Entailment(model, device, cached=False, max_tokens=MOST_TOKENS)
+
+    @cached_property
+    def _identity(self) -> str:
+        return f"{self._plain._identity} with {weights_digest()}"
 
     def _load(self) -> tuple[Any, Any]:
         tokenizer, model = super()._load()

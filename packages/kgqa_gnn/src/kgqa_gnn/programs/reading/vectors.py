@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import choose_device, length_batches, load_transformer
+from evigraph_common.encoders.hub import model_identity
 from evigraph_common.encoders.pooling import mean_states
-from evigraph_common.encoders.runtime import compute_once, model_identity, padded_batch
+from evigraph_common.encoders.runtime import compute_once, padded_batch
 
 Vectors = NDArray[np.float32]
 
