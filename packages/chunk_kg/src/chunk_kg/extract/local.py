@@ -25,7 +25,7 @@ from chunk_kg.records.extraction import Extraction, Passage
 from evigraph_common.encoders.hub import model_identity
 
 # Raise it when a change to this package gives other facts, so that `ingest` reads documents again.
-_REVISION = 4
+_REVISION = 5
 
 
 class LocalExtractor:

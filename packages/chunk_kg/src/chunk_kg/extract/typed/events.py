@@ -13,7 +13,7 @@ from chunk_kg.extract.typed.candidates import Candidate, Reading, find_candidate
 from chunk_kg.extract.typed.dating import date_of
 from chunk_kg.extract.typed.prices import amount_of, has_share
 from chunk_kg.extract.typed.roles import rests_on_another_post, role_of
-from chunk_kg.extract.typed.verifier import FactVerifier
+from chunk_kg.extract.typed.verifier import FactVerifier, best_confidence
 from chunk_kg.ontology import Kind, Ontology
 from chunk_kg.records.extraction import ExtractedFact, Passage
 
@@ -51,8 +51,13 @@ class EventFinder:
         """The facts in one document's sentences."""
         candidates = (candidate for reading in readings for candidate in find_candidates(reading, _may_hold))
         priors = best_of_each((candidate, shortlist.log_odds(candidate)) for candidate in candidates)
-        likely = {candidate: prior for candidate, prior in priors.items() if prior >= LEAST_PRIOR}
+        likely = {
+            candidate: prior for candidate, prior in priors.items() if self._has_a_chance(candidate, prior)
+        }
         yield from self.findings(self.verify(_without_repetitions(likely)))
+
+    def _has_a_chance(self, candidate: Candidate, prior: float) -> bool:
+        return prior >= LEAST_PRIOR and best_confidence(candidate, prior) >= self._min_confidence
 
     def verify(self, priors: Mapping[Candidate, float]) -> list[Verified]:
         """The candidates that hold, less those that another of their sentence outdoes."""

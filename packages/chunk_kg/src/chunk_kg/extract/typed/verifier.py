@@ -17,6 +17,9 @@ from evigraph_common.encoders.runtime import loaded_once
 
 MOST_TOKENS = 96
 
+# The adapted model's log-odds level off a little above this.
+_SUREST_VERDICT = 3.5
+
 
 class FactVerifier(Entailment):
     def __init__(self, model: str, device: str | None) -> None:
@@ -48,9 +51,17 @@ class FactVerifier(Entailment):
         """`priors` are the shortlist's log-odds."""
         if not candidates:
             return []
-        calibration = load_part("calibration")
-        scores = self.scores(candidates, priors)
-        return [round(p, 3) for p in expit(scores @ calibration["weights"] + calibration["bias"]).tolist()]
+        return [round(p, 3) for p in _calibrated(self.scores(candidates, priors)).tolist()]
+
+
+def best_confidence(candidate: Candidate, prior: float) -> float:
+    """The confidence that a candidate would get if the model were sure of it. It runs no model."""
+    return float(_calibrated(np.array([[_SUREST_VERDICT, prior, np.log(candidate.fit)]]))[0])
+
+
+def _calibrated(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    calibration = load_part("calibration")
+    return np.asarray(expit(scores @ calibration["weights"] + calibration["bias"]))
 
 
 def _log_odds(model: Entailment, candidates: Sequence[Candidate]) -> NDArray[np.float32]:
