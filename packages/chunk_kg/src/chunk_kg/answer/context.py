@@ -1,6 +1,7 @@
 """What every strategy works with: the request, and the models and indexes of one graph."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from chunk_kg.answer.config import AskConfig
 from chunk_kg.answer.facts.linking import EntityLinker
@@ -12,7 +13,9 @@ from chunk_kg.graph.group import check_encoder
 from chunk_kg.graph.missing_facts import missing_facts_note
 from chunk_kg.records.period import Period
 from chunk_kg.search.found import Found
-from chunk_kg.search.searcher import Searcher
+
+if TYPE_CHECKING:
+    from chunk_kg.search.searcher import Searcher
 
 
 class Request(NamedTuple):
@@ -32,10 +35,17 @@ class AnswerContext:
         self.graph = graph
         self.config = config
         self.models = TextModels(config)
-        self.searcher = Searcher(graph, config.device, passages=config.passages, reranker=config.reranker)
         self._revision: str | None = None
         self._has_chunks = False
         self.missing_facts_note: str | None = None
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        """Imported late, since a question that facts answer needs neither it nor PyG."""
+        from chunk_kg.search.searcher import Searcher
+
+        config = self.config
+        return Searcher(self.graph, config.device, passages=config.passages, reranker=config.reranker)
 
     def read_text(self, request: Request) -> Findings | None:
         """What the documents' text offers. None if no chunk lies within the limits."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,13 @@ from chunk_kg.answer.config import AskConfig
 from chunk_kg.answer.questions.kinds import wording_terms
 from chunk_kg.answer.questions.question import Question
 from chunk_kg.answer.text.reader import CARD_FILE, WEIGHTS_FILE, Reader
-from evidence_gnn import GeneralModel
 from evigraph_common.encoders import Entailment, SentenceEncoder
 from evigraph_common.outputs import atomic_folder
 from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import Probability, Schema, validate
+
+if TYPE_CHECKING:
+    from evidence_gnn import GeneralModel
 
 SHIPPED_GATE = Path(__file__).parent / "weights" / "gate"
 
@@ -95,5 +97,7 @@ class TextModels:
         return GateWeights.load()
 
     @cached_property
-    def evidence(self) -> GeneralModel:
+    def evidence(self) -> "GeneralModel":
+        from evidence_gnn import GeneralModel
+
         return GeneralModel.load(self._config.device, self._config.evidence_model)
