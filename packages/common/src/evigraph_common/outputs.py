@@ -3,7 +3,6 @@
 import errno
 import gzip
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,11 +12,7 @@ from pydantic_core import to_json
 
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, is_gzipped
-
-
-def _temporary_beside(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+from evigraph_common.staging import NEW, OLD, clear_leftovers, staging_beside
 
 
 def _flush(path: Path) -> None:
@@ -41,17 +36,16 @@ def atomic_file(path: StrPath) -> Iterator[Path]:
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise InputError("is not a file, so it cannot take the output", path)
-    temporary = _temporary_beside(target)
     try:
-        yield temporary
-        _flush(temporary)
-        temporary.replace(target)
+        with staging_beside(target) as staging:
+            temporary = staging / target.name
+            yield temporary
+            _flush(temporary)
+            temporary.replace(target)
     except OSError as error:
         if error.errno == errno.ENOSPC:  # A failed write names no file.
             error.filename = str(path)
         raise
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def check_output_folder(path: StrPath, marker: str) -> None:
@@ -62,6 +56,7 @@ def check_output_folder(path: StrPath, marker: str) -> None:
     folder = Path(path)
     if folder.exists() and not folder.is_dir():
         raise InputError("is a file, and the output is a folder", path)
+    clear_leftovers(folder)
     if folder.is_dir() and any(folder.iterdir()) and not (folder / marker).exists():
         raise InputError(f"holds other files and no {marker}; choose a new or empty folder", path)
 
@@ -83,9 +78,9 @@ def atomic_folder(path: StrPath, marker: str, stale: Iterable[str] = ()) -> Iter
     """
     check_output_folder(path, marker)
     target = Path(path).resolve()
-    new, old = _temporary_beside(target), _temporary_beside(target)
-    new.mkdir()
-    try:
+    with staging_beside(target) as staging:
+        new = staging / NEW
+        new.mkdir()
         yield new
         if target.exists():
             _carry_over(target, new, tuple(stale))
@@ -93,11 +88,9 @@ def atomic_folder(path: StrPath, marker: str, stale: Iterable[str] = ()) -> Iter
             if entry.is_file() and os.access(entry, os.W_OK):
                 _flush(entry)
         if target.exists():
-            target.rename(old)
+            (staging / OLD).mkdir()
+            target.rename(staging / OLD / target.name)
         new.rename(target)
-        shutil.rmtree(old, ignore_errors=True)
-    finally:
-        shutil.rmtree(new, ignore_errors=True)
 
 
 def _carry_over(old: Path, new: Path, stale: tuple[str, ...]) -> None:
