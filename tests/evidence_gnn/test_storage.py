@@ -4,10 +4,13 @@ import errno
 import json
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file, save_file
 
 import evidence_gnn
 from evidence_gnn import EvidenceModel, FoldGraphs
@@ -15,6 +18,7 @@ from evidence_gnn.checklist.folder.model import FolderRanker
 from evidence_gnn.cli import main
 from evidence_gnn.similarity.cache import read_cache
 from evigraph_common import InputError, LeakageError
+from support.damage import damage, warnings_of
 from support.evidence_data import SAMPLES, quick_config
 
 
@@ -157,3 +161,47 @@ def test_an_encoder_that_cannot_be_loaded_is_named(contracts, tmp_path, run_cli)
     options = "--out", tmp_path / "model", "--config", tmp_path / "c.toml"
     assert "cannot be loaded or downloaded" in run_cli(main, "train", contracts, *options, status=2).stderr
     assert not (tmp_path / "model").exists()
+
+
+def test_half_zeroed_weights_are_refused_by_name(planted_model, planted, run_cli, tmp_path):
+    model = shutil.copytree(planted_model[1], tmp_path / "model")
+    damage(model / "weights.safetensors")
+    result = run_cli(main, "predict", model, planted, "--out", tmp_path / "out.jsonl", status=2)
+    assert "weights.safetensors: is damaged (its checksum" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ensemble.0.deviation", 0),
+        ("ensemble.members", 0),
+        ("ensemble.members", 2**40),
+        ("ensemble.shape", 2**40),
+        ("recall.posts", 2**62),
+        ("stance.words.terms", -(2**30)),
+    ],
+)
+def test_damaged_weights_without_a_checksum_are_refused_by_name(samples, name, value):
+    arrays = load_file(path := samples / "model-v1" / "weights.safetensors")
+    save_file(arrays | {name: np.full_like(arrays[name], value)}, path)
+    with pytest.raises(InputError, match=r"weights\.safetensors: .*is damaged"):
+        EvidenceModel.load(path.parent)
+
+
+@pytest.mark.parametrize("name", ["fold_1.pt", "dataset/posts.parquet"])
+def test_a_damaged_cache_is_built_again_unless_its_data_set_changed(planted, tmp_path, caplog, name):
+    def zeroed_inside(content):
+        return content[: len(content) // 2] + bytes(200) + content[len(content) // 2 + 200 :]
+
+    source, cache = shutil.copytree(planted, tmp_path / "source"), tmp_path / "cache"
+    evidence_gnn.build(source, cache, quick_config(seed=7, graph={"top_k": 4}))
+    whole = (cache / name).read_bytes()
+    caplog.clear()
+    for how in [zeroed_inside, "truncated"]:
+        damage(cache / name, how)
+        read_cache(cache)
+        assert ((cache / name).read_bytes() == whole, len(warnings_of(caplog))) == (True, 1)
+    damage(cache / name)
+    os.utime(source / "dense.npy", (0, time.time() + 1))
+    with pytest.raises(InputError, match=f"{name}: is damaged"):
+        read_cache(cache)

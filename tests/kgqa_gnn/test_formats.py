@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from evigraph_common import InputError
 from kgqa_gnn import Dataset, Reasoner, Settings, train_model
+from support.damage import DAMAGE, damage
 
 SAMPLES = Path(__file__).parent / "samples"
 SAMPLE_SETTINGS = Settings(
@@ -53,3 +55,21 @@ def test_a_damaged_model_is_refused(kgqa, samples):
         in kgqa("evaluate", samples / "model-v1", samples / "dataset-v1", status=2).stderr
     )
     assert "is no model folder" in kgqa("evaluate", samples, samples / "dataset-v1", status=2).stderr
+
+
+def test_half_zeroed_arrays_are_refused_by_name(kgqa, samples):
+    model, dataset = samples / "model-v1", samples / "dataset-v1"
+    train_model(dataset, model, SAMPLE_SETTINGS, resume=True)
+    for name in ("weights.safetensors", "retriever/weights.safetensors"):
+        damage(model / name)
+        assert f"{model / name}: is damaged" in kgqa("evaluate", model, dataset, status=2).stderr
+    damage(model / "training.safetensors")
+    with pytest.raises(InputError, match=r"training\.safetensors: is damaged"):
+        train_model(dataset, model, SAMPLE_SETTINGS, resume=True)
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+def test_a_damaged_ranker_is_refused_by_name(kgqa, samples, how):
+    model = samples / "dataset-v1/retriever"
+    damage(Path(shutil.copy(samples / "ranker-v1/ranker.json", model)), how)
+    assert "ranker.json" in kgqa("evaluate", model, model.parent, status=2).stderr

@@ -84,6 +84,13 @@ def test_an_imported_model_computes_what_gnn_rag_does(kgqa, gnn_rag_folder, tmp_
         np.testing.assert_allclose(
             p, gnn_rag_distribution(weights, tokenizer, transformer, sample, 5, mask_topics), atol=1e-5
         )
+    if tuned:
+        with (tmp_path / "model/encoder/model.safetensors").open("r+b") as weights:
+            weights.seek(-4096, 2)
+            weights.write(bytes(4096))
+        assert (
+            "model.safetensors: is damaged" in kgqa("evaluate", tmp_path / "model", folder, status=2).stderr
+        )
 
 
 def test_a_model_imported_as_version_1_reads_relations_as_it_did(gnn_rag_folder, tmp_path):

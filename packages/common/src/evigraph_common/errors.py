@@ -27,6 +27,18 @@ class InputError(EvigraphError, ValueError):
         super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
 
 
+class DamagedError(InputError):
+    """A file of ours that is no longer as it was written."""
+
+    def __init__(self, sign: str, path: str | PathLike[str] | None = None) -> None:
+        super().__init__(f"is damaged ({sign}); restore it from a copy, or make it again", path)
+        self._sign = sign
+
+    def __reduce__(self) -> tuple[type["DamagedError"], tuple[object, ...]]:
+        """A worker process sends it back, and its message must not be worded twice."""
+        return DamagedError, (self._sign, self.path)
+
+
 class ServiceError(EvigraphError):
     """A database, an LLM server or the model hub did not do its part."""
 

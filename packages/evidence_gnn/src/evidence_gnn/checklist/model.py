@@ -29,9 +29,9 @@ from evidence_gnn.nn.platt import Platt
 from evidence_gnn.nn.verdicts import Verdicts
 from evidence_gnn.weights.storage import (
     CARD_FILE,
-    WEIGHTS_FILE,
     WEIGHTS_FOLDER,
     Arrays,
+    load_weights,
     nest,
     save_model,
     unnest,
@@ -39,7 +39,7 @@ from evidence_gnn.weights.storage import (
 from evigraph_common.encoders import choose_device
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
-from evigraph_common.saved import Format, load_arrays
+from evigraph_common.saved import Format
 from evigraph_common.schemas import Schema, validate
 from evigraph_common.text.sentences import FIRST_RULE
 
@@ -260,11 +260,7 @@ class EvidenceModel:
             folder = _SHIPPED[str(model)]
         choose_device(device)
         card = validate(_ChecklistCard, _FORMAT.read(folder / CARD_FILE), folder / CARD_FILE)
-        arrays = load_arrays(folder / WEIGHTS_FILE)
-        try:
-            return cls._assemble(card, arrays, device)
-        except (KeyError, TypeError, ValueError, RuntimeError) as error:
-            raise InputError(f"does not fit {CARD_FILE} ({error!r})", folder / WEIGHTS_FILE) from error
+        return load_weights(folder, lambda arrays: cls._assemble(card, arrays, device))
 
     @classmethod
     def _assemble(cls, card: _ChecklistCard, arrays: Arrays, device: str | None) -> Self:

@@ -45,7 +45,7 @@ def crossval(
     check_output_folder(out, _METRICS_FILE)
     config = config or Config()
     if not isinstance(source, Dataset) and is_cache(source):
-        dataset, candidates, folds, counts = read_cache(source)
+        dataset, candidates, folds, counts = read_cache(source, config.device)
         dataset = dataset.only_reviewed()
         logger.info("Using the cache's %d folds", folds.max() + 1)
     else:

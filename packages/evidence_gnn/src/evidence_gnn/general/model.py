@@ -13,11 +13,11 @@ from evidence_gnn.general.graphs import FEATURES, build_graphs
 from evidence_gnn.general.records import Judgement, Passage, Query, Sentence
 from evidence_gnn.nn.calibration import Calibration
 from evidence_gnn.nn.ensemble import Ensemble
-from evidence_gnn.weights.storage import CARD_FILE, WEIGHTS_FILE, WEIGHTS_FOLDER, save_model
+from evidence_gnn.weights.storage import CARD_FILE, WEIGHTS_FOLDER, load_weights, save_model
 from evigraph_common.encoders import RERANKER_MODEL, SENTENCE_MODEL, Reranker, SentenceEncoder
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
-from evigraph_common.saved import Format, load_arrays
+from evigraph_common.saved import Format
 from evigraph_common.schemas import Schema, validate
 
 SHIPPED_MODEL = WEIGHTS_FOLDER / "general"
@@ -68,7 +68,7 @@ class GeneralModel:
         card = validate(GeneralCard, _FORMAT.read(path), path)
         if card.features != FEATURES:
             raise InputError("has other features than this release computes; train it again", path)
-        return cls(card, Ensemble.from_arrays(load_arrays(Path(folder, WEIGHTS_FILE)), device), device)
+        return cls(card, load_weights(folder, lambda arrays: Ensemble.from_arrays(arrays, device)), device)
 
     def save(self, folder: StrPath) -> None:
         """Write `model.json` and `weights.safetensors`.

@@ -45,12 +45,17 @@ class Ensemble:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, device: str | None = None) -> Self:
-        networks = [
-            GraphNetwork(NetworkShape(*arrays["shape"].tolist())) for _ in range(arrays["members"].item())
-        ]
+        shape, members = NetworkShape(*arrays["shape"].tolist()), arrays["members"].item()
+        # Damaged sizes would take all the memory before the weights could be seen not to fit.
+        most = max(len(arrays), *(length for array in arrays.values() for length in array.shape))
+        if not 0 < members <= len(arrays) or not shape.width or not all(0 <= size <= most for size in shape):
+            raise ValueError("the networks' sizes are impossible")
+        networks = [GraphNetwork(shape) for _ in range(members)]
         for member, network in enumerate(networks):
             state = unnest(str(member), arrays)
             network.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
+            if not (network.deviation > 0).all():
+                raise ValueError("a feature's deviation is not positive")
             network.to(choose_device(device))
         return cls(networks)
 

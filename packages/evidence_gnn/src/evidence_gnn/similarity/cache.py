@@ -4,6 +4,7 @@ Graphs on the learned first stage cannot be cached: it must be fitted anew insid
 """
 
 import datetime as dt
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +20,8 @@ from evidence_gnn.data.folds import assign_folds
 from evidence_gnn.data.loading import dataset_tables, load_dataset
 from evidence_gnn.similarity.fold_file import FoldGraphs, write_fold
 from evidence_gnn.similarity.graphs import similarity_graphs, with_candidates
-from evigraph_common.errors import InputError
+from evigraph_common.checksums import verify_checksums, write_checksums
+from evigraph_common.errors import DamagedError, InputError
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder, check_output_folder, write_json
 from evigraph_common.progress import track
@@ -27,6 +29,8 @@ from evigraph_common.saved import Format
 from evigraph_common.schemas import Schema, validate
 from evigraph_common.tables import write_table
 from evigraph_common.validators.leakage import assert_disjoint, assert_no_leakage
+
+logger = logging.getLogger(__name__)
 
 METADATA_FILE = "metadata.json"
 
@@ -123,6 +127,7 @@ def build(dataset: Dataset | StrPath, out: StrPath, config: Config | None = None
         write_json(folder / UIDS_FILE, {uid: index for index, uid in enumerate(uids)})
         for stem, table in dataset_tables(candidates).items():
             write_table(folder / _TABLES_FOLDER / f"{stem}.parquet", table)
+        write_checksums(folder / _TABLES_FOLDER)
         metadata = _describe(given, candidates, config, fold_stats)
         _FORMAT.write(folder / METADATA_FILE, metadata.model_dump())
     return metadata
@@ -163,12 +168,39 @@ def is_cache(folder: StrPath) -> bool:
     return Path(folder, METADATA_FILE).is_file() and Path(folder, _TABLES_FOLDER).is_dir()
 
 
-def read_cache(folder: StrPath) -> Cache:
+def read_cache(folder: StrPath, device: str | None = None) -> Cache:
+    """A damaged cache is built again with its own settings, if its data set is still as it was."""
     path = Path(folder, METADATA_FILE)
     metadata = validate(CacheMetadata, _FORMAT.read(path), path)
     assert_no_leakage(metadata.feature_names)
+    try:
+        return _read_parts(folder, metadata)
+    except DamagedError as error:
+        if (source := _unchanged_source(metadata, path.stat().st_mtime_ns)) is None:
+            raise
+        logger.warning("%s is damaged; building the cache again from %s", error.path, source.source)
+    graph = dict(metadata.config)
+    settings = {"first_stage": graph.pop("first_stage"), "graph": graph, "preset": "source"}
+    settings |= {"seed": metadata.seed, "folds": metadata.n_folds, "device": device}
+    return _read_parts(folder, build(source, folder, validate(Config, settings, path)))
+
+
+def _unchanged_source(metadata: CacheMetadata, built_ns: int) -> Dataset | None:
+    if metadata.source_cache is None:
+        return None
+    try:
+        if any(file.stat().st_mtime_ns > built_ns for file in Path(metadata.source_cache).glob("*.*")):
+            return None
+        dataset = load_dataset(metadata.source_cache)
+    except (InputError, OSError):
+        return None
+    return dataset if dataset.counts() == metadata.counts else None
+
+
+def _read_parts(folder: StrPath, metadata: CacheMetadata) -> Cache:
     files = [FoldGraphs(Path(folder, f"fold_{fold}.pt")) for fold in range(metadata.n_folds)]
     assert_disjoint({f"fold_{fold}.pt": file.post_ids for fold, file in enumerate(files)}, "post")
+    verify_checksums(Path(folder, _TABLES_FOLDER))
     tables = load_dataset(Path(folder, _TABLES_FOLDER))
     fold_of = {post_id: fold for fold, file in enumerate(files) for post_id in file.post_ids}
     if set(fold_of) != set(tables.posts.ids):

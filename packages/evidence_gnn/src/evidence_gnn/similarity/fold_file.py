@@ -2,6 +2,8 @@
 
 import io
 import pickle
+import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, overload
@@ -16,7 +18,7 @@ from evidence_gnn.nn.pyg import Data
 from evidence_gnn.similarity.builder import to_data
 from evidence_gnn.weights.storage import Arrays
 from evigraph_common import limits
-from evigraph_common.errors import InputError
+from evigraph_common.errors import DamagedError, InputError
 from evigraph_common.files import StrPath, read_bytes
 from evigraph_common.outputs import write_blocks
 from evigraph_common.saved import Format
@@ -67,6 +69,25 @@ def _half_precision(embeddings: Floats | None, rows: Ints) -> Floats:
     return half.numpy()
 
 
+def _verify_archive(content: bytes, path: StrPath) -> None:
+    """torch stores a CRC with each part of its ZIP archive, and does not check it."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            is_sound = archive.testzip() is None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        OverflowError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise DamagedError("it is no whole fold file", path) from error
+    if not is_sound:
+        raise DamagedError("its checksum does not match", path)
+
+
 class FoldGraphs(Sequence[Data]):
     """The graphs of one fold, as a sequence. Each `Data` object is made when it is asked for.
 
@@ -84,6 +105,7 @@ class FoldGraphs(Sequence[Data]):
 
     def __init__(self, path: StrPath) -> None:
         content = read_bytes(path, limits.STREAM_BYTES)
+        _verify_archive(content, path)
         try:
             stored = torch.load(io.BytesIO(content), weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError, ValueError, OSError) as error:

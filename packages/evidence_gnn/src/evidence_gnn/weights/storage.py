@@ -1,14 +1,16 @@
 """How a trained model is stored: a folder with a card in JSON, and the arrays of its parts by dotted name."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, get_type_hints
+from typing import Any, Self, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder
-from evigraph_common.saved import Format, save_arrays
+from evigraph_common.saved import Format, load_arrays, save_arrays
 from evigraph_common.schemas import Schema
 
 CARD_FILE = "model.json"
@@ -17,6 +19,7 @@ WEIGHTS_FOLDER = Path(__file__).parent
 """Holds the models that ship trained, one in each folder."""
 
 Arrays = dict[str, NDArray[Any]]
+T = TypeVar("T")
 
 
 def save_model(folder: StrPath, card_format: Format, card: Schema, arrays: Arrays) -> None:
@@ -24,6 +27,18 @@ def save_model(folder: StrPath, card_format: Format, card: Schema, arrays: Array
     with atomic_folder(folder, CARD_FILE) as temporary:
         save_arrays(temporary / WEIGHTS_FILE, arrays)
         card_format.write(temporary / CARD_FILE, card.model_dump())
+
+
+def load_weights(folder: StrPath, assemble: Callable[[Arrays], T]) -> T:
+    """What `assemble` makes of a model's arrays. If it cannot, the error names their file."""
+    path = Path(folder, WEIGHTS_FILE)
+    arrays = load_arrays(path)
+    try:
+        return assemble(arrays)
+    except InputError:
+        raise
+    except (LookupError, OverflowError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"does not fit {CARD_FILE}, or is damaged ({error!r})", path) from error
 
 
 def nest(prefix: str, arrays: Arrays) -> Arrays:

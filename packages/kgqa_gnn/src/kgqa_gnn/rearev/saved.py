@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from torch import Tensor
 
+from evigraph_common.checksums import verify_checksums, write_checksums
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath
 from evigraph_common.outputs import atomic_folder
-from evigraph_common.saved import Format
+from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import validate
 from kgqa_gnn.data.dataset import RETRIEVER_FOLDER, Retrieval
 from kgqa_gnn.data.kb import KbVocabulary
@@ -50,6 +51,7 @@ def write_model(model: Model, folder: Path, weights: Mapping[str, Tensor] | None
         if model.own_encoder:
             for part in model.own_encoder.pretrained:
                 part.save_pretrained(folder / ENCODER_FOLDER)
+            write_checksums(folder / ENCODER_FOLDER)
 
 
 def save_model(model: Model, folder: StrPath) -> None:
@@ -73,6 +75,9 @@ def load_model(folder: StrPath, device: str | None = None, engine: EngineName = 
 
         card = validate(ReaRevCard, fields, path)
         paths = load_retriever(folder, card.retrieval, device)
+        if not verify_checksums(encoder):
+            for weights in encoder.glob("*.safetensors"):
+                load_arrays(weights)  # For its checks: transformers would end in a traceback.
         model = ReaRevModel(card, device, engine, paths, encoder if encoder.is_dir() else None)
     load_weights(model.network, path)
     return model

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from evigraph_common.errors import InputError, preview
+from evigraph_common.errors import DamagedError, InputError, preview
 from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 from kgqa_gnn.data.records import Epoch
@@ -59,8 +59,10 @@ def read_state(run: dict[str, object], folder: Path) -> TrainingState | None:
         raise InputError(f"cannot be resumed: the run had another {preview(changed)}", folder)
     groups: dict[str, dict[str, Tensor]] = {}
     for key, array in load_arrays(arrays).items():
-        group, name = key.split("/", 1)
+        group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = torch.from_numpy(array).clone()
-    weights, best_weights = groups.pop("last"), groups.pop("best")
+    weights, best_weights = groups.pop("last", {}), groups.pop("best", {})
+    if not weights or weights.keys() != best_weights.keys() or not all(map(str.isdecimal, groups)):
+        raise DamagedError("it holds no training state", arrays)
     optimizer = {int(at): moments for at, moments in groups.items()}
     return TrainingState(progress.history, weights, best_weights, optimizer)

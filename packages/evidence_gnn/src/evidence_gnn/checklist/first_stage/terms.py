@@ -59,6 +59,10 @@ class TfIdf(StoredPart):
     terms: Ints
     idf: Floats
 
+    def __post_init__(self) -> None:
+        if ((self.terms < 0) | (self.terms >= _BUCKETS)).any():
+            raise ValueError("a term lies outside the hash table")
+
     @classmethod
     def fit(cls, counts: sparse.csr_array, most: int | None = None) -> Self:
         """Keeps the `most` commonest terms."""

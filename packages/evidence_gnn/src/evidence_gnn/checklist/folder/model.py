@@ -16,12 +16,12 @@ from evidence_gnn.data.dataset import Dataset
 from evidence_gnn.nn.calibration import Calibration
 from evidence_gnn.nn.ensemble import Ensemble
 from evidence_gnn.nn.verdicts import Verdicts
-from evidence_gnn.weights.storage import CARD_FILE, WEIGHTS_FILE, WEIGHTS_FOLDER, save_model
+from evidence_gnn.weights.storage import CARD_FILE, WEIGHTS_FOLDER, load_weights, save_model
 from evigraph_common.encoders import SENTENCE_MODEL, SentenceEncoder
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.progress import track
-from evigraph_common.saved import Format, load_arrays
+from evigraph_common.saved import Format
 from evigraph_common.schemas import Schema, validate
 
 SHIPPED_RANKER = WEIGHTS_FOLDER / "folder"
@@ -47,7 +47,7 @@ class FolderRanker:
     def load(cls, device: str | None = None, folder: StrPath = SHIPPED_RANKER) -> Self:
         path = Path(folder, CARD_FILE)
         card = validate(FolderCard, _FORMAT.read(path), path)
-        return cls(card, Ensemble.from_arrays(load_arrays(Path(folder, WEIGHTS_FILE)), device), device)
+        return cls(card, load_weights(folder, lambda arrays: Ensemble.from_arrays(arrays, device)), device)
 
     def save(self, folder: StrPath) -> None:
         save_model(folder, _FORMAT, self.card, self.ensemble.arrays())
