@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from evigraph_common import limits
-from evigraph_common.cache import ContentCache
 from evigraph_common.errors import InputError
 from evigraph_common.files import read_lines
 from evigraph_common.outputs import atomic_file, atomic_folder, write_jsonl, write_text
@@ -96,15 +95,3 @@ def test_arrays_keep_their_values_when_not_contiguous(tmp_path):
     transposed = np.arange(6).reshape(2, 3).T
     save_arrays(tmp_path / "a.safetensors", {"a": transposed})
     assert load_arrays(tmp_path / "a.safetensors")["a"].tolist() == transposed.tolist()
-
-
-def test_caches_are_kept_apart_by_producer_and_damage_costs_a_warning(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("EVIGRAPH_CACHE", str(tmp_path))
-    cache = ContentCache("kind", "model")
-    cache.put({"a": b"1"})
-    assert cache.get(["a", "b"]) == {"a": b"1"}
-    next(tmp_path.rglob("*.sqlite")).write_bytes(b"damaged" * 100)
-    assert cache.get(["a"]) == {}
-    assert "cannot be read" in caplog.text
-    ContentCache("kind", "first").put({"a": b"1"})
-    assert ContentCache("kind", "second").get(["a"]) == {}

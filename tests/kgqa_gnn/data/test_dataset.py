@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from evigraph_common.errors import InputError
 from evigraph_common.saved import cache_folder
 from kgqa_gnn import Dataset, PaddedBatch
-from kgqa_gnn.data.compiled import CompiledDataset
+from kgqa_gnn.data import compiled
 from kgqa_gnn.data.integer_lists import parse_question
+from support.damage import DAMAGE, damage, warnings_of
 
 ids = st.integers(0, 10**8 - 1) | st.integers(0, 20)
 
@@ -143,8 +144,8 @@ def test_gzipped_and_windows_files_load_alike(gnn_rag_folder):
 
 def test_it_is_compiled_once_and_again_after_a_change_or_damage(gnn_rag_folder, monkeypatch, tmp_path):
     monkeypatch.setenv("EVIGRAPH_CACHE", str(tmp_path / "cache"))
-    compile_dataset, runs = CompiledDataset._compile, []
-    monkeypatch.setattr(CompiledDataset, "_compile", lambda *given: runs.append(1) or compile_dataset(*given))
+    compile_dataset, runs = compiled._compile, []
+    monkeypatch.setattr(compiled, "_compile", lambda *given: runs.append(1) or compile_dataset(*given))
     folder = gnn_rag_folder()
     with ThreadPoolExecutor(2) as pool:
         first, _ = pool.map(Dataset, [folder, folder])
@@ -188,3 +189,44 @@ def test_all_of_webqsp_dev_loads(data_dir, kgqa):
         "no_triple": 5,
     }
     assert {name: counts[name] for name in expected} == expected
+
+
+def contents(dataset):
+    (sample,) = dataset.split("test")
+    return sample.text, sample.subgraph.global_triples.tolist(), dataset.entities.names.to_list()
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+def test_any_damaged_file_of_the_cache_costs_one_warning(gnn_rag_folder, monkeypatch, tmp_path, caplog, how):
+    monkeypatch.setenv("EVIGRAPH_CACHE", str(tmp_path / "cache"))
+    expected = contents(Dataset(folder := gnn_rag_folder()))
+    files = list(cache_folder("kgqa-datasets").glob("*/*"))
+    assert len(files) == 6
+    for path in files:
+        before = path.stat()
+        damage(path, how)
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert [contents(Dataset(folder)) for _ in range(2)] == [expected] * 2
+        assert len(warnings_of(caplog)) == 1, path.name
+
+
+def test_a_cache_without_checksums_is_used_until_a_file_changes(
+    gnn_rag_folder, monkeypatch, tmp_path, caplog
+):
+    monkeypatch.setenv("EVIGRAPH_CACHE", str(tmp_path / "cache"))
+    expected = contents(Dataset(folder := gnn_rag_folder()))
+    manifest = next(cache_folder("kgqa-datasets").glob("*/manifest.json"))
+    fields = json.loads(manifest.read_text())
+    del fields["checksums"]
+    manifest.write_text(json.dumps(fields))
+    assert (contents(Dataset(folder)), json.loads(manifest.read_text())) == (expected, fields)
+    damage(triples := manifest.with_name("test.triples.i32"))
+    os.utime(triples, (0, manifest.stat().st_mtime + 1))
+    assert (contents(Dataset(folder)), len(warnings_of(caplog))) == (expected, 1)
+
+
+def test_it_opens_without_a_cache(gnn_rag_folder, monkeypatch, caplog):
+    expected = contents(Dataset(folder := gnn_rag_folder()))
+    monkeypatch.setenv("EVIGRAPH_CACHE", str(folder / "entities.txt"))
+    assert [contents(Dataset(folder)) for _ in range(2)] == [expected] * 2
+    assert len(warnings_of(caplog)) == 1

@@ -8,6 +8,7 @@ from chunk_kg.answer.facts.reasoner.grammar import Relation
 from chunk_kg.answer.facts.reasoner.questions import QuestionWriter
 from chunk_kg.records.extraction import ExtractedFact, Extraction
 from evigraph_common.files import read_json
+from support.damage import damage, warnings_of
 from support.graph_stores import add_texts
 
 MENTORING = """
@@ -81,3 +82,19 @@ def test_a_users_ontology_is_learned_once(local_graph, tmp_path, monkeypatch, ca
         ]:
             assert [entity.name for entity in Answerer(local_graph).ask(question).answers] == [name]
     assert caplog.text.count("This happens once") == 1
+
+
+def test_a_damaged_or_unwritable_cache_has_the_ontology_learned_again(tmp_path, monkeypatch, caplog):
+    runs = []
+    monkeypatch.setattr(training, "train_reasoner", lambda *_, start, **__: runs.append(1) or start)
+    monkeypatch.setenv("EVIGRAPH_CACHE", str(tmp_path))
+    (types := tmp_path / "types.toml").write_text(MENTORING)
+    ontology = load_ontology(types)
+    training.load_reasoner(ontology)
+    damage(next(tmp_path.glob("reasoners/*/weights.safetensors")))
+    for _ in range(2):
+        training.load_reasoner(ontology)
+    assert (len(runs), len(warnings_of(caplog))) == (2, 1)
+    monkeypatch.setenv("EVIGRAPH_CACHE", str(types))
+    assert training.load_reasoner(ontology).read("Who sued X?")
+    assert (len(runs), len(warnings_of(caplog))) == (3, 1)

@@ -1,22 +1,23 @@
 """A dataset compiled once to flat arrays in the user's cache, and again when its files change."""
 
 import hashlib
-import shutil
+import zlib
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from filelock import FileLock
 
+from evigraph_common.cache import cached_folder
 from evigraph_common.errors import InputError
 from evigraph_common.ids import MISSING, IdRegistry
 from evigraph_common.limits import MIB
 from evigraph_common.outputs import json_bytes
 from evigraph_common.progress import track
-from evigraph_common.saved import Format, cache_folder
+from evigraph_common.saved import Format
+from evigraph_common.schemas import Schema, validate
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.data.gnn_rag import IdSource, QuestionRecord, RecordReader, source_files
 from kgqa_gnn.data.settings import SPLITS
@@ -24,6 +25,8 @@ from kgqa_gnn.data.settings import SPLITS
 _FORMAT = Format("kgqa-compiled", 1)
 _MANIFEST = "manifest.json"
 _DUPLICATES_NAMED = 10
+# Reopening must not read gigabytes. Past this, a file's size and time stand in for its checksum.
+_CHECKED_BYTES = 4 * MIB
 _QUESTION_COLUMNS: dict[str, Any] = {
     "id": pl.String,
     "text": pl.String,
@@ -35,47 +38,73 @@ _QUESTION_COLUMNS: dict[str, Any] = {
 }
 
 
-class CompiledDataset:
+class CompiledDataset(NamedTuple):
     """For each split a table of questions, and their subgraphs end to end in two files of 32-bit integers."""
 
-    def __init__(self, folder: Path) -> None:
-        sources = source_files(folder)
-        key = hashlib.blake2b(bytes(folder.resolve()), digest_size=16).hexdigest()
-        self._home = cache_folder("kgqa-datasets") / f"{key}.v{_FORMAT.version}"
-        with FileLock(f"{self._home}.lock"):
-            stamps = _stamps(sources.values())
-            manifest = self._current_manifest(stamps) or self._compile(sources, stamps)
-            # All is opened under the lock, since a later rebuild replaces the files.
-            self.warnings: list[str] = manifest["warnings"]
-            self.entities = IdRegistry.load(self._home / "entities.parquet")
-            self.relations = IdRegistry.load(self._home / "relations.parquet")
-            self.splits = {split: self._open_split(split) for split in SPLITS if split in sources}
+    warnings: list[str]
+    entities: IdRegistry
+    relations: IdRegistry
+    splits: dict[str, tuple[pl.DataFrame, Ints, Ints]]
 
-    def _current_manifest(self, stamps: list[Any]) -> dict[str, Any] | None:
-        with suppress(InputError, OSError):
-            manifest = _FORMAT.read(self._home / _MANIFEST)
-            sizes = {name: (self._home / name).stat().st_size for name in manifest["sizes"]}
-            if sizes == manifest["sizes"] and manifest["sources"] == stamps:
-                return manifest
+
+class _Manifest(Schema):
+    sources: list[Any]
+    warnings: list[str]
+    sizes: dict[str, int]
+    checksums: dict[str, int] | None = None
+    """The first release kept none."""
+
+
+def compiled_dataset(folder: Path) -> CompiledDataset:
+    sources = source_files(folder)
+    stamps = _stamps(sources.values())
+    key = hashlib.blake2b(bytes(folder.resolve()), digest_size=16).hexdigest()
+    build, load = partial(_compile, sources, stamps), partial(_open, sources, stamps)
+    return cached_folder("kgqa-datasets", f"{key}.v{_FORMAT.version}", build, load)
+
+
+def _compile(sources: Mapping[str, Path], stamps: list[Any], home: Path) -> None:
+    """The manifest is written last, so a run that is cut short leaves nothing that would be opened."""
+    warnings = _write_arrays(sources, home)
+    sizes = {path.name: path.stat().st_size for path in home.iterdir()}
+    checksums = {name: _checksum(home / name) for name in sizes}
+    manifest = _Manifest(sources=stamps, warnings=warnings, sizes=sizes, checksums=checksums)
+    _FORMAT.write(home / _MANIFEST, manifest.model_dump())
+
+
+def _open(sources: Mapping[str, Path], stamps: list[Any], home: Path) -> CompiledDataset | None:
+    """All is opened at once, since a later rebuild replaces the files."""
+    if not (path := home / _MANIFEST).is_file():
         return None
+    manifest = validate(_Manifest, _FORMAT.read(path), path)
+    if manifest.sources != stamps:
+        return None
+    _check_files(manifest, home)
+    entities, relations = (IdRegistry.load(home / f"{role}.parquet") for role in ("entities", "relations"))
+    splits = {str(split): _open_split(home, split) for split in SPLITS if split in sources}
+    return CompiledDataset(manifest.warnings, entities, relations, splits)
 
-    def _open_split(self, split: str) -> tuple[pl.DataFrame, Ints, Ints]:
-        nodes, triples = (_map(self._home / f"{split}.{part}.i32") for part in ("nodes", "triples"))
-        questions = pl.read_parquet((self._home / f"{split}.parquet").read_bytes())
-        return questions, nodes, triples.reshape(-1, 3)
 
-    def _compile(self, sources: Mapping[str, Path], stamps: list[Any]) -> dict[str, Any]:
-        """The manifest is written last, so a run that is cut short leaves nothing that would be opened."""
-        shutil.rmtree(self._home, ignore_errors=True)
-        self._home.mkdir()
-        try:
-            manifest = {"sources": stamps, "warnings": _write_arrays(sources, self._home)}
-            sizes = {path.name: path.stat().st_size for path in self._home.iterdir()}
-            _FORMAT.write(self._home / _MANIFEST, manifest | {"sizes": sizes})
-        except BaseException:
-            shutil.rmtree(self._home, ignore_errors=True)
-            raise
-        return manifest
+def _check_files(manifest: _Manifest, home: Path) -> None:
+    finished = (home / _MANIFEST).stat().st_mtime_ns
+    for name, size in manifest.sizes.items():
+        if not (path := home / name).is_file():
+            raise InputError("is missing", path)
+        status = path.stat()
+        is_untouched = status.st_size == size and status.st_mtime_ns <= finished
+        if not is_untouched or (manifest.checksums and manifest.checksums.get(name) != _checksum(path)):
+            raise InputError("is not as it was written", path)
+
+
+def _checksum(path: Path) -> int:
+    with path.open("rb") as stream:
+        return zlib.crc32(stream.read(_CHECKED_BYTES))
+
+
+def _open_split(home: Path, split: str) -> tuple[pl.DataFrame, Ints, Ints]:
+    nodes, triples = (_map(home / f"{split}.{part}.i32") for part in ("nodes", "triples"))
+    questions = pl.read_parquet((home / f"{split}.parquet").read_bytes())
+    return questions, nodes, triples.reshape(-1, 3)
 
 
 def _stamps(paths: Iterable[Path]) -> list[Any]:

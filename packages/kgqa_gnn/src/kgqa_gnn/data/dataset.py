@@ -21,7 +21,7 @@ from evigraph_common.ids import MISSING
 from evigraph_common.saved import Format, load_arrays
 from evigraph_common.schemas import Schema, validate
 from kgqa_gnn.data.arrays import Flags, Ints, distinct, offsets_of
-from kgqa_gnn.data.compiled import CompiledDataset
+from kgqa_gnn.data.compiled import compiled_dataset
 from kgqa_gnn.data.gnn_rag import find_file
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KbVocabulary, KnowledgeBase
@@ -150,7 +150,7 @@ class Dataset:
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
         self.preparation = self._read_preparation()
-        compiled = CompiledDataset(self.folder)
+        compiled = compiled_dataset(self.folder)
         for warning in compiled.warnings:
             logger.warning("%s", warning)
         self.entities, self.relations = compiled.entities, compiled.relations
@@ -192,8 +192,9 @@ class Dataset:
         """The whole KB, which only a folder from `prepare` holds."""
         if self.preparation is None:
             return None
-        triples = load_arrays(self.folder / KB_FILE)["triples"]
-        if (triples >= [len(self.entities), len(self.relations), len(self.entities)]).any():
+        triples = load_arrays(self.folder / KB_FILE).get("triples")
+        counts = [len(self.entities), len(self.relations), len(self.entities)]
+        if triples is None or (triples < 0).any() or (triples >= counts).any():
             raise InputError(
                 "does not fit entities.txt and relations.txt; prepare again", self.folder / KB_FILE
             )

@@ -6,12 +6,10 @@ import logging
 from collections.abc import Collection
 from pathlib import Path
 
-from filelock import FileLock
-
 from chunk_kg.answer.facts.reasoner.grammar import relation_text
 from chunk_kg.answer.facts.reasoner.questions import QuestionWriter
 from chunk_kg.ontology import Ontology, load_ontology
-from evigraph_common.saved import cache_folder
+from evigraph_common.cache import cached_folder
 from kgqa_gnn import PathReader
 
 logger = logging.getLogger(__name__)
@@ -68,20 +66,23 @@ def load_reasoner(ontology: Ontology, seed: int = 0, device: str | None = None) 
     recipe = hashlib.sha256(json.dumps([wanted, seed], sort_keys=True).encode())
     for file in sorted(SHIPPED_REASONER.iterdir()):
         recipe.update(file.read_bytes())
-    folder = cache_folder("reasoners") / recipe.hexdigest()[:24]
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            logger.info("Learning to read questions about this ontology's types. This happens once.")
-            train_reasoner(
-                ontology,
-                questions=_ADAPTING_QUESTIONS,
-                epochs=_ADAPTING_EPOCHS,
-                focus=new,
-                start=shipped,
-                seed=seed,
-                device=device,
-            ).save(folder)
-    return PathReader.load(folder, device=device)
+
+    def learn(folder: Path) -> None:
+        logger.info("Learning to read questions about this ontology's types. This happens once.")
+        train_reasoner(
+            ontology,
+            questions=_ADAPTING_QUESTIONS,
+            epochs=_ADAPTING_EPOCHS,
+            focus=new,
+            start=shipped,
+            seed=seed,
+            device=device,
+        ).save(folder)
+
+    def load(folder: Path) -> PathReader | None:
+        return PathReader.load(folder, device=device) if any(folder.glob("*")) else None
+
+    return cached_folder("reasoners", recipe.hexdigest()[:24], learn, load)
 
 
 def _what_is_learned(ontology: Ontology) -> dict[str, str]:
