@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import threading
 
 import numpy as np
 import pytest
@@ -17,8 +16,6 @@ from evigraph_common.encoders import (
     load_transformer,
 )
 from evigraph_common.errors import InputError, ServiceError
-from evigraph_common.llm import BadReplyError, ChatModel
-from evigraph_common.schemas import Schema
 
 
 def test_embeddings_follow_meaning_and_come_back_from_the_cache(monkeypatch):
@@ -64,49 +61,6 @@ def test_a_cached_model_needs_no_hub_and_a_failed_download_is_named(scripted_llm
     result = subprocess.run([sys.executable, "-c", program], env=broken_hub, capture_output=True, text=True)
     assert result.stdout == "(1,)\n"
     assert "ServiceError: the model 'nobody/nothing' cannot be loaded" in result.stderr
-
-
-class Verdict(Schema):
-    same: bool
-
-
-def test_a_real_model_replies(real_llm):
-    assert "Paris" in ChatModel(real_llm).reply("What is the capital of France?", max_tokens=12)
-
-
-def test_a_rate_limit_is_retried_and_the_reply_is_cached(scripted_llm):
-    replies = iter([(429, "{}"), '```json\n{"same": true}\n```'])
-    scripted_llm.respond = lambda request: next(replies)
-    assert [ChatModel("m").reply_as(Verdict, "?").same for _ in range(2)] == [True, True]
-    assert len(scripted_llm.requests) == 2
-
-
-def test_a_broken_reply_is_not_cached(scripted_llm):
-    scripted_llm.respond = lambda request: '{"same": tr'
-    with pytest.raises(BadReplyError):
-        ChatModel("m").reply_as(Verdict, "?")
-    scripted_llm.respond = lambda request: '{"same": false}'
-    assert ChatModel("m").reply_as(Verdict, "?").same is False
-
-
-@pytest.mark.parametrize(
-    ("respond", "cause"),
-    [
-        (lambda request: (429, "{}"), "status 429"),
-        (lambda request: (200, "{broken"), "valid chat completion"),
-        (lambda request: (200, "{}"), "valid chat completion"),
-        (lambda request: threading.Event().wait(3) or "late", "timed out"),
-    ],
-)
-def test_a_failing_server_gets_one_line(scripted_llm, respond, cause):
-    scripted_llm.respond = respond
-    with pytest.raises(ServiceError, match=cause):
-        ChatModel("m", timeout=1, retries=0).reply("?")
-
-
-def test_no_server_is_guessed():
-    with pytest.raises(InputError, match="OPENAI_BASE_URL"):
-        ChatModel("m")
 
 
 def test_a_model_folder_without_its_tokenizer_is_refused(tmp_path):

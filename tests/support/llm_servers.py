@@ -10,6 +10,13 @@ REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MOST_NEW_TOKENS = 48
 
 
+def completion(content, finish_reason="stop", **message):
+    """A raw reply, for one that is more than its text."""
+    message |= {"role": "assistant", "content": content}
+    choice = {"index": 0, "finish_reason": finish_reason, "message": message}
+    return 200, json.dumps({"object": "chat.completion", "choices": [choice]})
+
+
 class ChatServer(ThreadingHTTPServer):
     """Answers each request with `respond(request)`: the reply's text, or a raw `(status, body)`."""
 
@@ -27,8 +34,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         reply = self.server.respond(request)
         if isinstance(reply, str):
-            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
-            reply = 200, json.dumps({"object": "chat.completion", "choices": [choice]})
+            reply = completion(reply)
         status, body = reply
         with suppress(ConnectionError):  # A client that timed out has left.
             self.send_response(status)

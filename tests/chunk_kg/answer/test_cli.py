@@ -6,6 +6,7 @@ from chunk_kg import ask
 from chunk_kg.cli import main
 from evigraph_common.tables import read_table
 from support.graph_stores import add_texts, flags
+from support.llm_servers import completion
 
 QUESTION = "Who sued the company that Norvik acquired?"
 
@@ -93,6 +94,13 @@ def test_a_broken_llm_server_gets_one_line(run_cli, answerer, scripted_llm, repl
         "the LLM server"
         in run_cli(main, "ask", QUESTION, "--llm", "any", *flags(answerer.graph), status=2).stderr
     )
+
+
+def test_a_cut_off_summary_is_left_out_and_the_quotes_stand(run_cli, answerer, scripted_llm):
+    scripted_llm.respond = lambda request: completion("Carver Foods did not", "length")
+    result = run_cli(main, "ask", QUESTION, "--llm", "any", "--json", *flags(answerer.graph))
+    assert (result.value["summary"], result.value["has_evidence"]) == (None, True)
+    assert "any was cut off" in result.stderr
 
 
 def test_a_real_llm_writes_from_the_quotes(answerer, real_llm):

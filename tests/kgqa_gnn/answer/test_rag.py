@@ -6,6 +6,7 @@ from evigraph_common.files import read_jsonl
 from evigraph_common.outputs import write_json, write_jsonl
 from kgqa_gnn import write_prompts
 from kgqa_gnn.answer.prompt_text import chat_prompt, llama_prompt, path_lines
+from support.llm_servers import completion
 
 QUESTION = "Who founded [Norvik Shipping]?"
 
@@ -114,3 +115,15 @@ def test_with_no_answer_the_llm_is_not_asked_to_guess(kgqa, path_model, kb_file,
         "ask", path_model, "--kb", kb_file, "Who founded Wick Instruments?", "--llm", "reader", "--json"
     ).value
     assert (found["reply"], scripted_llm.requests) == (None, [])
+
+
+def test_a_refused_question_has_no_reply_and_stops_no_other(kgqa, gnn_rag_folder, scripted_llm, tmp_path):
+    folder, out = gnn_rag_folder({"question": "what is secret"}, {}), tmp_path / "replies.jsonl"
+    write_jsonl(info := tmp_path / "test.info", [{"answers": [], "cand": [["m.c", 1]]}] * 2)
+    scripted_llm.respond = lambda request: (
+        completion(None, refusal="No.") if "secret" in str(request) else "<think>Hm.</think>Carrow"
+    )
+    result = kgqa("prompts", info, folder, "--llm", "reader", "--out", out)
+    assert "'what is secret': reader refused" in result.stderr
+    assert [line["prediction"] for _, line in read_jsonl(out)] == [None, "Carrow"]
+    assert kgqa("score-replies", out, "--json").value["hit"] == 0.5

@@ -173,9 +173,7 @@ def judge_suggestions(graph: Graph, llm: "ChatModel") -> None:
             continue
         question = [{"name": entity.name, "sentences": entity.summary} for entity in entities.values()]
         try:
-            verdict = llm.reply_as(
-                _Verdict, json.dumps(question, ensure_ascii=False), system=_JUDGE, max_tokens=64
-            )
+            verdict = llm.reply_as(_Verdict, json.dumps(question, ensure_ascii=False), system=_JUDGE)
         except BadReplyError as error:
             logger.warning("%r and %r stay apart: %s", pair.first, pair.second, error)
             continue

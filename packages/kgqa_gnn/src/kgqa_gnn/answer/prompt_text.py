@@ -1,11 +1,14 @@
 """The prompt that GNN-RAG's tuned reader expects."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from evigraph_common.llm import ChatModel
+from evigraph_common.llm import BadReplyError, ChatModel
 from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.queries import split_brackets
 from kgqa_gnn.data.records import Prediction, Triple
+
+logger = logging.getLogger(__name__)
 
 PATH_CHARACTERS = 12_000  # About 4,000 tokens with the rest, which is that reader's window.
 
@@ -70,4 +73,14 @@ def llm_reply(llm: ChatModel, prediction: Prediction, vocabulary: KbVocabulary) 
     if not any(best.entity in triple for path in best.paths for triple in path):
         # A count, a sum or a "no" does not follow from the few paths that are shown.
         lines.append(f"{prediction.program} -> {best.name}")
-    return llm.reply(chat_prompt(split_brackets(prediction.question)[0], lines))
+    question = split_brackets(prediction.question)[0]
+    return reply_or_none(llm, question, chat_prompt(question, lines))
+
+
+def reply_or_none(llm: ChatModel, question: str, prompt: str) -> str | None:
+    """A bad reply costs a warning. A question that is always refused must not stop the others for good."""
+    try:
+        return llm.reply(prompt)
+    except BadReplyError as error:
+        logger.warning("No reply to %r: %s", question, error)
+        return None

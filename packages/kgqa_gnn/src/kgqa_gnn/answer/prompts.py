@@ -15,7 +15,7 @@ from evigraph_common.llm import ChatModel
 from evigraph_common.outputs import write_jsonl
 from evigraph_common.progress import track
 from evigraph_common.schemas import Schema
-from kgqa_gnn.answer.prompt_text import PATH_CHARACTERS, chat_prompt, llama_prompt, path_lines
+from kgqa_gnn.answer.prompt_text import PATH_CHARACTERS, chat_prompt, llama_prompt, path_lines, reply_or_none
 from kgqa_gnn.data.dataset import Dataset, Sample
 from kgqa_gnn.data.kb import KbVocabulary
 from kgqa_gnn.data.records import Triple
@@ -53,7 +53,8 @@ def write_prompts(
         dataset: The dataset's folder.
         out: The JSON Lines file to write.
         split: `train`, `dev` or `test`. By default the last that the dataset has.
-        llm: A chat model whose reply is added to each line as `prediction`.
+        llm: A chat model whose reply is added to each line as `prediction`. That is null where the reply
+            was empty, refused or cut off.
         budget: The most characters of paths in a prompt.
         device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
 
@@ -85,13 +86,15 @@ def write_prompts(
             text or vocabulary.name_of(answer)
             for answer, text in zip(sample.answers, sample.answer_texts, strict=True)
         ]
-        record = {
+        record: dict[str, object] = {
             "id": sample.id,
             "question": sample.text,
             "ground_truth": gold,
             "input": llama_prompt(prompt),
         }
-        records.append(record | {"prediction": reader.reply(prompt)} if reader else record)
+        if reader:
+            record["prediction"] = reply_or_none(reader, sample.text, prompt)
+        records.append(record)
     write_jsonl(out, records)
     return PromptSummary(questions=len(records), without_paths=without_paths, cut_to_budget=cut)
 

@@ -42,7 +42,7 @@ class ReplyMetrics(Schema):
 class _Reply(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
-    prediction: str | list[str]
+    prediction: str | list[str] | None
     ground_truth: list[str]
 
 
@@ -69,7 +69,7 @@ def score_replies(path: StrPath) -> ReplyMetrics:
     """Score an LLM's replies as GNN-RAG does.
 
     Args:
-        path: JSON Lines that each have a `prediction` and a `ground_truth`.
+        path: JSON Lines that each have a `prediction` and a `ground_truth`. A null one is a miss.
 
     Returns:
         The means over the replies that have gold answers.
@@ -78,7 +78,9 @@ def score_replies(path: StrPath) -> ReplyMetrics:
         InputError: The file cannot be read, has a bad line or holds no reply with gold answers.
     """
     replies = [validate(_Reply, record, path, number) for number, record in read_jsonl(path)]
-    scores = [score_reply(reply.prediction, reply.ground_truth) for reply in replies if reply.ground_truth]
+    scores = [
+        score_reply(reply.prediction or "", reply.ground_truth) for reply in replies if reply.ground_truth
+    ]
     if not scores:
         raise InputError("holds no reply with gold answers", path)
     means = dict(zip(ReplyScores._fields, map(fmean, zip(*scores, strict=True)), strict=True))
