@@ -4,7 +4,7 @@
 edition    one Beige Book through `chunk-kg ingest`: time, memory and facts (needs --data)
 documents  one document against ten, with the real models (needs --data)
 filing     a 10-K through `chunk-kg ingest`, against a release (needs --data and --baseline)
-sqlite     writes and queries at a tenth of --edges and at all of them
+sqlite     writes, queries and `verify` at a tenth of --edges and at all of them
 neo4j      the same on a throw-away server
 names      the graph of names in SQLite, at a tenth of --chunks and at all of them (needs --data)
 """

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from chunk_kg import Graph, ingest, open_graph
+from chunk_kg import Graph, ingest, open_graph, verify
 from chunk_kg_bench.generated import (
     EDGES_PER_REPORT,
     PatternExtractor,
@@ -49,7 +49,10 @@ def measure_store(kind: str, edges: int, dimension: int, folder: Path, *, cpu_ti
             queries |= _cypher_queries(server, graph.group, stack)
         growth = _Growth(graph, RandomEncoder(dimension), folder, _clock(server, cpu_time))
         tenth = max(-(-edges // (10 * EDGES_PER_REPORT)), _SINGLE_REPORTS + 1)
-        small, large = (growth.grow_to(reports) | growth.time(queries) for reports in (tenth, 10 * tenth))
+        small, large = (
+            growth.grow_to(reports) | growth.time(queries) | growth.time_verify()
+            for reports in (tenth, 10 * tenth)
+        )
     return {
         "edges_per_second": large["edges"] / large["write_seconds"],
         "small": small,
@@ -117,6 +120,12 @@ class _Growth:
             f"{name}_ms": _median_ms(query, entities if name.startswith("entity") else chunks, self._clock)
             for name, query in queries.items()
         }
+
+    def time_verify(self) -> dict[str, float]:
+        start = self._clock()
+        if violations := verify(self._graph):
+            raise RuntimeError(violations[0])
+        return {"verify_seconds": self._clock() - start}
 
 
 def _median_ms(query: Query, keys: Sequence[str], clock: Clock) -> float:

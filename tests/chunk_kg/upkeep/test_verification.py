@@ -5,7 +5,7 @@ import pytest
 from chunk_kg import verify
 from chunk_kg.cli import main
 from chunk_kg.store import schema
-from support.graph_stores import add_news, flags
+from support.graph_stores import add_news, add_texts, flags
 
 
 def set_property(label, **properties):
@@ -71,3 +71,17 @@ def test_the_command_ends_with_status_1(local_graph, run_cli):
     assert run_cli(main, "verify", "--json", *flags(local_graph)).value == {"ok": True, "violations": []}
     local_graph.store.write(lambda: invent_edge(local_graph.store))
     assert "edge DEFAULTED" in run_cli(main, "verify", *flags(local_graph), status=1).stdout
+
+
+def test_the_ids_worked_out_grow_in_step_with_the_documents(local_graph, monkeypatch):
+    calls, uuid = [], local_graph.store.uuid
+
+    def ids_to_verify(documents):
+        add_texts(local_graph, {str(n): f"Firm {n} sued Mill {n}." for n in range(documents)})
+        calls.clear()
+        assert verify(local_graph) == []
+        return len(calls)
+
+    monkeypatch.setattr(local_graph.store, "uuid", lambda *a, **k: calls.append(a) or uuid(*a, **k))
+    few = ids_to_verify(3)
+    assert ids_to_verify(30) <= 10 * few

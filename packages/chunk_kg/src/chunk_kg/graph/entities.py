@@ -95,7 +95,7 @@ def follow_name_links(store: Store, spellings: Iterable[str]) -> tuple[set[str],
 
 def entity_edges(store: Store, facts: Sequence[Node], names: Mapping[str, str]) -> dict[Route, list[Edge]]:
     """The active and the passive edges of `facts`, for the spellings in `names`."""
-    uuids = {spelling: entity_uuid(store, name) for spelling, name in names.items()}
+    uuids = {s: entity_uuid(store, names[s]) for s in spellings_of(facts) if s in names}
     active, passive = [], []
     for fact in facts:
         shared = fact["uuid"], fact["confidence"], fact["valid_at"]
