@@ -7,7 +7,7 @@ from pathlib import Path
 from support.graph_stores import cypher
 
 SAMPLES = Path(__file__).parent.parent / "chunk_kg" / "samples"
-GROUPS = {1: "sample", 2: "sample-2", 3: "sample-3", 4: "sample-4"}
+GROUPS = {1: "sample", 2: "sample-2", 3: "sample-3", 4: "sample-4", 5: "sample-5"}
 
 
 def sqlite_sample(version, folder):

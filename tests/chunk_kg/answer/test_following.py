@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from chunk_kg import ask, open_graph
+from chunk_kg import ask, export_graph, import_graph, open_graph
 from chunk_kg.answer.asking import open_answerer
 from chunk_kg.intake import sources, stamps
 from chunk_kg.upkeep.removal import remove
@@ -98,3 +98,12 @@ def test_of_two_files_with_one_doc_id_the_later_stands_though_it_is_unchanged(fo
     found(folder)
     write_line(folder / "a.jsonl", "The dock is dry.")
     assert found(folder) - set(TEXTS.values()) == {"The dock is wet."}
+
+
+def test_the_deleted_file_of_an_imported_document_is_never_quoted(folder):
+    found(folder, folder.parent / "origin.db")
+    with open_graph(folder.parent / "origin.db") as origin, open_graph(folder.parent / "copy.db") as copy:
+        export_graph(origin, folder.parent / "export.jsonl")
+        import_graph(copy, folder.parent / "export.jsonl")
+    (folder / "ferry.md").unlink()
+    assert found(folder, folder.parent / "copy.db") == {TEXTS["mill.md"], TEXTS["pier.md"]}

@@ -5,6 +5,7 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+from chunk_kg import export_graph, import_graph, open_graph
 from chunk_kg.server.pdf_pages import draw_page, mark_page
 from evigraph_common import InputError
 from support.graph_stores import ingest_files
@@ -62,3 +63,15 @@ def test_a_file_that_no_longer_holds_the_text_is_not_passed_off_for_it(local_gra
     path.unlink()
     with pytest.raises(InputError, match="has moved"):
         draw_page(local_graph, "a.pdf", 1)
+
+
+def test_an_imported_pdf_has_pages_once_its_file_is_ingested(local_graph, tmp_path):
+    write(tmp_path / "a.pdf", SENTENCE)
+    with open_graph(":memory:") as origin:
+        ingest_files(origin, tmp_path / "a.pdf")
+        export_graph(origin, tmp_path / "export.jsonl")
+    import_graph(local_graph, tmp_path / "export.jsonl")
+    with pytest.raises(InputError, match="came from an export"):
+        draw_page(local_graph, "a.pdf", 1)
+    assert ingest_files(local_graph, tmp_path / "a.pdf").unchanged == 1
+    assert lines_marked(local_graph, 0, len(SENTENCE)) == [0]

@@ -98,6 +98,18 @@ def test_verify_finds_an_edge_that_bypasses_the_chunks(neo4j_server):
         assert [violation.problem for violation in verify(graph)] == ["has edges that no chunk backs (1)"]
 
 
+def test_verify_finds_a_chunk_that_the_word_index_lacks_and_a_lost_index(neo4j_server):
+    with open_graph(neo4j_server.address, new_group()) as graph:
+        add_texts(graph, {"suit": TEXT})
+        cypher(neo4j_server, "MATCH (c:EpisodicNode {group_id: $gid}) REMOVE c.group_word", gid=graph.group)
+        assert "word index that is out of step" in str(*verify(graph))
+        cypher(neo4j_server, "DROP INDEX chunk_kg_words_3")
+        assert "word index that is missing" in str(*verify(graph))
+    with open_graph(neo4j_server.address, new_group()) as graph:
+        add_texts(graph, {"suit": TEXT})
+        assert verify(graph) == []
+
+
 def test_a_wrong_password_gets_one_line(neo4j_server, run_cli, monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", "not-the-password")
     (line,) = run_cli(main, "stats", "--store", neo4j_server.address, status=2).stderr.splitlines()

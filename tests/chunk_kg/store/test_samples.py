@@ -12,6 +12,7 @@ from chunk_kg.graph import name_migration, upgrading
 from chunk_kg.store import open_store
 from chunk_kg.store.migrations import group_version
 from chunk_kg.store.schema import CHUNK, CONFIRMED, DOCUMENT, FACT, KEY, STORE_FORMAT
+from chunk_kg.transfer.archive import EXPORT_FORMAT
 from evigraph_common.errors import EvigraphError
 from support.graph_samples import GROUPS, SAMPLES, neo4j_sample, sqlite_sample
 from support.graph_stores import WordEncoder, add_texts, contents, cypher, entity_sets, triples
@@ -39,7 +40,7 @@ def assert_reads_and_takes_changes(graph):
     assert triples(graph.actions("Apple")) == [("Apple", "SUED", "Intel"), ("Apple", "ACQUIRED", "Beats")]
     assert entity_sets(graph)["Intel"] == {"Altera"}
     assert [link.cause.quote for link in graph.causes("acquired Beats")] == ["Beats hired Ann Lowe."]
-    assert len(graph.match_keywords("Oracle")) == 1
+    assert len(graph.match_keywords("Óracles")) == 1
     assert_names_link_chunks(graph)
     add_texts(graph, {"new": "ALTERA INC sued Apple."}, encoder=WordEncoder(dimension=8))
     assert ("Intel", "SUED", "Apple") in triples(graph.actions("Intel"))
@@ -60,7 +61,7 @@ def test_a_store(sample, version):
         assert_reads_and_takes_changes(graph)
 
 
-@pytest.mark.parametrize("version", GROUPS)
+@pytest.mark.parametrize("version", range(1, EXPORT_FORMAT.version + 1))
 def test_an_export(graph, version):
     import_graph(graph, SAMPLES / f"export-{version}.jsonl")
     assert_reads_and_takes_changes(graph)
@@ -178,12 +179,21 @@ def test_a_damaged_document_does_not_stop_the_migration(tmp_path, caplog):
         assert verify(graph)
 
 
+def test_a_damaged_word_index_of_an_earlier_version_is_replaced(tmp_path):
+    path, group = sqlite_sample(3, tmp_path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        (table,) = connection.execute("SELECT name FROM sqlite_schema WHERE sql LIKE '%fts5%'").fetchone()
+        connection.execute(f"UPDATE {table}_data SET block = x'ffffffffffffffffff'")
+    with open_graph(path, group) as graph:
+        assert_reads_and_takes_changes(graph)
+
+
 def assert_answers_as_version_1(graph):
     assert group_version(graph.store) == 1
     assert verify(graph) == []
     assert (graph.stats().documents, entity_sets(graph)["Intel"]) == (3, {"Altera"})
     assert {(chunk.kind, chunk.lead) for chunk in graph.chunks()} == {("text", "")}
-    assert len(graph.match_keywords("Oracle")) == 1
+    assert len(graph.match_keywords("Óracles")) == 1
     assert_names_link_chunks(graph)
     with pytest.raises(EvigraphError, match=r"read-?only|takes no changes"):
         remove(graph, "deals")
@@ -211,7 +221,7 @@ def test_a_read_only_database_of_version_1_answers_after_neo4j_is_restarted(neo4
         cypher(neo4j_server, f"DROP CONSTRAINT chunk_kg_{label.name}_uuid")
         for name in label.indexed:
             cypher(neo4j_server, f"DROP INDEX chunk_kg_{label.name}_{name}")
-    cypher(neo4j_server, "DROP INDEX chunk_kg_words_2")
+    cypher(neo4j_server, "DROP INDEX chunk_kg_words_3")
     cypher(
         neo4j_server,
         "CREATE FULLTEXT INDEX chunk_kg_words FOR (n:EpisodicNode) "

@@ -3,9 +3,10 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
-from chunk_kg import export_graph, import_graph, load_ontology, merge, open_graph, split, verify
+from chunk_kg import export_graph, import_graph, load_ontology, merge, open_graph, remove, split, verify
 from chunk_kg.cli import main
 from chunk_kg.ontology import Topic
+from chunk_kg.store.schema import DOCUMENT
 from evigraph_common.errors import InputError
 from kgqa_gnn import read_kb
 from support.graph_stores import (
@@ -124,3 +125,72 @@ def test_triples_are_a_knowledge_base(local_graph, tmp_path, run_cli, name):
     run_cli(main, "export", "--format", "triples", "--out", tmp_path / name, *flags(local_graph))
     expected = {triple for triple in triples(local_graph.facts()) if triple[2]}
     assert set(map(tuple, read_kb(tmp_path / name).triples())) == expected
+
+
+@pytest.fixture
+def reports(tmp_path):
+    (folder := tmp_path / "private-place" / "reports").mkdir(parents=True)
+    (folder / "a.md").write_text("Apple sued Intel.")
+    (folder / "b.md").write_text("Google sued Oracle.")
+    (folder / "lines.jsonl").write_text('{"text": "Carver sued Halden."}')
+    return folder
+
+
+@pytest.fixture
+def imported(local_graph, reports, tmp_path):
+    """A graph that has the `reports` from an export."""
+    with open_graph(":memory:") as origin:
+        ingest_files(origin, reports)
+        export_graph(origin, tmp_path / "reports.jsonl")
+    import_graph(local_graph, tmp_path / "reports.jsonl")
+    return local_graph
+
+
+def sources(graph):
+    nodes = graph.store.read(lambda: graph.store.nodes(DOCUMENT))
+    return {node["name"]: node["source"] for node in nodes}
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.graphml", "out.csv"])
+def test_no_export_tells_where_the_files_lie(local_graph, reports, tmp_path, name):
+    ingest_files(local_graph, reports)
+    export_graph(local_graph, tmp_path / name)
+    text = (tmp_path / name).read_text()
+    assert "Carver" in text
+    assert "private-place" not in text
+
+
+def test_an_imported_document_is_still_its_files(imported, reports):
+    (reports / "a.md").write_text("Apple sued Beats.")
+    assert remove(imported, str(reports / "b.md")) == ["reports/b.md"]
+    report = ingest_files(imported, reports)
+    assert (report.replaced, report.added, report.unchanged, report.failed) == (1, 1, 1, 0)
+    assert sources(imported)["reports/lines.jsonl#1"] == f"{reports.resolve()}/lines.jsonl#1"
+
+
+def test_a_file_from_elsewhere_takes_an_imported_document_only_with_the_same_text(
+    imported, reports, tmp_path
+):
+    moved = reports.rename(tmp_path / "reports")
+    (moved / "a.md").write_text("Apple sued Beats.")
+    report = ingest_files(imported, moved)
+    assert (report.unchanged, report.failed) == (2, 1)
+    assert "from an import" in report.failures[0].cause
+    assert sources(imported)["reports/b.md"] == str(moved.resolve() / "b.md")
+
+
+def test_an_import_puts_back_an_earlier_text_and_keeps_the_known_path(imported, reports, tmp_path):
+    (reports / "a.md").write_text("Apple sued Beats.")
+    ingest_files(imported, reports)
+    known = sources(imported)
+    assert import_graph(imported, tmp_path / "reports.jsonl").replaced == 1
+    assert sources(imported) == known
+
+
+def test_an_earlier_export_with_paths_still_imports(export, tmp_path):
+    path = str(tmp_path.resolve() / "courts.md")
+    lines = export.read_text().replace('"name":"courts"', f'"name":"courts","source":{json.dumps(path)}')
+    export.write_text("\n".join(edit(0, lambda header: header.update(format_version=3))(lines.splitlines())))
+    with open_graph(":memory:") as graph:
+        import_graph(graph, export)
+        assert remove(graph, path) == ["courts"]

@@ -1,8 +1,11 @@
 """Each kind of damage that another program could do is found."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
-from chunk_kg import verify
+from chunk_kg import open_graph, verify
 from chunk_kg.cli import main
 from chunk_kg.store import schema
 from support.graph_stores import add_news, add_texts, flags
@@ -54,6 +57,7 @@ DAMAGE = {
     "changed key": (set_property(schema.KEY, key="other"), "not the name that its chunks have"),
     "lost mention of a name": (delete_edge(schema.MENTIONS), "is missing"),
     "lost subject": (delete_edge(schema.IS_ABOUT), "is missing"),
+    "terms": (set_property(schema.CHUNK, terms="other"), "indexed under other words"),
     "invented entity": (invent_confirmed_name, "a name that no chunk has"),
     "invented edge": (invent_edge, "backed by no stored record"),
 }
@@ -85,3 +89,29 @@ def test_the_ids_worked_out_grow_in_step_with_the_documents(local_graph, monkeyp
     monkeypatch.setattr(local_graph.store, "uuid", lambda *a, **k: calls.append(a) or uuid(*a, **k))
     few = ids_to_verify(3)
     assert ids_to_verify(30) <= 10 * few
+
+
+INDEX_DAMAGE = {
+    "emptied": "INSERT INTO {0} ({0}) VALUES ('delete-all')",
+    "lost chunk": "INSERT INTO {0} ({0}, rowid, terms) SELECT 'delete', id, terms FROM EpisodicNode LIMIT 1",
+    "stale chunk": "INSERT INTO {0} (rowid, terms) VALUES (999, 'appl')",
+    "dropped": "DROP TABLE {0}",
+    "lost pages": "DELETE FROM {0}_data WHERE id > 10",
+    "zeroed pages": "UPDATE {0}_data SET block = zeroblob(length(block)) WHERE id > 10",
+    "junk structure": "UPDATE {0}_data SET block = x'ffffffffffffffffff' WHERE id = 10",
+    "zeroed totals": "UPDATE {0}_data SET block = x'0101' WHERE id = 1",
+    "lost lengths": "DELETE FROM {0}_docsize",
+    "lost part": "DROP TABLE {0}_idx",
+}
+
+
+@pytest.mark.parametrize("statement", INDEX_DAMAGE.values(), ids=INDEX_DAMAGE)
+def test_a_damaged_word_index_is_found(local_graph, statement):
+    add_news(local_graph)
+    with closing(sqlite3.connect(local_graph.store.location)) as connection, connection:
+        (table,) = connection.execute("SELECT name FROM sqlite_schema WHERE sql LIKE '%fts5%'").fetchone()
+        connection.execute(statement.format(table))
+    with open_graph(local_graph.store.location) as graph:
+        (violation,) = verify(graph)
+        assert "word index" in violation.problem
+        assert verify(graph) == [violation]

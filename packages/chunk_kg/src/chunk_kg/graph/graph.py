@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
 
 from chunk_kg.graph.facts import as_facts, entity_uuid, facts_of_chunks, facts_of_entities, names_by_uuid
 from chunk_kg.graph.group import check_encoder, read_group
-from chunk_kg.graph.lookup import ChunkVectors, query_words
+from chunk_kg.graph.lookup import ChunkVectors, KeywordLookup
 from chunk_kg.graph.name_graph import NameGraph
 from chunk_kg.graph.names import match_names, read_entities, require_name, unknown_error
 from chunk_kg.graph.patterns import keys_matching
@@ -111,6 +111,7 @@ class Graph:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.names = NameGraph(store)
+        self._keywords = KeywordLookup(store)
         self._vectors: ChunkVectors | None = None
 
     def __enter__(self) -> Self:
@@ -445,7 +446,8 @@ class Graph:
         """Rank chunks by stemmed BM25 over their content, leads and headings.
 
         Args:
-            text: The words to look for. Stop words are left out.
+            text: The words to look for. Case, accents and ligatures make no difference, and stop words are
+                left out.
             limit: The most chunks to return.
             since: The first day, month or year to include. It leaves out what has no date.
             until: The last one, likewise.
@@ -456,8 +458,7 @@ class Graph:
         Raises:
             InputError: If the period is not valid.
         """
-        words = query_words(text)
-        return self.store.match_words(words, limit, Period.of(since, until)) if words else []
+        return self._keywords.best(text, limit, Period.of(since, until))
 
     def match_vector(
         self,

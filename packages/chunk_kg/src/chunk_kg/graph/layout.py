@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from chunk_kg.graph.name_index import write_names
+from chunk_kg.graph.terms import chunk_terms
 from chunk_kg.records.documents import DocumentRecord, FactRecord
 from chunk_kg.records.event_dates import is_event_date
 from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink
@@ -100,6 +101,8 @@ def lay_out(store: Store, document: DocumentRecord, encoder: str, revision: str 
         ]
         layout.causal += _causal_edges(chunk.links, uuids)
         layout.topics += [(topic, uuid) for topic in dict.fromkeys(chunk.topics)]
+    for node in layout.chunks:
+        node["terms"] = chunk_terms(node)
     if violation := next(check_document(layout.document, layout.chunks, layout.facts), None):
         raise ProvenanceError(str(violation))
     return layout

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import regex
-
+from chunk_kg.graph.group import read_group
+from chunk_kg.graph.term_migration import has_terms, terms_in_memory
+from chunk_kg.graph.terms import query_phrases
 from chunk_kg.records.period import Period
 from chunk_kg.store import Store
 from chunk_kg.store.schema import CHUNK
@@ -14,26 +15,28 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_MOST_WORDS = 200
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’.,][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")
-_STOP_WORDS = frozenset(
-    "a an and are as at be but by did do does for had has have how if in into is it no not "  # noqa: SIM905
-    "of on or such that the their then there these they this to was were what when where which who whom "
-    "why will with".split()
-)
 
+class KeywordLookup:
+    """Asks the store's word index or, for a group of an earlier format, one that it keeps in memory."""
 
-def query_words(text: str) -> list[str]:
-    """The words to look up, which hold nothing that a full-text query would take for an operator.
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._in_memory: dict[str | None, Store] = {}
 
-    They keep their case and their marks: only the index's own folding is sure to match what it stored.
-    """
-    words: dict[str, str] = {}
-    for written in _WORD.findall(text):
-        word = regex.sub(r"['’][sS]$", "", written)
-        if word.lower() not in _STOP_WORDS:
-            words.setdefault(word.lower(), word)
-    return list(words.values())[:_MOST_WORDS]
+    def best(self, text: str, limit: int, period: Period) -> list[tuple[str, float]]:
+        """Call it inside a read of the store."""
+        if not (phrases := query_phrases(text)):
+            return []
+        index = self._index()
+        return index.read(lambda: index.match_words(phrases, limit, period))
+
+    def _index(self) -> Store:
+        if has_terms(self._store):
+            return self._store
+        revision = read_group(self._store)["revision"]
+        if revision not in self._in_memory:
+            self._in_memory = {revision: terms_in_memory(self._store)}
+        return self._in_memory[revision]
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec
 
 from chunk_kg.graph.group import read_group
-from chunk_kg.graph.lookup import query_words
 from chunk_kg.graph.name_index import has_names, key_uuid, read_names
 from chunk_kg.graph.name_migration import names_in_memory
 from chunk_kg.graph.same_keys import SameKeys, stored_key
+from chunk_kg.graph.terms import query_words
 from chunk_kg.resolution.keys import name_key
 from chunk_kg.store import Store
 from chunk_kg.store.base import T

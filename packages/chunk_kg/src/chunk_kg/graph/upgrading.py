@@ -4,6 +4,7 @@ import logging
 
 from chunk_kg.graph.fact_migration import TO_VERSION_3
 from chunk_kg.graph.name_migration import TO_VERSION_2
+from chunk_kg.graph.term_migration import TO_VERSION_5
 from chunk_kg.store import Store
 from chunk_kg.store.migrations import Migration, migrate
 from evigraph_common.errors import ServiceError
@@ -13,7 +14,7 @@ logger = logging.getLogger(__name__)
 # An older group does not say which revision made its vectors. Its next document records the one in use.
 TO_VERSION_4 = Migration(4, lambda store: [], lambda store, batch: None, lambda store: None)
 
-MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2, TO_VERSION_3, TO_VERSION_4)
+MIGRATIONS: tuple[Migration, ...] = (TO_VERSION_2, TO_VERSION_3, TO_VERSION_4, TO_VERSION_5)
 
 
 def upgrade(store: Store) -> None:

@@ -15,11 +15,12 @@ from chunk_kg.intake.chunking import reading_version
 from chunk_kg.intake.executors import InProcess
 from chunk_kg.intake.placement import Naming
 from chunk_kg.intake.run import Run, group_key
-from chunk_kg.intake.sources import SourceReader, file_of, find_sources
+from chunk_kg.intake.sources import SourceReader, find_sources
 from chunk_kg.intake.stamps import FileStamps, stamp_of
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.documents import digest
 from chunk_kg.records.results import IngestReport
+from chunk_kg.records.sources import concealed, file_of, is_concealed
 from chunk_kg.store.schema import DOCUMENT, Node
 from evigraph_common.documents import DOCUMENT_SUFFIXES
 from evigraph_common.files import StrPath
@@ -65,7 +66,8 @@ def follow_files(
     stamps = FileStamps(
         key=digest(group_key(store), sorted(roots)),
         settings=digest(analyst.fingerprint, [reading_version(f"a{suffix}") for suffix in DOCUMENT_SUFFIXES]),
-        stored={node["name"]: node["fingerprint"] for node in stored},
+        # The file of an imported document is read once, so that the store learns its path.
+        stored={node["name"]: node["fingerprint"] for node in stored if not is_concealed(node["source"])},
     )
     before = {file: stamp_of(file) for file in files}
     run.take(files, {file: known for file in files if (known := stamps.unchanged(file, before[file]))})
@@ -84,4 +86,7 @@ def follow_files(
 
 def _is_from(document: Node, roots: Sequence[str]) -> bool:
     file = file_of(document["source"] or "")
+    if is_concealed(file):  # Only its name, the path from the folder given, can lead back to it.
+        paths = (str(Path(root).parent / file_of(document["name"])) for root in roots)
+        file = next((path for path in paths if concealed(path) == file), "")
     return any(file == root or file.startswith(root.rstrip(os.sep) + os.sep) for root in roots)

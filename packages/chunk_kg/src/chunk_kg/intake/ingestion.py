@@ -15,11 +15,12 @@ from chunk_kg.intake.chunking import CHUNK_CHARACTERS
 from chunk_kg.intake.executors import open_executor
 from chunk_kg.intake.placement import Naming
 from chunk_kg.intake.run import Run
-from chunk_kg.intake.sources import MetadataTable, SourceReader, file_of, find_sources, is_json_lines
+from chunk_kg.intake.sources import MetadataTable, SourceReader, find_sources, is_json_lines
 from chunk_kg.ontology import Ontology, load_ontology
 from chunk_kg.records.dates import DateLike, parse_date
 from chunk_kg.records.extraction import Extractor
 from chunk_kg.records.results import IngestReport
+from chunk_kg.records.sources import file_of, forms_of
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT
 from chunk_kg.upkeep.identity import judge_suggestions
@@ -119,7 +120,7 @@ def ingest(
 
 def _prune(store: Store, run: Run) -> int:
     """Remove the documents that the run did not meet, but none that a file which failed may hold."""
-    failed = {str(file.path.resolve()) for file in run.failed_files}
+    failed = {form for file in run.failed_files for form in forms_of(str(file.path.resolve()))}
     stored = store.read(lambda: store.nodes(DOCUMENT, fields=["uuid", "name", "source"]))
     stale = [n for n in stored if n["name"] not in run.names and file_of(n["source"] or "") not in failed]
     if any(map(is_json_lines, run.failed_files)) and not all(node["source"] for node in stale):

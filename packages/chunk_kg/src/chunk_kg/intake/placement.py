@@ -11,6 +11,7 @@ from chunk_kg.intake.sources import DatedDocument
 from chunk_kg.intake.sources.datelines import find_date
 from chunk_kg.records.dates import parse_date
 from chunk_kg.records.documents import NO_FACTS, DocumentRecord
+from chunk_kg.records.sources import forms_of, is_concealed, is_same_source
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, Node
 from evigraph_common.errors import InputError
@@ -39,21 +40,21 @@ def place(store: Store, dated: DatedDocument, naming: Naming, just_read: Contain
     """Only the same `doc_id` or file replaces a document unasked, and no other file one of `just_read`."""
     document = dated.document
     name, source = naming.prefix + document.name, document.source
-    replaced = store.nodes(DOCUMENT, [source], by="source") if source else []
+    replaced = store.nodes(DOCUMENT, forms_of(source), by="source") if source else []
     if replaced and not naming.prefix:
         name = replaced[0]["name"]  # One file stays one document, by whichever path it is given.
     for other in store.nodes(DOCUMENT, [name], by="name"):
         replaced = [other, *(node for node in replaced if node != other)]
-        if other["source"] == source:
+        if is_same_source(other["source"], source):
             continue
         if other["text_digest"] == document.text_digest:
-            has_moved = other["source"] and not Path(other["source"]).exists()
-            source = source if has_moved or naming.replace else other["source"]
+            source = source if _has_moved(other["source"]) or naming.replace else other["source"]
         elif not naming.replace or name in just_read:
             remedy = "--prefix keeps both" + ("" if naming.replace else ", and --replace only this one")
-            owner = other["source"] or "a line with that doc_id"
+            owner = "an import" if is_concealed(other["source"]) else other["source"]
             raise InputError(
-                f"the name {name!r} belongs to a document with other text, from {owner}; {remedy}"
+                f"the name {name!r} belongs to a document with other text, "
+                f"from {owner or 'a line with that doc_id'}; {remedy}"
             )
     kept = _earlier_user_fields(store, dated, replaced[0]) if replaced else {}
     placement = Placement(document.model_copy(update={"name": name, "source": source, **kept}), replaced)
@@ -62,6 +63,10 @@ def place(store: Store, dated: DatedDocument, naming: Naming, just_read: Contain
         if Placement(with_facts, replaced).is_stored:
             return Placement(with_facts, replaced)
     return placement
+
+
+def _has_moved(source: str | None) -> bool:
+    return source is not None and (is_concealed(source) or not Path(source).exists())
 
 
 def _earlier_user_fields(store: Store, dated: DatedDocument, stored: Node) -> dict[str, object]:

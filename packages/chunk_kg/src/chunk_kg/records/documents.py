@@ -66,7 +66,7 @@ class DocumentRecord(Schema):
     chunks: tuple[ChunkRecord, ...] = ()
     file_type: str = "txt"
     source: str | None = None
-    """The file that it was read from; None for a document known by its `doc_id`."""
+    """The file that it was read from (see `sources`); None for a document known by its `doc_id`."""
     document_date: dt.date | None = None
     metadata: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults.
     page_starts: tuple[int, ...] = ()

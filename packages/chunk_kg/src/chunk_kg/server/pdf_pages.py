@@ -14,6 +14,7 @@ import pypdfium2 as pdfium
 from PIL.Image import Image
 
 from chunk_kg.graph.graph import Graph
+from chunk_kg.records.sources import is_concealed
 from chunk_kg.server.browsing import require_document
 from chunk_kg.server.pdf_marks import find_boxes, letters_of, page_letters
 from chunk_kg.server.schemas import PageMarks
@@ -76,6 +77,8 @@ def _stored_pdf(graph: Graph, name: str) -> tuple[Path, list[_StoredPage]]:
     node = graph.store.read(lambda: require_document(graph, name, fields))
     if node["file_type"] != "pdf" or not node["source"]:
         raise InputError(f"{preview([name])} was not read from a PDF file")
+    if is_concealed(node["source"]):
+        raise InputError("came from an export, which has no paths; ingest its file to see its pages", name)
     if not Path(node["source"]).is_file():
         raise InputError("its file has moved since it was read; ingest it again to see its pages", name)
     bounds = pairwise([*json.loads(node["page_starts"]), len(node["text"])])

@@ -91,8 +91,16 @@ class Store(ABC):
         """The number of edges that end at each of `targets`, which are this group's. It leaves out zeros."""
 
     @abstractmethod
-    def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
-        """`(uuid, BM25 score)` of the best chunks for any of `words`, which hold no quotes or operators."""
+    def match_words(self, phrases: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
+        """`(uuid, BM25 score)` of the best chunks whose `terms` hold any of `phrases`, letter for letter."""
+
+    @abstractmethod
+    def word_index_fault(self) -> str | None:
+        """How the index that `match_words` asks departs from the chunks' `terms`, if it does."""
+
+    @abstractmethod
+    def rebuild_word_index(self) -> None:
+        """Make that index follow the chunks' `terms`, after a writer that did not keep it."""
 
     def chunks_in_vector_index(self) -> set[str]:
         """The uuids of the group's chunks that `match_vector` can find: none, without such an index."""

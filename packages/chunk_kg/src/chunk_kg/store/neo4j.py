@@ -17,7 +17,7 @@ from chunk_kg.records.documents import digest
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
 from chunk_kg.store.neo4j_schema import (
-    WORD_INDEXES,
+    WORD_INDEX,
     Indexes,
     refuse_if_read_only,
     vector_index,
@@ -45,6 +45,10 @@ V1_NODES = {
 _CONNECT_SECONDS = 10
 _ROWS_PER_QUERY = 2000
 _EDGE_PROPERTIES = Edge._fields[3:]
+_MATCH_WORDS = (
+    f"CALL db.index.fulltext.queryNodes('{WORD_INDEX}', $words) YIELD node, score "
+    "WHERE node.group_id = $group"
+)
 
 
 def _safe_type(name: str) -> str:
@@ -83,7 +87,7 @@ class Neo4jStore(Store):
         super().__init__(address, group)
         self._transaction: neo4j.ManagedTransaction | None = None
         self._written_dimensions: set[int] = set()
-        # The word index is shared, so each chunk carries its group as one word that no stemmer changes.
+        # The word index is shared, so each chunk carries its group as one word.
         self._group_word = f"g{digest(group)}0"
         password = os.environ.get("NEO4J_PASSWORD")
         try:
@@ -300,19 +304,29 @@ class Neo4jStore(Store):
             query = f"{self._expand(route, targets, 'target')} RETURN n.uuid, count(*)"
         return {uuid: count for uuid, count in self.run(query, values=list(set(targets))) if count}
 
-    def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
-        phrases = " ".join(f'"{word}"' for word in words)
+    def match_words(self, phrases: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
+        any_phrase = " ".join(f'"{phrase}"' for phrase in phrases)
         within = "AND $period[0] <= node.valid_at <= $period[1]" if period else ""
-        index = str(self._indexes.word_index)
-        anywhere = " ".join(f"{name}:({phrases})" for name in WORD_INDEXES[index])
         rows = self.run(
-            f"CALL db.index.fulltext.queryNodes('{index}', $words) YIELD node, score "
-            f"WHERE node.group_id = $group {within} RETURN node.uuid, score LIMIT $limit",
-            words=f"+group_word:{self._group_word}^0 +({anywhere})",
+            f"{_MATCH_WORDS} {within} RETURN node.uuid, score LIMIT $limit",
+            words=f"+group_word:{self._group_word}^0 +terms:({any_phrase})",
             period=list(period.bounds),
             limit=limit,
         )
         return sorted(((uuid, score) for uuid, score in rows), key=lambda hit: (-hit[1], hit[0]))
+
+    def word_index_fault(self) -> str | None:
+        """The server keeps a chunk's entry in step, so it is enough that each chunk has one."""
+        query = "SHOW FULLTEXT INDEXES YIELD name, state, properties WHERE name = $name"
+        found = self.run(f"{query} RETURN state, properties", name=WORD_INDEX)
+        if found != [["ONLINE", ["terms", "group_word"]]]:
+            return f"is missing or damaged ({WORD_INDEX})"
+        rows = self.run(f"{_MATCH_WORDS} RETURN count(node)", words=f"group_word:{self._group_word}")
+        lacking = self.count(CHUNK) - rows[0][0]
+        return f"is out of step with its chunks (it lacks {lacking:,})" if lacking else None
+
+    def rebuild_word_index(self) -> None:
+        pass  # The server keeps it, whoever writes.
 
     def chunks_in_vector_index(self) -> set[str]:
         held = " OR ".join(

@@ -14,13 +14,10 @@ from evigraph_common.errors import ServiceError
 
 logger = logging.getLogger(__name__)
 
-WORD_INDEXES = {
-    "chunk_kg_words_2": ("content", "header_path", "lead"),
-    "chunk_kg_words": ("content", "header_path"),
-}
-"""Each full-text index that a release has made, newest first, with the properties that it searches."""
+WORD_INDEX = "chunk_kg_words_3"
 
-_WORD_INDEX = next(iter(WORD_INDEXES))
+_WORD_INDEXES = (WORD_INDEX, "chunk_kg_words_2", "chunk_kg_words")
+"""Each full-text index that a release has made, newest first."""
 _VECTOR_INDEX = re.compile(r"chunk_kg_vectors_(\d+)")
 _AWAIT_INDEXES = "CALL db.awaitIndexes(3600)"
 
@@ -77,7 +74,7 @@ class Indexes:
         self._missing = [
             index for index in _wanted_indexes() if (index.label, index.properties) not in ranges
         ]
-        self.word_index = next((name for name in WORD_INDEXES if name in names), None)
+        self.word_index = next((name for name in _WORD_INDEXES if name in names), None)
         self.dimensions = {int(found[1]) for found in map(_VECTOR_INDEX.fullmatch, names) if found}
         self._refused_dimensions: set[int] = set()
 
@@ -88,14 +85,13 @@ class Indexes:
                 self._create(index)
             self._alter(_AWAIT_INDEXES)
             self._missing = []
-        if self.word_index != _WORD_INDEX:
-            properties = ", ".join(f"n.{name}" for name in (*WORD_INDEXES[_WORD_INDEX], "group_word"))
+        if self.word_index != WORD_INDEX:
             self._alter(
-                f"CREATE FULLTEXT INDEX {_WORD_INDEX} IF NOT EXISTS FOR (n:{CHUNK.name}) "
-                f"ON EACH [{properties}] OPTIONS {{indexConfig: {{`fulltext.analyzer`: 'english'}}}}"
+                f"CREATE FULLTEXT INDEX {WORD_INDEX} IF NOT EXISTS FOR (n:{CHUNK.name}) ON EACH "
+                "[n.terms, n.group_word] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}"
             )
             self._alter(_AWAIT_INDEXES)
-            self.word_index = _WORD_INDEX
+            self.word_index = WORD_INDEX
 
     def add_vector_index(self, dimension: int) -> None:
         """Search is the same without it, so a server that refuses one stops nothing."""

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from evigraph_common.saved import Format
 
-STORE_FORMAT = Format("chunk-kg store", 4)
+STORE_FORMAT = Format("chunk-kg store", 5)
 
 Node = dict[str, Any]
 
@@ -26,7 +26,7 @@ class Label(NamedTuple):
         return ("uuid", *(name for name in self.properties if name not in _LARGE))
 
 
-_LARGE = {"text", "ontology", "embedding", "search_vector", "names"}
+_LARGE = {"text", "ontology", "embedding", "search_vector", "names", "terms"}
 
 
 def _label(name: str, properties: str, indexed: str = "") -> Label:
@@ -40,7 +40,8 @@ DOCUMENT = _label(
     "name source",
 )
 CHUNK = _label(
-    "EpisodicNode", "source header_path order start end page valid_at content search_vector kind lead names"
+    "EpisodicNode",
+    "source header_path order start end page valid_at content search_vector kind lead names terms",
 )
 FACT = _label(
     "FactNode",

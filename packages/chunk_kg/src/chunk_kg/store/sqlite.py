@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from chunk_kg.records.documents import digest
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
 from chunk_kg.store.schema import CHUNK, STORE_FORMAT, Edge, Label, Node, Route, check_version
 from chunk_kg.store.sqlite_schema import APPLICATION_ID, complete_schema, stored_columns
+from chunk_kg.store.sqlite_words import WordIndex
 from evigraph_common.errors import InputError, ServiceError
 
 IN_MEMORY = ":memory:"
@@ -42,8 +42,7 @@ def _address(path: str) -> str:
 class SqliteStore(Store):
     def __init__(self, path: str, group: str, *, create: bool) -> None:
         super().__init__(path, group)
-        # A word index for each group keeps one tenant's words out of another's scores.
-        self._words = f"words_{digest(group)}"
+        self._has_written = False
         if path != IN_MEMORY and not Path(path).is_file():
             if Path(path).is_dir():
                 raise InputError("is a folder, and a store is a file", path)
@@ -54,6 +53,7 @@ class SqliteStore(Store):
             self._connection = sqlite3.connect(
                 _address(path), uri=True, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
             )
+            self._words = WordIndex(self._connection, group)
             try:
                 self._prepare()
             except BaseException:
@@ -90,6 +90,7 @@ class SqliteStore(Store):
 
     def _create_tables(self) -> None:
         if self._is_blank():
+            self._has_written = True
             complete_schema(self._connection)
 
     def _value(self, query: str, parameters: Sequence[object] = ()) -> Any:
@@ -114,13 +115,18 @@ class SqliteStore(Store):
                 return work()
             with self._connection:
                 self._connection.execute(begin)
-                return work()
+                self._has_written = False
+                result = work()
+                if not self._has_written:  # SQLite refuses to commit a read that met damage, as `verify` may.
+                    self._connection.rollback()
+                return result
 
     def read(self, work: Callable[[], T]) -> T:
         return self._transact("BEGIN", work)
 
     def write(self, work: Callable[[], T]) -> T:
         def in_current_schema() -> T:
+            self._has_written = True
             if self._is_outdated():
                 complete_schema(self._connection)
             return work()
@@ -132,35 +138,25 @@ class SqliteStore(Store):
             return
         names = list(nodes[0])
         changes = ", ".join(f"`{name}` = excluded.`{name}`" for name in names if name != "uuid")
-        searchable = [node["uuid"] for node in nodes] if label == CHUNK and "content" in names else []
-        self._index_words(searchable, "delete")
+        searchable = [node["uuid"] for node in nodes] if label == CHUNK and "terms" in names else []
+        for batch in batches(searchable, _VALUES_PER_QUERY):
+            self._words.remove(batch)
         self._connection.executemany(
             f"INSERT INTO {label.name} (group_id, {_columns(names)}) VALUES ({_marks(len(names) + 1)}) "
             f"ON CONFLICT (uuid) DO UPDATE SET {changes} WHERE group_id = excluded.group_id",
             ([self.group, *(node[name] for name in names)] for node in nodes),
         )
-        self._index_words(searchable, None)
+        for batch in batches(searchable, _VALUES_PER_QUERY):
+            self._words.add(batch)
 
     def delete_nodes(self, label: Label, uuids: Collection[str]) -> None:
         if label == CHUNK:
-            self._index_words(uuids, "delete")
+            for batch in batches(uuids, _VALUES_PER_QUERY):
+                self._words.remove(batch)
         self._connection.executemany(
             f"DELETE FROM {label.name} WHERE uuid = ? AND group_id = ?",
             ((uuid, self.group) for uuid in uuids),
         )
-
-    def _index_words(self, uuids: Collection[str], command: str | None) -> None:
-        for batch in batches(uuids, _VALUES_PER_QUERY):
-            self._connection.execute(
-                f"CREATE VIRTUAL TABLE IF NOT EXISTS {self._words} USING "
-                "fts5 (header_path, content, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
-            )
-            self._connection.execute(
-                f"INSERT INTO {self._words} ({self._words}, rowid, header_path, content) "
-                f"SELECT ?, id, header_path, coalesce(lead || ' ', '') || content FROM {CHUNK.name} "
-                f"WHERE +group_id = ? AND uuid IN ({_marks(len(batch))}) ORDER BY id",
-                [command, self.group, *batch],
-            )
 
     def put_edges(self, route: Route, edges: Sequence[Edge]) -> None:
         self._connection.executemany(
@@ -224,16 +220,14 @@ class SqliteStore(Store):
             counts.update(self._connection.execute(f"{query} GROUP BY target", batch))
         return counts
 
-    def match_words(self, words: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
-        if not self._value("SELECT count(*) FROM sqlite_schema WHERE name = ?", [self._words]):
-            return []
-        phrases = " OR ".join(f'"{word}"' for word in words)
-        return self._connection.execute(
-            f"SELECT uuid, -bm25({self._words}) AS score FROM {self._words} "
-            f"CROSS JOIN {CHUNK.name} ON id = {self._words}.rowid WHERE {self._words} MATCH ? "
-            f"{'AND valid_at BETWEEN ? AND ?' if period else ''} ORDER BY score DESC, uuid LIMIT ?",
-            [phrases, *(period.bounds if period else ()), limit],
-        ).fetchall()
+    def match_words(self, phrases: Sequence[str], limit: int, period: Period) -> list[tuple[str, float]]:
+        return self._words.match(phrases, limit, period)
+
+    def word_index_fault(self) -> str | None:
+        return self._words.fault()
+
+    def rebuild_word_index(self) -> None:
+        self._words.rebuild()
 
     def count_stray_edges(self) -> int:
         return 0  # Only routes have tables.

@@ -15,6 +15,7 @@ from chunk_kg.graph.stored import as_record
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.documents import ChunkRecord, DocumentRecord, TopicRecord
 from chunk_kg.records.extraction import CausalKind
+from chunk_kg.records.sources import concealed
 from chunk_kg.resolution.clusters import NameLinkKind
 from chunk_kg.store import Store
 from chunk_kg.store.migrations import group_version
@@ -25,7 +26,7 @@ from evigraph_common.progress import track
 from evigraph_common.saved import Format
 from evigraph_common.schemas import Probability, Schema, validate
 
-EXPORT_FORMAT = Format("chunk-kg export", 4)
+EXPORT_FORMAT = Format("chunk-kg export", 5)
 
 FactPlace = tuple[str, int, int]
 """A document's name, a chunk's order in it, and a fact's position in that."""
@@ -98,7 +99,8 @@ def _stored_records(store: Store) -> Iterator[Record | ChunkRecord]:
         document, edges = as_record(store, node["uuid"])
         document = upgraded(document) if is_older else document
         cross_chunk_edges += edges
-        yield document.model_copy(update={"chunks": ()})
+        source = document.source and concealed(document.source)
+        yield document.model_copy(update={"chunks": (), "source": source})
         yield from document.chunks
     yield from sorted(
         _cross_chunk_links(store, cross_chunk_edges), key=lambda link: (link.cause, link.effect, link.kind)

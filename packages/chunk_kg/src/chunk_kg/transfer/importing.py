@@ -13,6 +13,7 @@ from chunk_kg.graph.writing import is_stored, put_causal_edges, put_document
 from chunk_kg.ontology import Ontology
 from chunk_kg.records.documents import DocumentRecord, TopicRecord
 from chunk_kg.records.results import IngestReport
+from chunk_kg.records.sources import is_concealed, is_same_source
 from chunk_kg.resolution.clusters import NameLink, NameLinkKind
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, NAME_LINK, Edge
@@ -50,9 +51,13 @@ def import_graph(graph: Graph, path: StrPath, *, replace: bool = False) -> Inges
             raise InputError(error.cause, path, number) from error
 
     def write(layout: Layout) -> str:
-        was_there = bool(store.nodes(DOCUMENT, [layout.document["uuid"]], fields=["uuid"]))
+        earlier = store.nodes(DOCUMENT, [layout.document["uuid"]], fields=["uuid", "source"])
         put_document(store, layout, checked.topics)
-        return "replaced" if was_there else "added"
+        # The group may know the path that the export conceals.
+        source = layout.document["source"]
+        if is_concealed(source):
+            store.put_nodes(DOCUMENT, [node for node in earlier if is_same_source(node["source"], source)])
+        return "replaced" if earlier else "added"
 
     if checked.ontology is not None:
         _adopt_ontology(graph, checked.ontology)
@@ -121,8 +126,8 @@ class _CheckedExport:
             for vector in (chunk.embedding, *(fact.embedding for fact in chunk.facts)):
                 self._check_vector(vector)
         for other in self.store.read(lambda: self.store.nodes(DOCUMENT, [document.name], by="name")):
-            is_same = other["source"] == document.source or other["text_digest"] == document.text_digest
-            if not (is_same or self.replace):
+            has_same_text = other["text_digest"] == document.text_digest
+            if not (has_same_text or is_same_source(other["source"], document.source) or self.replace):
                 cause = f"the name {document.name!r} belongs to another file's document with other text"
                 raise InputError(f"{cause}; --replace takes the export's, and --group keeps both")
         orders = {chunk["uuid"]: chunk["order"] for chunk in layout.chunks}

@@ -6,6 +6,7 @@ from chunk_kg.graph.graph import Graph
 from chunk_kg.graph.group import change
 from chunk_kg.graph.names import unknown_error
 from chunk_kg.graph.writing import delete_documents
+from chunk_kg.records.sources import forms_of
 from chunk_kg.store.schema import DOCUMENT
 
 
@@ -28,7 +29,7 @@ def remove(graph: Graph, *documents: str) -> list[str]:
         names = {}
         for document in documents:
             found = store.nodes(DOCUMENT, [document], by="name")
-            found = found or store.nodes(DOCUMENT, [str(Path(document).resolve())], by="source")
+            found = found or store.nodes(DOCUMENT, forms_of(str(Path(document).resolve())), by="source")
             if not found:
                 known = [node["name"] for node in store.nodes(DOCUMENT, fields=["name"])]
                 raise unknown_error("document", document, store, known)

@@ -11,6 +11,8 @@ from chunk_kg.graph.group import read_group
 from chunk_kg.graph.layout import check_document, part_edges
 from chunk_kg.graph.name_index import has_names
 from chunk_kg.graph.stored import read_back
+from chunk_kg.graph.term_migration import has_terms
+from chunk_kg.graph.terms import chunk_terms
 from chunk_kg.records.documents import digest
 from chunk_kg.resolution.clusters import NameLinkKind, resolve
 from chunk_kg.store import Store
@@ -42,7 +44,7 @@ _CAUSAL_KINDS = {("CAUSES", "CAUSED"), ("CAUSES", "CONTRIBUTED_TO"), ("PREVENTED
 
 
 def verify(graph: Graph) -> list[Violation]:
-    """Check that each edge has its quote, and each quote its place.
+    """Check that each edge has its quote, each quote its place, and each word its entry in the index.
 
     Args:
         graph: An open graph.
@@ -68,6 +70,7 @@ class _Audit:
         self._edges: Counter[Route] = Counter()
         self._vector_sizes: set[int] = set()
         self._name_audit = NameAudit(store) if has_names(store) else None
+        self._has_terms = has_terms(store)
 
     def violations(self) -> Iterator[Violation]:
         for node in track(self._store.nodes(DOCUMENT, fields=["uuid"]), "Verifying"):
@@ -90,6 +93,8 @@ class _Audit:
         sizes = self._vector_sizes
         if 0 in sizes or (len(sizes) > 1 and not read_group(self._store)["next_encoder"]):
             yield _breach(f"group {self._store.group!r}", "has missing vectors, or vectors of two sizes")
+        if self._has_terms and (fault := self._store.word_index_fault()):
+            yield _breach(f"group {self._store.group!r}", f"has a word index that {fault}")
 
     def _document(self, document: Node, chunks: list[Node], facts: list[Node]) -> Iterator[Violation]:
         store, uuids = self._store, [chunk["uuid"] for chunk in chunks]
@@ -108,6 +113,8 @@ class _Audit:
             yield _breach(owner, "lacks a chunk, or has another document's")
         if any(node["valid_at"] != document["document_date"] for node in (*chunks, *facts)):
             yield _breach(owner, "has a chunk or a fact with another date")
+        if self._has_terms and any(chunk["terms"] != chunk_terms(chunk) for chunk in chunks):
+            yield _breach(owner, "has a chunk that is indexed under other words than its own")
 
         expected_edges = entity_edges(store, facts, self._owners) | part_edges(document, chunks, facts)
         if self._name_audit:

@@ -1,7 +1,6 @@
 """Users' files as chunked, dated documents."""
 
 import datetime as dt
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, find_documen
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 
-__all__ = ["DatedDocument", "MetadataTable", "SourceReader", "file_of", "find_sources", "is_json_lines"]
+__all__ = ["DatedDocument", "MetadataTable", "SourceReader", "find_sources", "is_json_lines"]
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _SUFFIXES = (*DOCUMENT_SUFFIXES, *_JSON_LINES)
@@ -33,11 +32,6 @@ class DatedDocument(NamedTuple):
 
 def is_json_lines(file: FoundFile) -> bool:
     return format_suffix(file.path) in _JSON_LINES
-
-
-def file_of(source: str) -> str:
-    """The file that a stored document's `source` names. That of a line ends in its number."""
-    return re.sub(r"#\d+\Z", "", source)
 
 
 def find_sources(paths: Iterable[StrPath], exclude: Collection[StrPath] = ()) -> list[FoundFile]:
