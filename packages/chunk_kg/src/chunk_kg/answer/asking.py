@@ -1,13 +1,13 @@
 """From a store, or straight from a folder of documents, to an answer."""
 
-import hashlib
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chunk_kg.answer.cached_store import cached_store
 from chunk_kg.answer.config import AskConfig, check_question
 from chunk_kg.answer.records import Answer
 from chunk_kg.graph.graph import open_graph
@@ -19,7 +19,6 @@ from chunk_kg.store import DEFAULT_GROUP
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.llm import ChatModel
-from evigraph_common.saved import cache_folder
 
 if TYPE_CHECKING:
     from chunk_kg.answer.answerer import Answerer
@@ -82,9 +81,10 @@ def open_answerer(
     config = config or AskConfig()
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
-    with open_graph(
-        private_store(paths, ontology) if is_private else store, group, create=bool(paths)
-    ) as graph:
+    with (
+        store_for(paths, store, ontology) as location,
+        open_graph(location, group, create=bool(paths)) as graph,
+    ):
         outdated: frozenset[str] = frozenset()
         if paths:
             from chunk_kg.intake.following import follow_files
@@ -113,7 +113,8 @@ def checked_paths(docs: Paths | None, ontology: StrPath | None) -> list[Path]:
     return paths
 
 
-def private_store(paths: list[Path], ontology: StrPath | None) -> Path:
-    names = sorted(str(path.resolve()) for path in paths)
-    key = repr([names, ontology and str(Path(ontology).resolve())])
-    return cache_folder("documents") / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.db"
+def store_for(
+    paths: list[Path], store: StrPath | None, ontology: StrPath | None
+) -> AbstractContextManager[StrPath | None]:
+    """The store that the user named or, for documents without one, theirs in the cache."""
+    return cached_store(paths, ontology) if paths and store is None else nullcontext(store)

@@ -7,7 +7,7 @@ from os import strerror
 
 import uvicorn
 
-from chunk_kg.answer.asking import Paths, checked_paths, private_store
+from chunk_kg.answer.asking import Paths, checked_paths, store_for
 from chunk_kg.answer.config import AskConfig
 from chunk_kg.graph.graph import open_graph
 from chunk_kg.server.answering import AnswerQueue
@@ -92,8 +92,8 @@ def open_server(
     paths = checked_paths(docs, ontology)
     llm = ChatModel(llm) if isinstance(llm, str) else llm
     is_private = bool(paths) and store is None
-    location = private_store(paths, ontology) if is_private else store
     with ExitStack() as stack:
+        location = stack.enter_context(store_for(paths, store, ontology))
         graph = stack.enter_context(open_graph(location, group, create=bool(paths)))
         if graph.store.location == IN_MEMORY:
             raise InputError("a store in memory cannot be served; name a file")

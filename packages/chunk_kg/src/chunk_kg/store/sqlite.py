@@ -1,6 +1,5 @@
 """The embedded store: one SQLite file, with a table for each label and each route."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
 from chunk_kg.store.schema import CHUNK, STORE_FORMAT, Edge, Label, Node, Route, check_version
+from chunk_kg.store.sqlite_files import FileState, file_state, why_not_opened, write_obstacle
 from chunk_kg.store.sqlite_schema import APPLICATION_ID, complete_schema, stored_columns
 from chunk_kg.store.sqlite_words import WordIndex
 from evigraph_common.errors import InputError, ServiceError
@@ -20,6 +20,7 @@ IN_MEMORY = ":memory:"
 _LOCK_SECONDS = 600
 _CACHE_KIB = 128 * 1024
 _VALUES_PER_QUERY = 900
+_PRIMARY_CODE = 0xFF
 
 
 def _columns(names: Iterable[str]) -> str:
@@ -30,35 +31,55 @@ def _marks(count: int) -> str:
     return ", ".join("?" * count)
 
 
-def _address(path: str) -> str:
-    """The file as a URI. SQLite reads one beside which it can make no log only if told that it is fixed."""
-    if path == IN_MEMORY:
-        return path
-    file = Path(path).resolve()
-    can_have_log = os.access(file.parent, os.W_OK) or Path(f"{file}-wal").exists()
-    return file.as_uri() if can_have_log or not file.exists() else f"{file.as_uri()}?immutable=1"
-
-
 class SqliteStore(Store):
     def __init__(self, path: str, group: str, *, create: bool) -> None:
         super().__init__(path, group)
         self._has_written = False
-        if path != IN_MEMORY and not Path(path).is_file():
-            if Path(path).is_dir():
+        self._file = None if path == IN_MEMORY else Path(path).resolve()
+        if self._file is not None and not self._file.is_file():
+            if self._file.is_dir():
                 raise InputError("is a folder, and a store is a file", path)
             if not create:
                 raise InputError("no such store; `chunk-kg ingest` makes one", path)
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+        self._connect()
+
+    def _connect(self) -> None:
+        """A store that cannot be written is read with no locks, unless a log has to be read too.
+
+        Locks need files beside it. A read-only folder refuses them, and beside a read-only file they would
+        stay behind, read-only too, and stop its next writer.
+        """
+        file, address = self._file, IN_MEMORY
+        self._unlocked_state: FileState | None = None
+        if file is not None:
+            address = file.as_uri()
+            if file.exists() and write_obstacle(file) and not (state := file_state(file)).has_log:
+                address, self._unlocked_state = f"{address}?mode=ro&immutable=1", state
         with self._explained():
             self._connection = sqlite3.connect(
-                _address(path), uri=True, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+                address, uri=True, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
             )
-            self._words = WordIndex(self._connection, group)
+            self._words = WordIndex(self._connection, self.group)
             try:
                 self._prepare()
             except BaseException:
                 self.close()
                 raise
+
+    def _reconnect(self) -> None:
+        """If it fails, the next read tries again."""
+        earlier = self._connection, self._words, self._unlocked_state
+        try:
+            self._connect()
+        except BaseException:
+            self._connection, self._words, self._unlocked_state = earlier
+            raise
+        earlier[0].close()
+
+    def _was_changed_behind(self) -> bool:
+        """Whether another user has written to a file that is read with no locks."""
+        return self._file is not None and self._unlocked_state != file_state(self._file)
 
     def _prepare(self) -> None:
         self._connection.execute("PRAGMA foreign_keys = ON")
@@ -103,11 +124,19 @@ class SqliteStore(Store):
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object[:80]!r} is not valid Unicode text") from error
         except sqlite3.OperationalError as error:
-            raise ServiceError(f"{self.location}: {error}") from error
+            raise ServiceError(f"{self.location}: {self._cause_of(error)}") from error
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:
                 raise
             raise InputError(f"is damaged, or not a chunk-kg store ({error})", self.location) from error
+
+    def _cause_of(self, error: sqlite3.OperationalError) -> str:
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+        if self._file and code == sqlite3.SQLITE_READONLY and (cause := write_obstacle(self._file)):
+            return f"cannot be written: {cause}"
+        if self._file and code == sqlite3.SQLITE_CANTOPEN and (cause := why_not_opened(self._file)):
+            return f"cannot be opened: {cause}"
+        return str(error)
 
     def _transact(self, begin: str, work: Callable[[], T]) -> T:
         with self._turn, self._explained():
@@ -122,7 +151,19 @@ class SqliteStore(Store):
                 return result
 
     def read(self, work: Callable[[], T]) -> T:
-        return self._transact("BEGIN", work)
+        with self._turn:
+            while self._unlocked_state is not None and not self._connection.in_transaction:
+                if self._was_changed_behind():
+                    self._reconnect()
+                    continue
+                try:
+                    result = self._transact("BEGIN", work)
+                    if not self._was_changed_behind():
+                        return result
+                except Exception:  # Pages of two states can go wrong in any way.
+                    if not self._was_changed_behind():
+                        raise
+            return self._transact("BEGIN", work)
 
     def write(self, work: Callable[[], T]) -> T:
         def in_current_schema() -> T:
@@ -228,6 +269,12 @@ class SqliteStore(Store):
 
     def rebuild_word_index(self) -> None:
         self._words.rebuild()
+
+    def is_intact(self) -> bool:
+        """Whether every page of the file is in order. It reads them all."""
+        if self._file and self._file.stat().st_size % self.read(lambda: self._value("PRAGMA page_size")):
+            return False  # SQLite reads the end of a last page that is cut short as zeros.
+        return bool(self.read(lambda: self._value("PRAGMA quick_check(1)") == "ok"))
 
     def count_stray_edges(self) -> int:
         return 0  # Only routes have tables.
