@@ -7,6 +7,7 @@ from neo4j.exceptions import ConstraintError
 
 from chunk_kg import open_graph, verify
 from chunk_kg.cli import main
+from evigraph_common.errors import ServiceError
 from support.graph_stores import add_texts, cypher, new_group
 
 TEXT = "Apple sued Intel because Intel hired Ann Lowe. Inflation was high."
@@ -124,3 +125,9 @@ def test_a_server_that_is_down_gets_one_line(run_cli, scheme):
         address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
         (line,) = run_cli(main, "stats", "--store", address, status=2).stderr.splitlines()
     assert f"{address} cannot be reached" in line
+
+
+@pytest.mark.parametrize("scheme", ["bolt+s", "neo4j+ssc"])
+def test_tls_to_a_server_without_it_is_named(neo4j_server, scheme):
+    with pytest.raises(ServiceError, match=f"did not take a TLS connection.*use {scheme.split('+')[0]}://"):
+        open_graph(neo4j_server.address.replace("bolt", scheme))

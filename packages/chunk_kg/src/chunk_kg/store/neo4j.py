@@ -16,6 +16,7 @@ import neo4j
 from chunk_kg.records.documents import digest
 from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.store.base import End, Store, T, batches
+from chunk_kg.store.neo4j_failures import why_unreachable
 from chunk_kg.store.neo4j_schema import (
     WORD_INDEX,
     Indexes,
@@ -122,7 +123,7 @@ class Neo4jStore(Store):
         except Neo4jError as error:
             raise ServiceError(f"{server}: {' '.join(str(error.message).split())[:300]}") from error
         except DriverError as error:
-            raise ServiceError(f"{server} cannot be reached; is it running?") from error
+            raise ServiceError(f"{server} {why_unreachable(self.location, error)}") from error
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object[:80]!r} is not valid Unicode text") from error
 
