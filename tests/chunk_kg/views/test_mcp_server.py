@@ -1,5 +1,6 @@
 import os
 import sys
+from importlib.metadata import version
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -25,8 +26,8 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def session(store):
-    """The SDK's client, talking to the command in a process of its own."""
-    command = ["-c", "from chunk_kg.cli import main; main()", "mcp", "--store", str(store)]
+    """The SDK's client, talking to the command in a process of its own. `--json` must not stop that."""
+    command = ["-c", "from chunk_kg.cli import main; main()", "mcp", "--json", "--store", str(store)]
     server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
         yield portal, client
@@ -82,3 +83,14 @@ def test_bad_input_is_a_tool_error_with_its_cause(call):
 def test_a_missing_store_is_not_created(tmp_path, run_cli):
     assert "typo.db" in run_cli(main, "mcp", "--store", tmp_path / "typo.db", status=2).stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_server_gives_its_version(session):
+    assert session[1].server_info.version == version("evigraph")
+
+
+def test_json_with_no_client_is_the_setting_for_one(store, run_cli, monkeypatch):
+    monkeypatch.chdir(store.parent)
+    setting = run_cli(main, "mcp", "--json", "--store", store.name, "--seed", 0).value["mcpServers"]
+    arguments = ["mcp", "--store", str(store.resolve()), "--group", "default", "--seed", "0"]
+    assert setting == {"evigraph": {"command": "chunk-kg", "args": arguments}}

@@ -2,7 +2,19 @@
 
 import click
 
-from chunk_kg.cli import answer, extract, ingest, listing, queries, reading, serve, transfer, upkeep, views
+from chunk_kg.cli import (
+    answer,
+    extract,
+    ingest,
+    listing,
+    mcp,
+    queries,
+    reading,
+    serve,
+    transfer,
+    upkeep,
+    views,
+)
 from evigraph_common.cli import CommandGroup, run_as_program
 
 _COMMANDS = [
@@ -27,7 +39,7 @@ _COMMANDS = [
     transfer.migrate_v1,
     views.explore,
     views.timeline,
-    views.mcp,
+    mcp.mcp,
 ]
 
 

@@ -1,4 +1,4 @@
-"""Commands that show the graph, to people and to other programs."""
+"""Commands that show the graph."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +11,8 @@ from chunk_kg.cli.options import (
     pass_graph,
     period_options,
     show,
-    store_options,
 )
-from evigraph_common.cli import PATH, model_options, print_json, print_table, print_text
+from evigraph_common.cli import PATH, print_json, print_table, print_text
 
 if TYPE_CHECKING:
     from chunk_kg.graph.graph import Graph
@@ -59,15 +58,3 @@ def timeline(graph: "Graph", fact_type: str, out: Path | None, as_json: bool, **
     else:
         rows = [[point.period, point.entity, point.facts] for point in counts.points]
         print_table([counts.every, options["by"], "facts"], rows)
-
-
-@click.command()
-@model_options
-@store_options
-def mcp(config_path: Path | None, store: str | None, group: str, as_json: bool, **settings: Any) -> None:
-    """Serve ask, search, facts and the five queries to an MCP client, read-only, over stdio."""
-    from chunk_kg.answer.config import AskConfig
-    from chunk_kg.views.mcp_server import serve_mcp
-    from evigraph_common.schemas import load_config
-
-    serve_mcp(store, group, load_config(AskConfig, config_path, **settings))

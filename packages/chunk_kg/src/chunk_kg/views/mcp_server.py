@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache, partial, wraps
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 from mcp.server.mcpserver import MCPServer
@@ -130,7 +131,9 @@ def serve_mcp(
         InputError: If the store is missing or cannot be opened.
         ServiceError: If the server cannot be reached.
     """
-    server: MCPServer[None] = MCPServer("evigraph", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server: MCPServer[None] = MCPServer(
+        "evigraph", version=version("evigraph"), instructions=_INSTRUCTIONS, log_level="WARNING"
+    )
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     # A connection belongs to one thread, and the server must stay responsive while the models load.
     with ThreadPoolExecutor(1) as worker:
