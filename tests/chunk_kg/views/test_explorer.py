@@ -233,3 +233,9 @@ def test_a_page_that_cannot_be_made_is_not_written(local_graph, tmp_path, run_cl
     result = run_cli(main, "explore", *arguments, "--out", tmp_path / name, *flags(local_graph), status=2)
     assert cause in result.stderr
     assert not (tmp_path / name).exists()
+
+
+def test_the_count_of_facts_is_the_pages(local_graph, explored, tmp_path):
+    page = explored({"a": "Carver sued Halden. Prices rose because storms came."})
+    page.get_by_text("1 fact and 1 cause").wait_for()
+    assert explore(local_graph, tmp_path / "graph.html") == 1

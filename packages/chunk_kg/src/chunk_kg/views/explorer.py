@@ -29,7 +29,7 @@ def explore(
         until: The last one, likewise.
 
     Returns:
-        The number of facts on the page.
+        The number of facts on the page. The statements that only causes join are not among them.
 
     Raises:
         InputError: If an argument is not valid, or there are no facts to show or too many.
@@ -37,8 +37,8 @@ def explore(
     if format_suffix(out) not in (".html", ".htm"):
         raise InputError("is the name for a page, so it must end in .html", out)
     view = view_graph(graph, entity, hops=hops, since=since, until=until)
-    if not view.total and not view.causes:
+    if not view.facts and not view.causes:
         raise InputError("there are no facts to show; ingest documents, or widen the period")
     title = f"{view.centre or 'Knowledge graph'} · Evigraph"
     write_text(out, render_page(title, "standalone", data=view.model_dump(mode="json")))
-    return view.total
+    return len(view.facts)

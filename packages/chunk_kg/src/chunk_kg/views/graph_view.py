@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from pydantic import Field
-
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.dates import DateLike
 from chunk_kg.records.extraction import STATEMENT, CausalKind
@@ -58,7 +56,6 @@ class GraphView(Schema):
 
     centre: str | None
     hops: int
-    total: int = Field(description="The number of facts, with the statements that only causes join.")
     facts: list[ShownFact]
     causes: list[ShownCause]
     chunks: dict[str, Chunk]
@@ -100,7 +97,6 @@ def _view(
     return GraphView(
         centre=centre.name if centre else None,
         hops=hops,
-        total=len(facts),
         facts=[ShownFact(**fact.model_dump(include=set(ShownFact.model_fields))) for fact in typed],
         causes=causes,
         chunks={chunk.uuid: chunk for chunk in graph.chunks(sorted(cited))},
