@@ -109,6 +109,17 @@ def test_pruning_removes_what_is_gone_but_not_what_failed(local_graph, write):
     assert names(local_graph) == ["reports/B.md", "reports/C.md"]
 
 
+def test_an_emptied_file_is_pruned_and_what_stays_of_a_failed_one_is_named(local_graph, write, caplog):
+    emptied, broken = (write(f"reports/{name}.md", f"{name} sued Intel.") for name in "AB")
+    ingest_files(local_graph, broken.parent)
+    emptied.write_text("\n")
+    broken.write_bytes(b"\xff")
+    assert ingest_files(local_graph, broken.parent).kept == ("reports/A.md", "reports/B.md")
+    report = ingest_files(local_graph, broken.parent, prune=True)
+    assert (report.removed, report.kept, names(local_graph)) == (1, ("reports/B.md",), ["reports/B.md"])
+    assert "since their files failed: 'reports/B.md';" in caplog.text
+
+
 def test_a_broken_json_lines_file_keeps_only_what_it_may_hold_from_pruning(local_graph, write):
     gone = write("reports/a.md", "Apple sued Intel.")
     write("reports/b.jsonl", '{"doc_id": "b", "text": "Yes."}\n{"text": "No."}')

@@ -1,6 +1,5 @@
 """Files into a graph, one transaction a document."""
 
-import logging
 from collections.abc import Iterable
 from contextlib import closing
 from os import PathLike
@@ -8,21 +7,17 @@ from typing import TYPE_CHECKING
 
 from chunk_kg.graph.embedding import Encoder, encoder_of_group
 from chunk_kg.graph.graph import Graph
-from chunk_kg.graph.group import change
-from chunk_kg.graph.writing import delete_documents
 from chunk_kg.intake.analysis import Analyst
 from chunk_kg.intake.chunking import CHUNK_CHARACTERS
 from chunk_kg.intake.executors import open_executor
 from chunk_kg.intake.placement import Naming
+from chunk_kg.intake.pruning import prune_documents, warn_of_kept_documents
 from chunk_kg.intake.run import Run
-from chunk_kg.intake.sources import MetadataTable, SourceReader, find_sources, is_json_lines
+from chunk_kg.intake.sources import MetadataTable, SourceReader, find_sources
 from chunk_kg.ontology import Ontology, load_ontology
 from chunk_kg.records.dates import DateLike, parse_date
 from chunk_kg.records.extraction import Extractor
 from chunk_kg.records.results import IngestReport
-from chunk_kg.records.sources import file_of, forms_of
-from chunk_kg.store import Store
-from chunk_kg.store.schema import DOCUMENT
 from chunk_kg.upkeep.identity import judge_suggestions
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -30,8 +25,6 @@ from evigraph_common.llm import ChatModel
 
 if TYPE_CHECKING:
     from chunk_kg.extract import ExtractionConfig
-
-logger = logging.getLogger(__name__)
 
 
 def ingest(
@@ -70,7 +63,8 @@ def ingest(
         llm: A chat model or its name, to propose further facts and to judge close names.
         prefix: Text to put before each document's name.
         replace: Whether a file may take the place of another file's document of that name.
-        prune: Whether to remove the group's other documents. Those of a file that failed stay.
+        prune: Whether to remove the group's other documents, those of an emptied file too. Those of a file
+            that cannot be read stay, and the report names them.
         config: The models and thresholds of extraction.
         extractor: Stands in for the one that `config` and `llm` describe.
         encoder: A sentence model, or its name or folder. The default is the group's.
@@ -110,22 +104,10 @@ def ingest(
     with closing(open_executor(analyst, workers, scheduler)) as executor:
         run = Run(graph.store, analyst, executor, reader, Naming(prefix, replace))
         run.take(files, unchanged={})
-    removed = _prune(graph.store, run) if prune else 0
+    removed = prune_documents(graph.store, run) if prune else 0
+    kept = warn_of_kept_documents(graph.store, run)
     if table is not None:
         table.warn_of_unused_rows()
     if llm is not None:
         judge_suggestions(graph, llm)
-    return run.report(removed)
-
-
-def _prune(store: Store, run: Run) -> int:
-    """Remove the documents that the run did not meet, but none that a file which failed may hold."""
-    failed = {form for file in run.failed_files for form in forms_of(str(file.path.resolve()))}
-    stored = store.read(lambda: store.nodes(DOCUMENT, fields=["uuid", "name", "source"]))
-    stale = [n for n in stored if n["name"] not in run.names and file_of(n["source"] or "") not in failed]
-    if any(map(is_json_lines, run.failed_files)) and not all(node["source"] for node in stale):
-        logger.warning("No document with a doc_id is pruned, since a JSON Lines file that failed may hold it")
-        stale = [node for node in stale if node["source"]]
-    if stale:
-        change(store, lambda: delete_documents(store, {node["uuid"] for node in stale}))
-    return len(stale)
+    return run.report(removed).model_copy(update={"kept": kept})

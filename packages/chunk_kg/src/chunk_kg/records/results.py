@@ -237,6 +237,7 @@ class IngestReport(Schema):
         removed: Those that `prune` took out.
         failed: The number of `failures`.
         failures: Each a file, or one document of a file, with the cause.
+        kept: The names of the documents that stay as they were read earlier, because their files failed.
     """
 
     added: int = 0
@@ -245,6 +246,7 @@ class IngestReport(Schema):
     removed: int = 0
     failed: int = 0
     failures: tuple[Failure, ...] = ()
+    kept: tuple[str, ...] = ()
 
 
 class MigrationReport(Schema):
