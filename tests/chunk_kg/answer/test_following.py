@@ -9,6 +9,7 @@ from chunk_kg import ask, export_graph, import_graph, open_graph
 from chunk_kg.answer.asking import open_answerer
 from chunk_kg.intake import sources, stamps
 from chunk_kg.upkeep.removal import remove
+from evigraph_common.documents import folders
 
 TEXTS = {
     "ferry.md": "The ferry leaves at noon.",
@@ -107,3 +108,17 @@ def test_the_deleted_file_of_an_imported_document_is_never_quoted(folder):
         import_graph(copy, folder.parent / "export.jsonl")
     (folder / "ferry.md").unlink()
     assert found(folder, folder.parent / "copy.db") == {TEXTS["mill.md"], TEXTS["pier.md"]}
+
+
+def test_an_unchanged_spreadsheet_is_not_opened(folder, files_read, monkeypatch):
+    (folder / "berths.csv").write_text("name,length\nquay,40 m\n")
+    assert len(found(folder)) == 4
+    files_read.clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(folders, "read_document", lambda path: files_read.append(path))
+        assert (len(found(folder)), files_read) == (4, [])
+        # Beside a file that it lists, it is a table about the documents.
+        (folder / "quay.md").write_text("The quay is new.")
+        assert found(folder) == {*TEXTS.values(), "The quay is new."}
+    (folder / "berths.csv").write_text("berth,length\nquay,40 m\n")
+    assert len(found(folder)) == 5

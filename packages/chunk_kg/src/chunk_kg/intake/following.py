@@ -15,6 +15,7 @@ from chunk_kg.intake.chunking import reading_version
 from chunk_kg.intake.executors import InProcess
 from chunk_kg.intake.placement import Naming
 from chunk_kg.intake.run import Run, group_key
+from chunk_kg.intake.sheet_looks import RememberedLooks
 from chunk_kg.intake.sources import SourceReader, find_sources
 from chunk_kg.intake.stamps import FileStamps, stamp_of
 from chunk_kg.ontology import Ontology
@@ -55,14 +56,16 @@ def follow_files(
     Returns:
         The counts and failures, and the outdated documents that the graph keeps.
     """
-    files = find_sources(paths, exclude)
+    roots = [str(path.resolve()) for path in paths]
+    sheets = RememberedLooks(digest(sorted(roots)))
+    files = find_sources(paths, exclude, sheets.look)
+    sheets.save()
     store, ontology = graph.store, ontology or graph.ontology
     extractor = make_extractor(ontology, ExtractionConfig(device=device))
     analyst = Analyst(extractor, encoder_of_group(store, None, device), ontology)
     run = Run(store, analyst, InProcess(analyst), SourceReader(), Naming("", replace=is_private))
 
     stored = store.read(lambda: store.nodes(DOCUMENT, fields=["uuid", "name", "source", "fingerprint"]))
-    roots = [str(path.resolve()) for path in paths]
     stamps = FileStamps(
         key=digest(group_key(store), sorted(roots)),
         settings=digest(analyst.fingerprint, [reading_version(f"a{suffix}") for suffix in DOCUMENT_SUFFIXES]),

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ _OWN_COLUMNS = {
     "path",
 }
 _HEADER_ROWS = 20
+_HINT = "; name it to read it as a document"
 
 
 class FoundFile(NamedTuple):
@@ -77,8 +78,19 @@ def find_files(paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SU
     return list(found.values())
 
 
+class SheetLook(NamedTuple):
+    """What a spreadsheet's own content says about whether it is a document."""
+
+    objection: str | None
+    listed: list[str]
+    """The files that it lists by name. If one is in the folder, it is a table about the documents."""
+
+
 def find_documents(
-    paths: Iterable[StrPath], suffixes: Collection[str] = DOCUMENT_SUFFIXES, exclude: Collection[StrPath] = ()
+    paths: Iterable[StrPath],
+    suffixes: Collection[str] = DOCUMENT_SUFFIXES,
+    exclude: Collection[StrPath] = (),
+    look: Callable[[FoundFile], SheetLook] | None = None,
 ) -> list[FoundFile]:
     """As `find_files`, but without the spreadsheets that lie beside a folder's documents and are none.
 
@@ -89,6 +101,7 @@ def find_documents(
         paths: Files and folders.
         suffixes: The formats to take from a folder.
         exclude: Files that the user gave for another purpose. They are passed over with no warning.
+        look: Stands in for `look_at_sheet`, as one that remembers does.
 
     Returns:
         The documents.
@@ -106,34 +119,37 @@ def find_documents(
     documents = []
     for file in files:
         is_found_sheet = format_suffix(file.path) in _SHEET_SUFFIXES and file.path.resolve() not in named
-        if is_found_sheet and (cause := _why_no_document(file.path, names)):
+        if is_found_sheet and (cause := _why_no_document((look or look_at_sheet)(file), names)):
             logger.warning("Not read: %s %s", file.name, cause)
         else:
             documents.append(file)
     return documents
 
 
-def _why_no_document(path: Path, file_names: set[str]) -> str | None:
-    hint = "; name it to read it as a document"
+def _why_no_document(look: SheetLook, file_names: set[str]) -> str | None:
+    return look.objection if file_names.isdisjoint(look.listed) else f"is a table about the documents{_HINT}"
+
+
+def look_at_sheet(file: FoundFile) -> SheetLook:
+    """Open a spreadsheet that was found in a folder."""
     try:
-        read_bytes(path, limits.FOLDER_SHEET_BYTES)
+        read_bytes(file.path, limits.FOLDER_SHEET_BYTES)
     except InputError as error:
-        return error.cause.partition(";")[0] + hint
+        return SheetLook(error.cause.partition(";")[0] + _HINT, [])
     try:
-        sheet = read_document(path)
+        sheet = read_document(file.path)
     except InputError as error:
-        return error.cause
+        return SheetLook(error.cause, [])
     rows = [line.split(CELL_SEPARATOR) for line in sheet.text.split("\n") if line]
+    listed: set[str] = set()
     for index, row in enumerate(rows[:_HEADER_ROWS]):
         columns = [column_key(cell) for cell in row]
         if "name" in columns:
             at = columns.index("name")
-            listed = {Path(cell).name for below in rows[index + 1 :] for cell in below[at : at + 1]}
-            if not listed.isdisjoint(file_names):
-                return f"is a table about the documents{hint}"
+            listed |= {Path(cell).name for below in rows[index + 1 :] for cell in below[at : at + 1]}
         if not _OWN_COLUMNS.isdisjoint(columns):
-            return f"is a checklist, or a table about the documents{hint}"
-    return None
+            return SheetLook(f"is a checklist, or a table about the documents{_HINT}", sorted(listed))
+    return SheetLook(None, sorted(listed))
 
 
 def _visible_files(folder: Path, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], bool]]:

@@ -1,7 +1,7 @@
 """Users' files as chunked, dated documents."""
 
 import datetime as dt
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from chunk_kg.intake.sources.json_lines import count_documents, read_json_lines
 from chunk_kg.intake.sources.metadata import MetadataTable
 from chunk_kg.records.documents import DocumentRecord
 from evigraph_common.documents import DOCUMENT_SUFFIXES, FoundFile, find_documents, read_document
+from evigraph_common.documents.folders import SheetLook
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath, format_suffix
 
@@ -34,11 +35,15 @@ def is_json_lines(file: FoundFile) -> bool:
     return format_suffix(file.path) in _JSON_LINES
 
 
-def find_sources(paths: Iterable[StrPath], exclude: Collection[StrPath] = ()) -> list[FoundFile]:
+def find_sources(
+    paths: Iterable[StrPath],
+    exclude: Collection[StrPath] = (),
+    look: Callable[[FoundFile], SheetLook] | None = None,
+) -> list[FoundFile]:
     """The files to read. One that is given alone is read even if it is in `exclude`."""
     paths = list(paths)
     is_one_file = len(paths) == 1 and Path(paths[0]).is_file()
-    if not (files := find_documents(paths, _SUFFIXES, () if is_one_file else exclude)):
+    if not (files := find_documents(paths, _SUFFIXES, () if is_one_file else exclude, look)):
         raise InputError(f"holds no document ({', '.join(_SUFFIXES)})", ", ".join(map(str, paths)))
     return files
 
