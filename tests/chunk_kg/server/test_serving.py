@@ -1,18 +1,21 @@
 """Starting, reading --docs meanwhile, and ending."""
 
 import json
+import random
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
-from chunk_kg import Answerer
+from chunk_kg import Answerer, open_graph, verify
 from chunk_kg.cli import main
+from chunk_kg.server.ingesting import BackgroundIngestion
 from chunk_kg.server.serving import listen
-from support.graph_stores import add_texts, flags, ingest_files
+from support.graph_stores import add_texts, flags, ingest_files, new_group
 from support.serving import Client, serving
 
 CLIENTS = 20
@@ -62,6 +65,43 @@ def test_twenty_clients_get_the_answers_of_one_while_documents_are_read(local_gr
         assert "broken.pdf" in page.locator("#progress li").first.text_content()
         page.get_by_role("button", name="Show what is new").click()
         assert page.inner_text("#answer") == "The documents do not say."
+
+
+def test_neo4j_is_served_while_documents_are_read(neo4j_server, tmp_path, monkeypatch):
+    (tmp_path / "ferry.md").write_text("The ferry leaves at noon.")
+    states, take = [], BackgroundIngestion._take
+    monkeypatch.setattr(
+        BackgroundIngestion, "_take", lambda job, e: take(job, e) or states.append(job.progress)
+    )
+    with open_graph(neo4j_server.address, new_group()) as graph:
+        add_texts(graph, {"news": "Norvik Shipping acquired Halden Steel."}, encoder=None)
+        with serving(graph, tmp_path / "ferry.md") as client:
+            assert client.wait_until(lambda status: status["ingestion"]["state"] == "done")["documents"] == 2
+            assert client.post("ask", question="Who acquired Halden Steel?")["answer"] == "Norvik Shipping"
+            assert client.post("search", text="boat at midday")[0]["document"] == "ferry.md"
+            assert client.get("document", name="ferry.md")["total"] == 1
+            assert client.get("entity", name="halden steel")["total"] == 1
+            assert len(client.get("graph")["facts"]) == 1
+        assert verify(graph) == []
+    assert (0, 1, 1.0) in [(state.done, state.step, state.step_share) for state in states]
+
+
+def test_a_server_that_is_killed_leaves_a_whole_store_and_no_process(local_graph, tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    for number in range(200):
+        (docs / f"{number}.txt").write_text(f"berth {number} is open.\n\nit is closed at night.")
+    command = [sys.executable, "-c", "from chunk_kg.cli import main; main()", "serve", "--port", "0"]
+    with subprocess.Popen([*command, "--docs", docs, *flags(local_graph)], stderr=subprocess.PIPE) as server:
+        try:
+            while server.poll() is None and not local_graph.revision:
+                time.sleep(0.05)
+            time.sleep(random.Random(0).uniform(0, 0.2))
+        finally:
+            server.kill()
+        server.communicate(timeout=60)  # The pipe ends only when the server's children have.
+    counts = local_graph.stats()
+    assert 0 < counts.documents < 200
+    assert (counts.chunks, verify(local_graph)) == (2 * counts.documents, [])
 
 
 def test_the_command_prints_its_address_and_ends_quietly(local_graph):

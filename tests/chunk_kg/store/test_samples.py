@@ -1,6 +1,7 @@
 """Stores and exports as earlier releases wrote them. Add a sample for each new version; never change one."""
 
 import json
+import random
 import signal
 import sqlite3
 from contextlib import closing
@@ -155,6 +156,16 @@ def test_a_migration_that_is_killed_goes_on(sample):
         if None in converted:
             break
     assert (version, converted) == (1, {"", None})
+
+
+def test_a_migration_is_killed_at_random_steps_of_any_version(tmp_path):
+    steps = finish(start_worker("open", *sqlite_sample(1, tmp_path)))[1]
+    for die_at in [*random.Random(0).sample(range(1, steps), 2), steps]:
+        place = sqlite_sample(1, tmp_path)
+        assert finish(start_worker("open", *place, die_at=die_at))[0] == -signal.SIGKILL
+        with open_graph(*place) as graph:
+            assert verify(graph) == []
+            assert_equals_the_imported_export(graph)
 
 
 def test_names_of_a_document_that_an_older_release_removes_meanwhile_go_too(sample, monkeypatch):

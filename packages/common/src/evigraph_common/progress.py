@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -45,6 +45,11 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
     if not _shown.get() or total in (0, 1):
         return iter(items)
     return (_with_bar if sys.stderr.isatty() else _with_lines)(items, description, total)
+
+
+def track_for_listener(items: Sequence[T], description: str) -> Iterator[T]:
+    """As `track`, for work within other tracked work. A terminal shows only the outer."""
+    return track(items, description) if _listener.get() else iter(items)
 
 
 def _with_listener(

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from chunk_kg.graph.graph import open_graph
 from chunk_kg.intake.following import Followed, follow_files
 from chunk_kg.ontology import load_ontology
+from evigraph_common.encoders.batching import BATCHES
 from evigraph_common.errors import EvigraphError
 from evigraph_common.progress import report_progress
 
@@ -42,7 +43,7 @@ def main() -> None:
 def _run(job: IngestJob) -> Followed:
     paths = list(map(Path, job.paths))
     ontology = None if job.ontology is None else load_ontology(job.ontology)
-    with open_graph(job.store, job.group) as graph, report_progress(_send_progress):
+    with open_graph(job.store, job.group) as graph, report_progress(_ProgressSender()):
         return follow_files(graph, paths, is_private=job.is_private, ontology=ontology, device=job.device)
 
 
@@ -50,9 +51,19 @@ def _send(**event: object) -> None:
     print(json.dumps(event), flush=True)
 
 
-def _send_progress(description: str, done: int, total: int | None) -> None:
-    if description == "Documents":
-        _send(done=done, total=total)
+class _ProgressSender:
+    """Counts the documents and, within the one at hand, the runs of a model over it."""
+
+    def __init__(self) -> None:
+        self._step = 0
+
+    def __call__(self, description: str, done: int, total: int | None) -> None:
+        if description == "Documents":
+            self._step = 0
+            _send(done=done, total=total, step=0, step_share=0.0)
+        elif description == BATCHES and total:
+            self._step += done == 0
+            _send(step=self._step, step_share=done / total)
 
 
 class _WarningSender(logging.Handler):

@@ -42,6 +42,10 @@ class Ingestion(Schema):
     state: Literal["reading", "done", "stopped"] = "reading"
     done: int = 0
     total: int | None = None
+    step: int = Field(
+        0, description="Which run of a model over the next document this is; 0 before the first."
+    )
+    step_share: float = Field(0.0, description="How much of that run is done, from 0 to 1.")
     warnings: tuple[str, ...] = ()
     report: IngestReport | None = None
     error: str | None = None

@@ -16,7 +16,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from evigraph_common.progress import track_for_listener
+
 Arrays = dict[str, NDArray[Any]]
+
+BATCHES = "Batches"
+"""What a listener to progress is told of each run of a model."""
 
 _TOKENS_ON_A_CPU = 256
 _TOKENS_ON_AN_ACCELERATOR = 4096
@@ -95,7 +100,7 @@ def run_batches(
     memo = _memo.get()
     device, dtype = model.device.type, str(model.dtype)
     usual_tokens = _TOKENS_ON_A_CPU if device == "cpu" else _TOKENS_ON_AN_ACCELERATOR
-    for rows in stable_batches(texts, lengths, usual_tokens):
+    for rows in track_for_listener(stable_batches(texts, lengths, usual_tokens), BATCHES):
         if memo is None:
             yield rows, run(rows)
             continue

@@ -8,10 +8,11 @@ const MILLISECONDS = { busy: 1000, idle: 5000 };
 export class StatusBar {
   constructor(refresh) {
     this.words = element("span", { role: "status" });
+    this.step = element("span"); // Outside the status, which a screen reader would speak every second.
     this.bar = element("progress", { ariaLabel: "Documents read", hidden: true });
     this.refresh = Object.assign(button("Show what is new", refresh), { hidden: true });
     this.warnings = element("details", { hidden: true }, element("summary"), element("ul"));
-    this.root = element("div", { id: "progress" }, this.words, this.bar, this.refresh, this.warnings);
+    this.root = element("div", { id: "progress" }, this.words, this.step, this.bar, this.refresh, this.warnings);
     this.poll();
   }
 
@@ -29,7 +30,7 @@ export class StatusBar {
       this.show(status);
     } catch (error) {
       this.say(`No status: ${error.message}.`);
-      this.bar.hidden = true;
+      this.bar.hidden = this.step.hidden = true;
     }
     setTimeout(() => this.poll(), isBusy ? MILLISECONDS.busy : MILLISECONDS.idle);
   }
@@ -47,6 +48,10 @@ export class StatusBar {
     this.say(describe(status));
 
     this.bar.hidden = ingestion?.state !== "reading";
+    this.step.hidden = this.bar.hidden || !ingestion.step;
+    if (!this.step.hidden) {
+      fill(this.step, `This document: step ${ingestion.step}, ${Math.floor(100 * ingestion.step_share)}%.`);
+    }
     if (ingestion?.done) Object.assign(this.bar, { max: ingestion.total, value: ingestion.done });
 
     const warnings = ingestion?.warnings ?? [];
