@@ -1,40 +1,32 @@
-"""The graph of one group, and the questions that it answers without a model."""
+"""The graph of one group, as its users call it. The modules beside this one do the reading."""
 
 import json
 import logging
-from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
 
-from chunk_kg.graph.facts import as_facts, entity_uuid, facts_of_chunks, facts_of_entities, names_by_uuid
-from chunk_kg.graph.group import check_encoder, read_group
+from chunk_kg.graph.causes import causes_of, links_of
+from chunk_kg.graph.chunks import page_of, read_chunks, require_chunk, topics_of, view_chunk
+from chunk_kg.graph.fact_queries import facts_with_passive, facts_with_subject, select_facts
+from chunk_kg.graph.facts import as_facts
+from chunk_kg.graph.group import check_encoder, read_group, read_ontology
 from chunk_kg.graph.lookup import ChunkVectors, KeywordLookup
 from chunk_kg.graph.name_graph import NameGraph
-from chunk_kg.graph.names import match_names, read_entities, require_name, unknown_error
-from chunk_kg.graph.patterns import keys_matching
+from chunk_kg.graph.names import match_names, read_entities
 from chunk_kg.graph.spellings import read_spellings
-from chunk_kg.graph.stored import as_chunk
 from chunk_kg.graph.upgrading import upgrade
 from chunk_kg.records.dates import DateLike
-from chunk_kg.records.extraction import STATEMENT
 from chunk_kg.records.period import Period
-from chunk_kg.records.results import Causation, Chunk, ChunkView, DocumentInfo, Entity, Fact, Role, Stats
+from chunk_kg.records.results import Causation, Chunk, ChunkView, DocumentInfo, Entity, Fact, Stats
 from chunk_kg.store import DEFAULT_GROUP, Store, open_store
 from chunk_kg.store.base import T
 from chunk_kg.store.schema import (
-    ABOUT,
-    ACTIVE,
-    CAUSAL,
     CHUNK,
     DOCUMENT,
-    ENTITY,
     FACT,
     FACT_ROUTES,
-    HAS_CHUNK,
-    PASSIVE,
     TOPIC,
-    Edge,
 )
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
@@ -92,10 +84,6 @@ def _as_list(values: str | Iterable[str]) -> list[str]:
     return [values] if isinstance(values, str) else list(values)
 
 
-def _type_name(text: str) -> str:
-    return "_".join(text.upper().replace("-", " ").split())
-
-
 class Graph:
     """The graph of one group. Each call sees whole documents only, whatever is being written.
 
@@ -142,10 +130,7 @@ class Graph:
     @property
     def ontology(self) -> "Ontology":
         """The user's own ontology where the group was given one, else the built-in one."""
-        from chunk_kg.ontology import Ontology, load_ontology
-
-        record = read_group(self.store, "ontology")
-        return Ontology.model_validate_json(record["ontology"]) if record["own_ontology"] else load_ontology()
+        return read_ontology(self.store)
 
     @_in_one_read
     def stats(self) -> Stats:
@@ -181,14 +166,7 @@ class Graph:
         Returns:
             The chunks in the order of `uuids`, else in reading order.
         """
-        wanted = uuids
-        if document is not None:
-            documents = [node["uuid"] for node in self.store.nodes(DOCUMENT, [document], by="name")]
-            wanted = [edge.target for edge in self.store.edges(HAS_CHUNK, documents)]
-        found = {node["uuid"]: as_chunk(node) for node in self.store.nodes(CHUNK, wanted)}
-        if uuids is None:
-            return sorted(found.values(), key=lambda chunk: (chunk.document, chunk.order))
-        return [found[uuid] for uuid in uuids if uuid in found]
+        return read_chunks(self.store, uuids, document)
 
     @_in_one_read
     def entities(self, *, in_facts: bool = False) -> list[Entity]:
@@ -248,33 +226,9 @@ class Graph:
             InputError: If a type or an entity is unknown, or the period is not valid.
         """
         period, events = Period.of(since, until), Period.of(event_since, event_until)
-        types = None if type is None else set(map(_type_name, _as_list(type)))
-        if entity is not None:
-            nodes = facts_of_entities(self.store, self._entity_names(_as_list(entity)), period)
-        elif chunks is not None:
-            nodes = facts_of_chunks(self.store, _as_list(chunks))
-        else:
-            nodes = self.store.nodes(FACT, types, by="fact_type", period=period)
-        within = None if chunks is None else set(_as_list(chunks))
-        nodes = [
-            node
-            for node in nodes
-            if (types is None or node["fact_type"] in types)
-            and (within is None or node["chunk"] in within)
-            and period.holds(node["valid_at"])
-        ]
-        if types and not nodes:
-            self._require_types("type", types, {STATEMENT, *(t.name for t in self.ontology.types)})
+        types, entities, within = (None if v is None else _as_list(v) for v in (type, entity, chunks))
+        nodes = select_facts(self.store, types, entities, within, period)
         return [fact for fact in as_facts(self.store, nodes) if fact.happened_in(events)]
-
-    def _entity_names(self, names: list[str]) -> set[str]:
-        found = match_names(self.store, names)
-        return {(found.get(name) or require_name(self.store, name))["entity"] for name in names}
-
-    def _require_types(self, what: str, names: set[str], known: set[str]) -> None:
-        for name in sorted(names - known):
-            if not self.store.nodes(FACT, [name], by="fact_type", fields=["uuid"]):
-                raise unknown_error(what, name, self.store, known)
 
     @_in_one_read
     def actions(self, entity: str) -> list[Fact]:
@@ -289,9 +243,7 @@ class Graph:
         Raises:
             InputError: If the entity is unknown.
         """
-        name = require_name(self.store, entity)["entity"]
-        edges = self.store.edges(ACTIVE, [entity_uuid(self.store, name)])
-        return as_facts(self.store, self.store.nodes(FACT, [str(edge.fact_uuid) for edge in edges]))
+        return as_facts(self.store, facts_with_subject(self.store, entity))
 
     @_in_one_read
     def objects(self, passive_type: str) -> list[Fact]:
@@ -306,13 +258,7 @@ class Graph:
         Raises:
             InputError: If the type is unknown.
         """
-        name = _type_name(passive_type)
-        nodes = self.store.nodes(FACT, [name], by="passive")
-        if not nodes:
-            known = {text for t in self.ontology.types for text in (t.name, t.passive) if text}
-            self._require_types("passive type", {name}, known)
-            nodes = [node for node in self.store.nodes(FACT, [name], by="fact_type") if node["passive"]]
-        return as_facts(self.store, nodes)
+        return as_facts(self.store, facts_with_passive(self.store, passive_type))
 
     @_in_one_read
     def topics(self, chunk: str) -> list[str]:
@@ -327,8 +273,7 @@ class Graph:
         Raises:
             InputError: If the chunk is unknown.
         """
-        edges = self.store.edges(ABOUT, [self._require_chunk(chunk).uuid], at="target")
-        return sorted(names_by_uuid(self.store, TOPIC, [edge.source for edge in edges]).values())
+        return topics_of(self.store, require_chunk(self.store, chunk))
 
     @_in_one_read
     def causes(self, pattern: str) -> list[Causation]:
@@ -343,10 +288,7 @@ class Graph:
         Raises:
             InputError: If the pattern is not valid, too large or too slow.
         """
-        edges = [edge for edge in self.store.edges(CAUSAL) if edge.type == "CAUSES"]
-        effects = self.store.nodes(FACT, {edge.target for edge in edges}, fields=["uuid", "content"])
-        found = keys_matching(pattern, {node["uuid"]: node["content"] for node in effects})
-        return self._causations([edge for edge in edges if edge.target in found])
+        return causes_of(self.store, pattern)
 
     @_in_one_read
     def chunk(self, chunk: str) -> ChunkView:
@@ -361,28 +303,8 @@ class Graph:
         Raises:
             InputError: If the chunk is unknown.
         """
-        record = self._require_chunk(chunk)
-        active = self.store.edges(ACTIVE, [record.uuid], at="target")
-        passive = self.store.edges(PASSIVE, [record.uuid])
-        ends = [edge.source for edge in active] + [edge.target for edge in passive]
-        names = names_by_uuid(self.store, ENTITY, ends)
-        facts = self.facts(chunks=[record.uuid])
-        places = {fact.uuid: place for place, fact in enumerate(facts)}
-
-        def roles(role: str, end: str, edges: list[Edge]) -> tuple[Role, ...]:
-            edges.sort(key=lambda edge: places[str(edge.fact_uuid)])
-            return tuple(
-                Role(entity=names[getattr(e, end)], role=role, rel=e.type, fact_uuid=e.fact_uuid)
-                for e in edges
-            )
-
-        return ChunkView(
-            chunk=record,
-            subjects=roles("subject", "source", active),
-            objects=roles("object", "target", passive),
-            topics=tuple(self.topics(record.uuid)),
-            facts=tuple(facts),
-        )
+        record = require_chunk(self.store, chunk)
+        return view_chunk(self.store, record, self.facts(chunks=[record.uuid]))
 
     @_in_one_read
     def page_at(self, chunk: str, offset: int) -> int | None:
@@ -398,16 +320,7 @@ class Graph:
         Raises:
             InputError: If there is no such chunk.
         """
-        found = self._require_chunk(chunk)
-        if found.page is None:
-            return None
-        (document,) = self.store.nodes(DOCUMENT, [found.document], by="name", fields=["page_starts"])
-        return bisect_right(json.loads(document["page_starts"]), found.start + offset) or found.page
-
-    def _require_chunk(self, uuid: str) -> Chunk:
-        if not (found := self.chunks([uuid.strip().lower()])):
-            raise unknown_error("chunk", uuid, self.store, [])
-        return found[0]
+        return page_of(self.store, require_chunk(self.store, chunk), offset)
 
     @_in_one_read
     def causal_links(self, facts: Collection[str] | None = None) -> list[Causation]:
@@ -419,25 +332,7 @@ class Graph:
         Returns:
             The links, in the order of their effects.
         """
-        edges = self.store.edges(CAUSAL, facts)
-        if facts is not None:
-            edges += self.store.edges(CAUSAL, facts, at="target")
-        return self._causations(set(edges))
-
-    def _causations(self, edges: Collection[Edge]) -> list[Causation]:
-        nodes = self.store.nodes(FACT, {end for edge in edges for end in edge[:2]})
-        facts = {fact.uuid: fact for fact in as_facts(self.store, nodes)}
-        places = {uuid: place for place, uuid in enumerate(facts)}
-        return [
-            Causation(
-                cause=facts[e.source],
-                effect=facts[e.target],
-                kind=e.kind,
-                confidence=e.confidence,
-                inferred=bool(e.inferred),
-            )
-            for e in sorted(edges, key=lambda edge: (places[edge.target], places[edge.source], edge.type))
-        ]
+        return links_of(self.store, facts)
 
     @_in_one_read
     def match_keywords(

@@ -23,6 +23,14 @@ def read_group(store: Store, *fields: str) -> Node:
     return record
 
 
+def read_ontology(store: Store) -> "Ontology":
+    """The user's own where the group was given one, else the built-in one."""
+    from chunk_kg.ontology import Ontology, load_ontology
+
+    record = read_group(store, "ontology")
+    return Ontology.model_validate_json(record["ontology"]) if record["own_ontology"] else load_ontology()
+
+
 def set_group(store: Store, **properties: object) -> None:
     store.put_nodes(GROUP, [{"uuid": store.group_uuid, **properties}])
 
