@@ -1,6 +1,5 @@
 """The date of an event as its sentence gives it: a year, a month or a day, in ISO form."""
 
-import calendar
 import datetime as dt
 import re
 from collections.abc import Iterator
@@ -12,11 +11,11 @@ from evigraph_common.errors import InputError
 
 EVENT_DATE = r"^\d{4}(?:-\d\d){0,2}$"
 
-_MONTHS = {name: number for number, name in enumerate(calendar.month_abbr) if name}
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _COUNTS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NAMES = "January February March April May June July August September Sept October November December"
-_MONTH_NAMES = "|".join([*_NAMES.split(), *_MONTHS])
+_NAMES = "January February March April May June July August September October November December"
+_MONTHS = {name[:3]: number for number, name in enumerate(_NAMES.split(), 1)}
+_MONTH_NAMES = "|".join([*_NAMES.split(), "Sept", *_MONTHS])
 _MONTH = rf"(?P<month>{_MONTH_NAMES})\b(?:\s?\.(?=\s\d))?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)\b(?![,.]\d|\s?%|\s(?:million|billion|shares))"
@@ -39,7 +38,7 @@ _PATTERNS = [
         r"(?i:(?P<which>last|this|next)\s(?P<unit>year|month))\b(?!['’]s\s(?:same|period))",
         rf"(?i:(?P<count>{'|'.join(_COUNTS)}|\d\d?)\s(?P<unit>year|month)s?\sago)",
         r"(?i:(?P<word>today|yesterday))\b(?!['’])",
-        rf"(?P<weekday>{'|'.join(_WEEKDAYS)})\b(?!\s?,?\s(?:\d|[A-Z][a-z]+\.?\s\d))",
+        rf"(?:(?P<near>(?i:last|next))\s)?(?P<weekday>{'|'.join(_WEEKDAYS)})\b(?!\s?,?\s(?:\d|[A-Z][a-z]+\.?\s\d))",
     )
 ]
 # The date of something else: a term, a comparison or the end of a span.
@@ -57,6 +56,10 @@ _DATING_WORD = re.compile(
     |her|their|around|between|Q[1-4]|spring|summer|autumn|fall|winter)|['’]s|\()[\s-]*$""",
     re.VERBOSE | re.IGNORECASE,
 )
+# "The next year" is counted from the story's own time, and not from the document's date.
+_DETERMINER = re.compile(r"(?:\b(?:the|its|his|her|their|our)|['’]s)\s+$", re.IGNORECASE)
+# "Twenty-five years ago", "1.5 years ago" and "half a year ago" only end in a count.
+_PART_OF_A_COUNT = re.compile(r"(?:\w[-–]|\d[.,]|(?:ty|half)\s+)$", re.IGNORECASE)
 _REACH = 40
 
 
@@ -76,15 +79,14 @@ def find_dates(text: str, today: dt.date | None, *, ahead: bool = False) -> list
     found = []
     for match in _matches(text):
         before = text[max(0, match.start() - _REACH) : match.start()]
-        is_bare_year = match[0].isdecimal()
-        if is_bare_year and (not _DATING_WORD.search(before) or _NAMES_A_THING.match(text, match.end())):
+        if not _may_date_an_event(match, before):
             continue
-        if not _OTHER_MATTER.search(before):
-            with suppress(ValueError, OverflowError):  # Such as February 30.
-                date = _resolve(match.groupdict(), today, ahead)
-                # In "the year ended June 30, 2019" the day is the period's, and not the event's.
-                is_end = date and before.rstrip().endswith(("ended", "ending"))
-                found.append(StatedDate(*match.span(), date[:4] if date and is_end else date))
+        with suppress(ValueError, OverflowError):  # Such as February 30.
+            date = _resolve(match.groupdict(default=""), today, ahead)
+            # In "the year ended June 30, 2019" the day is the period's, and not the event's.
+            if date and before.rstrip().endswith(("ended", "ending")):
+                date = date[:4]
+            found.append(StatedDate(*match.span(), date))
     return sorted(found, key=lambda stated: stated.start)
 
 
@@ -112,6 +114,16 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
                 yield match
 
 
+def _may_date_an_event(match: re.Match[str], before: str) -> bool:
+    if _OTHER_MATTER.search(before):
+        return False
+    if match[0].isdecimal():
+        return bool(_DATING_WORD.search(before)) and not _NAMES_A_THING.match(match.string, match.end())
+    if match[0].lower().startswith(("last", "next")):
+        return not _DETERMINER.search(before)
+    return "count" not in match.groupdict() or not _PART_OF_A_COUNT.search(before)
+
+
 def _resolve(parts: dict[str, str], today: dt.date | None, ahead: bool) -> str | None:
     name = parts.get("month", "")
     month = int(name) if name.isdecimal() else _MONTHS.get(name[:3])
@@ -123,8 +135,7 @@ def _resolve(parts: dict[str, str], today: dt.date | None, ahead: bool) -> str |
     if "word" in parts:
         return str(today - dt.timedelta(parts["word"].lower() == "yesterday"))
     if "weekday" in parts:
-        days = _WEEKDAYS.index(parts["weekday"]) - today.weekday()
-        return str(today + dt.timedelta(days % 7 if ahead else -(-days % 7)))
+        return str(_day_of(parts["weekday"], parts["near"].lower(), today, ahead))
     if month and "which" not in parts:
         return _iso(_year_of(month, day, parts.get("near", "").lower(), today, ahead), month, day)
     steps = _steps(parts)
@@ -140,12 +151,24 @@ def _steps(parts: dict[str, str]) -> int:
     return ("last", "this", "next").index(parts["which"].lower()) - 1
 
 
+def _day_of(weekday: str, near: str, today: dt.date, ahead: bool) -> dt.date:
+    """The day of "on Friday", "last Friday" or "next Friday". Only the first can be today."""
+    is_ahead = near == "next" if near else ahead
+    step = dt.timedelta(1 if is_ahead else -1)
+    day = today + step if near else today
+    while _WEEKDAYS[day.weekday()] != weekday:
+        day += step
+    return day
+
+
 def _year_of(month: int, day: int, near: str, today: dt.date, ahead: bool) -> int:
     """Of a month without a year, as in "last March" and "on March 4"."""
     if near == "this":
         return today.year
-    if near:
-        return today.year - (month >= today.month) if near == "last" else today.year + (month <= today.month)
+    if near == "last":
+        return today.year - (month >= today.month)
+    if near == "next":
+        return today.year + (month <= today.month)
     stated, present = (month, day or today.day), (today.month, today.day)
     return today.year + (stated < present) if ahead else today.year - (stated > present)
 
