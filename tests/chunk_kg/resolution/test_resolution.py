@@ -3,12 +3,14 @@ from pathlib import Path
 
 import pytest
 
+from chunk_kg import merge, remove, verify
 from chunk_kg.resolution.clusters import resolve
 from chunk_kg.resolution.definitions import find_definitions
 from chunk_kg.resolution.keys import name_key, qualify
+from chunk_kg.resolution.namesakes import find_namesakes
 from chunk_kg.resolution.suggestions import suggest_pairs
 from eval_entities import score_aliases
-from support.graph_stores import add_texts
+from support.graph_stores import add_texts, triples
 
 CASES = list(map(json.loads, (Path(__file__).parent / "entity_cases.jsonl").read_text().splitlines()))
 
@@ -107,3 +109,35 @@ def test_company_aliases(data_dir):
     merged = score_aliases(data_dir)["merged"]
     assert merged["precision"] >= 0.97
     assert merged["recall"] >= 0.18
+
+
+@pytest.mark.parametrize(
+    ("other", "are_two"),
+    [
+        ("Velmar Asia LLC", True),
+        ("Velmar Asia GmbH", True),
+        ("Velmar Asia Ltd.", False),
+        ("VELMAR ASIA CO., LIMITED", False),
+        ("Velmar Asia", False),
+        ("Oskel LLC", False),
+    ],
+)
+def test_only_another_legal_form_makes_a_namesake(other, are_two):
+    assert bool(find_namesakes(["Velmar Asia Limited", other])) is are_two
+
+
+def test_namesakes_are_two_entities_while_a_chunk_has_both_and_nobody_merges_them(graph):
+    limited, llc = "Velmar Asia Limited", "Velmar Asia LLC"
+    both = {"both": f"Oskel acquired {limited}. Oskel acquired {llc}."}
+    add_texts(graph, {"a": f"{limited} sued Intel.", "b": f"{llc} hired Ann."} | both)
+    assert triples(graph.actions(llc)) == [(llc, "HIRED", "Ann")]
+    assert graph.names.key_of(llc) != graph.names.key_of(limited)
+    assert verify(graph) == []
+
+    remove(graph, "both")
+    assert len(graph.actions(llc)) == 2
+
+    add_texts(graph, both)
+    assert merge(graph, limited, llc).facts == 4
+    assert graph.names.key_of(llc) == graph.names.key_of(limited)
+    assert verify(graph) == []

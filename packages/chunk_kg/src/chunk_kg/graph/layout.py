@@ -14,6 +14,7 @@ from chunk_kg.records.event_dates import is_event_date
 from chunk_kg.records.extraction import STATEMENT, CausalKind, CausalLink
 from chunk_kg.resolution.definitions import find_definitions
 from chunk_kg.resolution.keys import qualify
+from chunk_kg.resolution.namesakes import find_namesakes
 from chunk_kg.store import Store
 from chunk_kg.store.schema import HAS_CHUNK, MENTIONED_IN, Edge, Node, Route
 from evigraph_common.errors import InputError
@@ -113,6 +114,14 @@ def _mentions(fact: FactRecord) -> list[tuple[str, str | None]]:
     return [(mention, kind) for mention, kind in roles if mention and mention.strip()]
 
 
+def _definitions(document: DocumentRecord) -> set[tuple[str, str]]:
+    """The aliases that the text defines, and the namesakes that a chunk's facts tell apart."""
+    pairs = find_definitions(document.text)
+    for chunk in document.chunks:
+        pairs |= find_namesakes(" ".join(name.split()) for fact in chunk.facts for name, _ in _mentions(fact))
+    return pairs
+
+
 def _document_node(store: Store, document: DocumentRecord, date: str | None, encoder: str) -> Node:
     if not 0 < len(document.name) <= GRAPH_NAME_CHARACTERS:
         raise InputError(f"a document's name has 1 to {GRAPH_NAME_CHARACTERS:,} characters")
@@ -130,7 +139,7 @@ def _document_node(store: Store, document: DocumentRecord, date: str | None, enc
         "text_digest": document.text_digest,
         "fingerprint": document.fingerprint,
         "chunks": len(document.chunks),
-        "definitions": json.dumps(sorted(find_definitions(document.text))),
+        "definitions": json.dumps(sorted(_definitions(document))),
         "text": document.text,
     }
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from chunk_kg.graph.entities import as_link
-from chunk_kg.resolution.clusters import NameLink, NameLinkKind, resolve
+from chunk_kg.resolution.clusters import NameLink, NameLinkKind, resolve, with_namesakes_split
 from chunk_kg.resolution.keys import name_form, name_key
 from chunk_kg.resolution.short_names import find_short_names
 from chunk_kg.store import Store
@@ -106,7 +106,7 @@ class SameKeys:
         self._first_words |= words
 
     def _join(self, links: Collection[NameLink]) -> None:
-        for link in links:
+        for link in with_namesakes_split(links):
             if link.kind == NameLinkKind.SPLIT and len(_keys_of(link)) == 1:
                 self._taken_forms[name_key(link.second)].add(name_form(link.second))
         spellings = {end for link in links for end in (link.first, link.second)}

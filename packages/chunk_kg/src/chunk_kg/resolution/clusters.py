@@ -13,7 +13,8 @@ class NameLinkKind(StrEnum):
     MERGED = "merged"
     """By a user; `first` names the entity, and the latest such merge has the greatest weight."""
     DEFINED = "defined"
-    """`first` is an alias that documents, `weight` of them, define for `second`."""
+    """By documents, `weight` of them. `first` is an alias for `second`, unless the two have one key: then the
+    documents name them side by side, as two firms."""
     JUDGED_SAME = "judged_same"
     JUDGED_DIFFERENT = "judged_different"
     SPLIT = "split"
@@ -34,6 +35,7 @@ class Cluster(NamedTuple):
 
 def resolve(mentioned: Collection[str], links: Collection[NameLink] = ()) -> list[Cluster]:
     """The entities of the spellings that facts mention."""
+    links = with_namesakes_split(links)
     joins = _joining_links(links)
     spellings = {*mentioned, *(end for link in links for end in (link.first, link.second))}
     sets = _SpellingSets([(link.first, link.second) for link in links if link.kind == NameLinkKind.SPLIT])
@@ -53,6 +55,22 @@ def resolve(mentioned: Collection[str], links: Collection[NameLink] = ()) -> lis
         elif link.kind == NameLinkKind.DEFINED:
             members[root] |= {link.first, link.second}
     return sorted(Cluster(names[root], frozenset(group | {names[root]})) for root, group in members.items())
+
+
+def with_namesakes_split(links: Collection[NameLink]) -> list[NameLink]:
+    """The links, with a split for each pair that documents tell apart and that no user has merged."""
+    merged = _SpellingSets(splits=())
+    for link in links:
+        if link.kind == NameLinkKind.MERGED:
+            merged.join(link.first, link.second)
+
+    kept = []
+    for link in links:
+        if link.kind != NameLinkKind.DEFINED or name_key(link.first) != name_key(link.second):
+            kept.append(link)
+        elif merged.root(link.first) != merged.root(link.second):
+            kept.append(link._replace(kind=NameLinkKind.SPLIT))
+    return kept
 
 
 def plainest(spellings: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from chunk_kg.graph.name_graph import NameGraph
 from chunk_kg.records.results import Entity
-from chunk_kg.resolution.keys import core_words, name_key
+from chunk_kg.resolution.keys import core_words, name_form, name_key
 
 # A possessive is no part of a name, and tells the reasoner whose buyer or partner is meant.
 _TOKEN = re.compile(r"&|(?!(?<=['’])[sS]\b)[^\W_]+(?:[-.&'’](?![sS]\b)[^\W_]+)*")
@@ -68,10 +68,12 @@ class EntityLinker:
         self._is_plain = is_plain
         self._entities = {entity.name: entity for entity in entities}
         self._by_key: dict[str, set[str]] = defaultdict(set)
+        self._by_form: dict[str, set[str]] = defaultdict(set)
         self._by_word: dict[str, set[str]] = defaultdict(set)
         for entity in self._entities.values():
             for spelling in (entity.name, *entity.aliases):
                 self._by_key[name_key(spelling)].add(entity.name)
+                self._by_form[name_form(spelling)].add(entity.name)
                 for word in core_words(spelling):
                     self._by_word[word].add(entity.name)
 
@@ -105,11 +107,19 @@ class EntityLinker:
                     size > 1 and not words.stands_out(span[-1]) and key == name_key(words.text(span[:-1]))
                 )
                 if key in self._by_key and not is_padded:
-                    # A short name in another document may have become an entity of its own.
-                    same = self._names.same_keys([key])[key]
-                    found[span] = set().union(*(self._by_key.get(each, ()) for each in same))
+                    found[span] = self._entities_called(words.text(span))
                     left -= set(span)
         return found
+
+    def _entities_called(self, name: str) -> set[str]:
+        key = name_key(name)
+        # Where a split has left one key with two entities, the legal form tells which is meant.
+        entities = set(self._by_form.get(name_form(name)) or self._by_key[key])
+        # A short name in another document may have become an entity of its own.
+        (same,) = self._names.same_keys([self._names.key_of(name)]).values()
+        for other in same - {key}:
+            entities.update(self._by_key.get(other, ()))
+        return entities
 
     def _is_name_like(self, words: _Words, at: int) -> bool:
         if at > 0 and any(words.capital):
