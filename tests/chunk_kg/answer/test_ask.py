@@ -1,6 +1,7 @@
 import pytest
 
-from chunk_kg import Answerer, AskConfig, remove
+from chunk_kg import Answerer, AskConfig, open_graph, remove
+from chunk_kg.answer.facts.checking import FactChecker
 from evigraph_common.errors import InputError
 from support.graph_stores import add_texts
 
@@ -75,6 +76,47 @@ def test_no_answer_says_what_is_missing(answerer, question, note):
     assert (answer.has_evidence, answer.answers, answer.evidence) == (False, [], [])
     assert note in answer.note
     assert str(answer).startswith("The documents do not say.")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who did not sue Halden Steel?",
+        "Which firms weren't sued?",
+        "Who sued Halden Steel besides Carver Foods?",
+    ],
+)
+def test_what_a_question_rules_out_is_no_answer(answerer, question):
+    answer = answerer.ask(question)
+    assert (answer.answer, answer.answers) == (None, [])
+
+
+def test_a_list_says_that_it_was_not_narrowed(answerer):
+    assert "'most recently' did not narrow" in answerer.ask("Whom did Tessaly invest in most recently?").note
+
+
+def test_a_name_is_read_whole_with_its_legal_form_and_its_small_words(local_graph):
+    texts = {
+        "a": "Oskel acquired Velmar LLC. Brask acquired Velmar Limited.",
+        "b": "Arle sued Never Late Cargo.",
+    }
+    add_texts(local_graph, texts, encoder=None)
+    answerer = Answerer(local_graph)
+    assert names(answerer.ask("Who acquired Velmar Limited?")) == ["Brask"]
+    assert names(answerer.ask("Who sued Never Late Cargo?")) == ["Arle"]
+
+
+def test_a_removal_in_the_middle_of_an_answer_does_not_reach_it(local_graph, monkeypatch):
+    add_texts(local_graph, {"a": "Apple sued Intel."}, encoder=None)
+    checked = FactChecker.checked
+
+    def after_a_removal(*arguments):
+        with open_graph(local_graph.store.location) as other:
+            remove(other, "a")
+        return checked(*arguments)
+
+    monkeypatch.setattr(FactChecker, "checked", after_a_removal)
+    assert names(Answerer(local_graph).ask("Who sued Intel?")) == ["Apple"]
 
 
 def test_a_short_name_of_two_entities_is_pointed_out(answerer):

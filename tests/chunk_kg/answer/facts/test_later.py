@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from chunk_kg import Answerer, ingest, open_graph
+from chunk_kg import Answer, Answerer, Quote, ingest, open_graph
+from chunk_kg.answer.facts.later import with_later_facts
+from chunk_kg.records.period import ALWAYS
 from support.graph_stores import add_texts
 
 TEXTS = {
@@ -41,6 +43,13 @@ def test_the_latest_holder_of_a_role_comes_first(answerer):
 def test_a_lost_role_does_not_mark_another_answer(answerer):
     answer = answerer.ask("Who founded Brask Cables?")
     assert (answer.answer, answer.note) == ("Jon Arle", None)
+
+
+def test_a_short_answer_is_not_taken_for_a_name_that_has_its_letters(answerer):
+    (role,) = answerer.graph.facts(type="HOLDS_ROLE", entity="Jon Arle")
+    question = "On which side of the hall does Jon Arle sit as chief executive?"
+    answer = Answer(question=question, answer="A", has_evidence=True, evidence=[Quote.of_fact(role, 1)])
+    assert with_later_facts(answerer.graph, answer, ALWAYS).answer == "A"
 
 
 def test_a_period_in_a_question_is_the_events(answerer):

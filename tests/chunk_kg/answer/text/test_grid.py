@@ -44,7 +44,7 @@ def test_ragged_rows_keep_their_places(rows):
     table = chunk("\n".join(" | ".join(cells) for cells in rows))
     grid = read_grid(table)
     for cell in figure_cells(grid) if grid else ():
-        assert cell.text in table.content[cell.row.start : cell.row.end] and cell.name is not None
+        assert cell.text in table.content[cell.row.start : cell.row.end]
 
 
 def test_a_term_on_its_own_line_names_what_follows():

@@ -1,6 +1,6 @@
 import pytest
 
-from chunk_kg.answer.text.series import member_for_the_year
+from chunk_kg.answer.text.series import is_picked_by_chance, member_for_the_year
 
 SENTENCE = (
     "In the years to June 30, 2024, 2023 and 2022, dues were $2.6 million, $1,310.5 million, and $1 million,"
@@ -20,3 +20,4 @@ SENTENCE = (
 )
 def test_the_year_picks_the_member(span, question, expected):
     assert member_for_the_year(span, SENTENCE, question) == expected
+    assert not is_picked_by_chance(span, SENTENCE, question)

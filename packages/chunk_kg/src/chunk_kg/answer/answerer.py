@@ -79,17 +79,19 @@ class Answerer:
             ServiceError: If the LLM fails.
         """
         text, period = check_question(question), Period.of(since, until)
+        # One read, or a document that is replaced meanwhile would take a found quote's chunk with it.
+        answer = self.graph.store.read(lambda: self._answer(Request(text, period)))
+        if self._llm is None or not answer.has_evidence:
+            return answer
+        return answer.model_copy(update={"summary": summarise(self._llm, text, answer.evidence)})
+
+    def _answer(self, request: Request) -> Answer:
         if not self._context.catch_up():
-            return Answer(question=text, note="The store has no documents. Ingest some first.")
+            return Answer(question=request.question, note="The store has no documents. Ingest some first.")
         for strategy in self._strategies:
-            answer = strategy(self._context, Request(text, period))
-            if answer is None:
-                continue
-            answer = self._with_own_pages(with_later_facts(self.graph, answer, period))
-            if self._llm is None or not answer.has_evidence:
-                return answer
-            return answer.model_copy(update={"summary": summarise(self._llm, text, answer.evidence)})
-        return Answer(question=text)
+            if (answer := strategy(self._context, request)) is not None:
+                return self._with_own_pages(with_later_facts(self.graph, answer, request.limits))
+        return Answer(question=request.question)
 
     def _with_own_pages(self, answer: Answer) -> Answer:
         """A chunk has the page on which it begins, and its quote may stand on the next."""

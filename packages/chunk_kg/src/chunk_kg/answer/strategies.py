@@ -10,12 +10,15 @@ from chunk_kg.answer.facts.checking import FactChecker
 from chunk_kg.answer.facts.misleading import without_misleading
 from chunk_kg.answer.facts.reasoning import GraphAnswer
 from chunk_kg.answer.periods import split_period
+from chunk_kg.answer.qualifiers import has_an_exception, is_negated, selecting_words
 from chunk_kg.answer.questions.kinds import asks_for_explanation, asks_why
 from chunk_kg.answer.questions.question import Question
 from chunk_kg.answer.records import Answer
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.answer.text.gate import decide
 from chunk_kg.answer.text.quoting import quotes_of
+from chunk_kg.graph.graph import Graph
+from chunk_kg.graph.lookup import query_words
 from evigraph_common.errors import preview
 
 Strategy = Callable[[AnswerContext, Request], Answer | None]
@@ -31,13 +34,19 @@ def from_facts(context: AnswerContext, request: Request) -> Answer | None:
     if asks_why(request.question) or asks_for_explanation(question) or question.asks_yes_or_no:
         return None
     undated, named_period = split_period(request.question)
-    found = context.reasoner.find(undated, context.linker.link(undated), request.limits, named_period)
+    names = context.linker.link(undated)
+    # Here a known name is one word, so that "First Velmar Bank" and "Never Late Cargo" ask nothing.
+    question = Question.parse(undated, [(name.start, name.end) for name in names if name.entities])
+    if is_negated(question) or has_an_exception(question):
+        return None  # A chain would give the very entities that are ruled out.
+
+    found = context.reasoner.find(undated, names, request.limits, named_period)
     if found is None:
         return None
     if not found.facts:
         return _from_text_that_facts_missed(context, request, found)
     checked = FactChecker(context.graph, context.reasoner, context.models.reader).checked(undated, found)
-    return None if checked is None else _answer_of_facts(context, request, checked)
+    return None if checked is None else _answer_of_facts(context, request, checked, selecting_words(question))
 
 
 def from_text(context: AnswerContext, request: Request) -> Answer:
@@ -51,7 +60,25 @@ def from_text(context: AnswerContext, request: Request) -> Answer:
 STRATEGIES: tuple[Strategy, ...] = (from_facts, from_text)
 
 
-def _answer_of_facts(context: AnswerContext, request: Request, found: GraphAnswer) -> Answer:
+def _answer_of_facts(
+    context: AnswerContext, request: Request, found: GraphAnswer, selection: str | None
+) -> Answer:
+    notes = [found.note, context.missing_facts_note]
+    if selection and len(found.answers) > 1:
+        notes.insert(0, f"These are all that the facts give: {selection!r} did not narrow them.")
+    return Answer(
+        question=request.question,
+        answer="; ".join(entity.name for entity in found.answers) or None,
+        has_evidence=True,
+        p_evidence=found.p,
+        answers=found.answers,
+        evidence=_quotes_of_facts(found),
+        note=" ".join(filter(None, notes)) or None,
+    )
+
+
+def _quotes_of_facts(found: GraphAnswer) -> list[Quote]:
+    """One for each sentence, with its hop and the name that leads to it."""
     places: dict[str, dict[str, object]] = {}
     for path in (path for entity in found.answers for path in entity.paths):
         for hop, (before, fact) in enumerate(pairwise(path), 2):
@@ -61,15 +88,7 @@ def _answer_of_facts(context: AnswerContext, request: Request, found: GraphAnswe
     for fact in found.facts:
         quote = Quote.of_fact(fact, fact.confidence).model_copy(update=places.get(fact.uuid))
         quotes[fact.chunk, fact.start, fact.end] = quote
-    return Answer(
-        question=request.question,
-        answer="; ".join(entity.name for entity in found.answers) or None,
-        has_evidence=True,
-        p_evidence=found.p,
-        answers=found.answers,
-        evidence=list(quotes.values()),
-        note=" ".join(filter(None, (found.note, context.missing_facts_note))) or None,
-    )
+    return list(quotes.values())
 
 
 def _from_text_that_facts_missed(context: AnswerContext, request: Request, missing: GraphAnswer) -> Answer:
@@ -89,9 +108,7 @@ def _answer_of_findings(context: AnswerContext, request: Request, findings: Find
     decision = decide(weights, findings)
     threshold = weights.card.evidence_threshold if threshold is None else threshold
     if not decision.citations or decision.p_evidence < threshold:
-        # A name that another wording replaces, such as "CEO", is known under that wording.
-        names = [name for name in findings.question.names if all(name in text for text in findings.wordings)]
-        unknown = [name for name in names if not context.graph.match_keywords(name, 1)]
+        unknown = _unknown_names(context.graph, findings)
         note = f"No document mentions {preview(unknown)}." if unknown else None
         return Answer(question=request.question, p_evidence=decision.p_evidence, note=note)
 
@@ -104,13 +121,22 @@ def _answer_of_findings(context: AnswerContext, request: Request, findings: Find
     return Answer(
         question=request.question,
         answer=proposal.text if proposal else None,
-        unit=proposal.unit if proposal else None,
+        # A table "in millions" has its percentages too.
+        unit=proposal.unit if proposal and "%" not in proposal.text else None,
         has_evidence=True,
         p_evidence=decision.p_evidence,
         evidence=quotes,
         causes=causes,
         note=_CALCULATION_NOTE if proposal is None and findings.p_calculation > 0.5 else None,
     )
+
+
+def _unknown_names(graph: Graph, findings: Findings) -> list[str]:
+    """The question's names of which no document has a word."""
+    # A name that another wording replaces, such as "CEO", is known under that wording.
+    names = [name for name in findings.question.names if all(name in text for text in findings.wordings)]
+    # The index takes "IT" and "WHO" for stop words, and so cannot tell.
+    return [name for name in names if query_words(name) and not graph.match_keywords(name, 1)]
 
 
 def _nothing_to_read(request: Request) -> Answer:

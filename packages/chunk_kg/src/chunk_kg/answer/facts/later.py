@@ -9,6 +9,7 @@ from chunk_kg.extract.text import folded_words, word_set
 from chunk_kg.graph.graph import Graph
 from chunk_kg.records.period import YEAR, Period
 from chunk_kg.records.results import Fact
+from chunk_kg.search.terms import phrase_of
 
 _MARK = " (superseded)"
 _PAST = word_set("was were did had former previous first")
@@ -46,7 +47,8 @@ def _bears_on(graph: Graph, answer: Answer, fact: Fact) -> bool:
     standing = [t for t in graph.ontology.types if t.name == fact.type and t.family == "standing"]
     if not standing:
         return True
-    is_about_its_holder = (fact.subject or "").split()[-1] in f"{answer.question} {answer.answer or ''}"
+    surname = (fact.subject or "").split()[-1]
+    is_about_its_holder = phrase_of(surname) in phrase_of(f"{answer.question} {answer.answer or ''}")
     return is_about_its_holder and bool(Triggers(standing).find(folded_words(answer.question)))
 
 
@@ -75,7 +77,7 @@ def _marked_text(question: str, short: str, latest: dict[Fact, Fact]) -> str:
     """Asked who holds a post now, it names the successor first."""
 
     def is_named(name: str | None) -> bool:
-        return bool(name and (short.casefold() in name.casefold() or name.casefold() in short.casefold()))
+        return bool(name and (phrase_of(short) in phrase_of(name) or phrase_of(name) in phrase_of(short)))
 
     successors = [
         new.subject for old, new in latest.items() if new.type == old.type and is_named(old.subject)

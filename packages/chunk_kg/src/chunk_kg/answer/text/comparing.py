@@ -23,7 +23,8 @@ def compare(proposer: Proposer, question: Question, comparison: Comparison) -> l
     accepts = {"same": anything, "amount": read_amount}.get(comparison.scale, read_date)
     values = [value for each in comparison.questions if (value := proposer.answer_step(each, accepts))]
     if len(values) == len(comparison.questions) and (text := _outcome(comparison, values)):
-        return [_joined(text, values)]
+        is_doubtful = comparison.scale == "same" and text == YES and not _are_one(*(v.text for v in values))
+        return [replace(_joined(text, values), is_doubtful=is_doubtful)]
     return [] if comparison.asks_yes_or_no else _choose(proposer, question, comparison)
 
 
@@ -55,6 +56,20 @@ def _between(start: Measure, end: Measure) -> Measure:
 def _roots(text: str) -> set[str]:
     """So that "India" meets "Indian"."""
     return {word[:_LETTERS_OF_A_ROOT] for word in content_stems(text)}
+
+
+def _are_one(first: str, second: str) -> bool:
+    """Shared roots prove little: the United States are not the United Kingdom, nor is Austria Australia."""
+    fewer, more = sorted((content_stems(first), content_stems(second)), key=len)
+    return all(any(_differ_in_ending(word, other) for other in more) for word in fewer)
+
+
+def _differ_in_ending(first: str, second: str) -> bool:
+    """Whether nothing but its ending sets one word apart from the other, as in "Canada" and "Canadian"."""
+    shorter, longer = sorted((first, second), key=len)
+    if len(shorter) < _LETTERS_OF_A_ROOT or not shorter.isalpha():
+        return first == second
+    return longer.startswith(shorter[:-1])
 
 
 def _holds_of_both(proposer: Proposer, comparison: Comparison) -> list[Proposal]:

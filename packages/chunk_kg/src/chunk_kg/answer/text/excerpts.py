@@ -37,6 +37,11 @@ class Sentence(NamedTuple):
     def place(self) -> tuple[str, int]:
         return self.chunk.uuid, self.start
 
+    @property
+    def in_context(self) -> str:
+        """The text after its headings and its lead."""
+        return f"{self.chunk.header_path} {self.lead} {self.text}"
+
 
 @dataclass(frozen=True)
 class Excerpt:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from chunk_kg.answer.qualifiers import is_negated, is_negation
 from chunk_kg.answer.questions.kinds import asks_for_explanation, asks_two_things, may_ask_for_several
-from chunk_kg.answer.questions.question import content_stems
+from chunk_kg.answer.questions.question import Question, content_stems, split_words
 from chunk_kg.answer.text.excerpts import Sentence
 from chunk_kg.answer.text.features import Features
 from chunk_kg.answer.text.findings import Findings
 from chunk_kg.answer.text.models import GateWeights
 from chunk_kg.answer.text.proposals import OF_ONE_SENTENCE, Proposal, Step
+from chunk_kg.answer.text.series import is_picked_by_chance
 
 _OF_TWO_ANSWERS = ("verdict", "comparison", "choice")
 _MOST_QUOTES = 3
@@ -33,7 +35,6 @@ class Decision:
     p_evidence: float
     citations: Sequence[Citation]
     proposal: Proposal | None
-    p_answer: float
 
 
 def decide(weights: GateWeights, findings: Findings) -> Decision:
@@ -41,16 +42,24 @@ def decide(weights: GateWeights, findings: Findings) -> Decision:
     p_proposals = weights.answer.probabilities(features.of_proposals()).tolist() if findings.proposals else []
     citations = cite(findings, p_proposals)
     if not citations:
-        return Decision(0.0, [], None, 0.0)
+        return Decision(0.0, [], None)
     quoted = [citation.sentence for citation in citations]
     (p_evidence,) = weights.evidence.probabilities(features.of_evidence(p_proposals, quoted)).tolist()
-    p_answer = max(p_proposals, default=0.0)
-    best = findings.proposals[p_proposals.index(p_answer)] if p_proposals else None
-    # Between two answers, a guess is right half the time.
-    p_known = 2 * p_answer - 1 if best and best.method in _OF_TWO_ANSWERS else p_answer
-    if best is None or p_known < weights.card.answer_threshold or not _may_stand_alone(findings, best):
-        best = None
-    return Decision(p_evidence, citations, best, p_answer)
+    return Decision(
+        p_evidence, citations, _short_answer(findings, p_proposals, weights.card.answer_threshold)
+    )
+
+
+def _short_answer(findings: Findings, p_proposals: Sequence[float], threshold: float) -> Proposal | None:
+    if not p_proposals:
+        return None
+    p = max(p_proposals)
+    best = findings.proposals[p_proposals.index(p)]
+    if best.method in _OF_TWO_ANSWERS:
+        p = 2 * p - 1  # Between two answers, a guess is right half the time.
+    if p < threshold or _is_doubtful(findings.question, best) or not _may_stand_alone(findings, best):
+        return None
+    return best
 
 
 def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
@@ -97,6 +106,16 @@ def _whole_chain(best: Proposal, ranked: Sequence[tuple[Proposal, float]]) -> Se
         if is_the_same and is_linked and p > ranked[0][1] / 2:
             return other.steps
     return best.steps
+
+
+def _is_doubtful(question: Question, proposal: Proposal) -> bool:
+    """The mistakes that the gate's networks cannot see."""
+    sentences = [step.sentence for step in proposal.steps]
+    if proposal.is_doubtful or is_picked_by_chance(proposal.text, sentences[-1].text, question.text):
+        return True
+    # The reader answers "Who did not sue?" with whoever did.
+    words = split_words(" ".join(sentence.in_context for sentence in sentences))
+    return is_negated(question) and not any(is_negation(word.plain) for word in words)
 
 
 def _may_stand_alone(findings: Findings, proposal: Proposal) -> bool:

@@ -35,3 +35,5 @@ class Proposal:
     p_entailed: float | None = None
     """That the sentence says the question with this answer filled in. None where that was not checked."""
     p_denied: float | None = None
+    is_doubtful: bool = False
+    """Whether it failed a check that is none of the gate's features. Its quotes are then shown alone."""
