@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ask_bench.passages import NoFacts, build_graph
+from ask_bench.passages import NoFacts, build_graph, read_rows
 from chunk_kg import Chunk, Graph, open_graph
 from chunk_kg.graph.embedding import chunk_text
 from chunk_kg.intake.chunking import chunk_document
 from evigraph_common.documents import parse_markdown
 from evigraph_common.encoders import SentenceEncoder
-from evigraph_common.files import read_json, read_jsonl
+from evigraph_common.files import read_json
 
 # For each set, the number of passages that the papers pool, and the sets that fill it up to that.
 _PADDING = {
@@ -41,7 +41,7 @@ class Gold(NamedTuple):
             return False
         if not self.text:
             return " | " in chunk.content
-        content, text = _letters(chunk.content), _letters(self.text)
+        content, text = letters_of(chunk.content), letters_of(self.text)
         return text in content or (bool(content) and content in text)
 
 
@@ -104,12 +104,8 @@ def read_corpus(data: Path, name: str) -> Corpus:
     return Corpus(name, *_READERS[name](data / "ask"))
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     return "".join(filter(str.isalnum, text))
-
-
-def _rows(path: Path) -> list[dict]:
-    return [row for _, row in read_jsonl(path)]
 
 
 def _body(passage: dict) -> str:
@@ -121,8 +117,8 @@ def _markdown(title: str | None, body: str) -> str:
 
 
 def _own_passages(folder: Path, has_titles: bool) -> tuple[list[dict], dict[str, dict]]:
-    passages = {row["pid"]: row for row in _rows(folder / "passages.jsonl.gz")}
-    rows = _rows(folder / "questions.jsonl.gz")
+    passages = {row["pid"]: row for row in read_rows(folder / "passages.jsonl.gz")}
+    rows = read_rows(folder / "questions.jsonl.gz")
     if folder.name == "hotpotqa":  # It is large enough for two corpora, each with its own questions.
         rows = rows[::2] if has_titles else rows[1::2]
     return rows, {pid: passages[pid] for row in rows for pid in row["context"]}
@@ -163,7 +159,7 @@ def _read_natural_questions(folder: Path) -> tuple[dict[str, str], list[Question
     """A quarter of the articles are left out, and their questions have no answer."""
     names: dict[tuple[str, str], str] = {}
     questions = []
-    for row in _rows(folder / "natural_questions.jsonl.gz"):
+    for row in read_rows(folder / "natural_questions.jsonl.gz"):
         if zlib.crc32(row["title"].encode()) % 4 == 0:
             questions.append(Question(row["question"], (), (), "left out", row))
             continue
@@ -231,7 +227,7 @@ def _read_tatqa_filings(folder: Path) -> tuple[dict[str, str], list[Question]]:
 def _longest_row(report: str) -> str:
     """The table's longest row, which tells it from the filing's other tables."""
     return max(
-        (line for line in report.splitlines() if line.startswith("| ")), key=lambda row: len(_letters(row))
+        (line for line in report.splitlines() if line.startswith("| ")), key=lambda row: len(letters_of(row))
     )
 
 

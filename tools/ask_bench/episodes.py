@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from ask_bench.baselines import first_stage
-from ask_bench.passages import LabelledQuestion, NoFacts, PassageSet, build_graph
+from ask_bench.passages import NoFacts, PassageQuestion, PassageSet, build_graph
 from chunk_kg import AskConfig, Chunk, Graph
 from evidence_gnn.general.candidates import passage_candidates, sentence_candidates, shortlist
 from evidence_gnn.general.records import Passage, Query
@@ -41,7 +41,7 @@ def all_episodes(tatqa: PassageSet, stores: list[Graph], data: Path, seed: int) 
     # For each question, a report on the same subject that is not its own.
     lookalikes = {question: passages[0].document for question, passages, is_own in pools if not is_own}
 
-    def other_report(question: LabelledQuestion) -> str:
+    def other_report(question: PassageQuestion) -> str:
         others = [name for name in reports if name != question.document]
         return lookalikes[question] if random.random() < 0.3 else random.choice(others)
 
@@ -69,7 +69,7 @@ def _passage(chunk: Chunk) -> Passage:
     return Passage(chunk.content, chunk.header_path, chunk.document)
 
 
-def _answers(question: LabelledQuestion, document: str, sentence: str) -> bool:
+def _answers(question: PassageQuestion, document: str, sentence: str) -> bool:
     """Whether a gold passage's sentence holds part of an answer. All do, if the answer is reworded."""
     if not question.is_gold(document, sentence):
         return False
@@ -79,7 +79,7 @@ def _answers(question: LabelledQuestion, document: str, sentence: str) -> bool:
     return is_reworded or any(part in text for part in parts) or any(text in answer for answer in answers)
 
 
-def _passage_episodes(cases: list[tuple[LabelledQuestion, list[Passage], bool]], source) -> Iterator[Episode]:
+def _passage_episodes(cases: list[tuple[PassageQuestion, list[Passage], bool]], source) -> Iterator[Episode]:
     batch = passage_candidates(
         Reranker(), [Query(question.text, passages) for question, passages, _ in cases]
     )

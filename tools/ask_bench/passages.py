@@ -14,7 +14,7 @@ from evigraph_common.outputs import write_jsonl
 
 
 @dataclass(frozen=True)
-class LabelledQuestion:
+class PassageQuestion:
     text: str
     document: str
     passages: tuple[str, ...]
@@ -30,27 +30,27 @@ class LabelledQuestion:
 class PassageSet:
     documents: dict[str, dict[str, str]]
     """Each document as a line for `ingest`."""
-    questions: list[LabelledQuestion]
+    questions: list[PassageQuestion]
 
 
-def _rows(path: Path) -> list[dict]:
+def read_rows(path: Path) -> list[dict]:
     return [row for _, row in read_jsonl(path)]
 
 
 def read_tatqa(data: Path) -> PassageSet:
     folder = data / "chunk_kg" / "tatqa_text"
     passages, reports = {}, defaultdict(list)
-    for row in sorted(_rows(folder / "dev_passages.jsonl.gz"), key=lambda row: row["order"]):
+    for row in sorted(read_rows(folder / "dev_passages.jsonl.gz"), key=lambda row: row["order"]):
         passages[row["id"]] = row["text"].strip()
         reports[row["doc_id"]].append(row["text"].strip())
     questions = [
-        LabelledQuestion(
+        PassageQuestion(
             row["question"].strip(),
             row["doc_id"],
             tuple(passages[gold] for gold in row["gold_passages"]),
             tuple(map(str, row["answer"])) if isinstance(row["answer"], list) else (str(row["answer"]),),
         )
-        for row in _rows(folder / "dev_questions.jsonl.gz")
+        for row in read_rows(folder / "dev_questions.jsonl.gz")
     ]
     return PassageSet(
         {name: {"doc_id": name, "text": "\n\n".join(reports[name])} for name in sorted(reports)}, questions
@@ -59,16 +59,16 @@ def read_tatqa(data: Path) -> PassageSet:
 
 def read_beige_qa(data: Path) -> PassageSet:
     folder = data / "chunk_kg" / "beige_qa"
-    passages = {row["id"]: row for row in _rows(folder / "passages.jsonl")}
+    passages = {row["id"]: row for row in read_rows(folder / "passages.jsonl")}
     blocks = []
     for row in passages.values():
         blocks += [f"{'#' * level} {title}" for level, title in enumerate(row["header_path"].split(" > "), 1)]
         blocks.append(row["text"])
     questions = [
-        LabelledQuestion(
+        PassageQuestion(
             row["question"], "beige", tuple(passages[gold]["text"] for gold in row["silver_passages"])
         )
-        for row in _rows(folder / "dev.jsonl")
+        for row in read_rows(folder / "dev.jsonl")
         if row["silver_passages"]
     ]
     return PassageSet({"beige": {"doc_id": "beige", "markdown": "\n\n".join(blocks)}}, questions)

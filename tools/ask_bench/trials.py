@@ -157,7 +157,7 @@ def _is_gold(question: corpora.Question, document: str, quote: str) -> bool:
 
 
 def _overlap(quote: str, passage: str) -> bool:
-    quote, passage = ("".join(filter(str.isalnum, text)) for text in (quote, passage))
+    quote, passage = corpora.letters_of(quote), corpora.letters_of(passage)
     return quote in passage or passage in quote
 
 
