@@ -58,11 +58,7 @@ def test_a_name_leads_to_the_second_hop(searcher):
     second = next(c for c in found.candidates[:3] if c.chunk.document == "korhal")
     assert (first.is_named, second.is_named) == (True, False)
 
-    link = found.link(first, second)
-    assert (link.name, link.is_subject) == ("Ines Korhal", True)
-    assert first.chunk.content[link.source.start : link.source.end] == "Ines Korhal"
-    assert second.chunk.content[link.target.start : link.target.end] == "Ines Korhal"
-    assert not found.link(second, first).is_subject
+    assert found.link(first, second) == found.link(second, first) == "Ines Korhal"
 
 
 def test_a_qualifier_picks_the_namesake_and_a_passage_needs_no_title(searcher):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
 from chunk_kg.answer.evidence import EntityAnswer, Quote
-from chunk_kg.records.results import Hit
+from chunk_kg.records.results import Fact, Hit
 from evigraph_common.cli import printable
 
 _QUOTES_PER_EVENT = 3
@@ -20,6 +20,11 @@ def source_of(found: Quote | Hit) -> str:
     date = found.valid_at if str(found.valid_at) not in found.document else None
     parts = (found.document, date, found.page and f"page {found.page}", found.header_path)
     return one_line(", ".join(str(part) for part in parts if part))
+
+
+def event_of(fact: Fact) -> str:
+    """Such as "Velmar → acquired → Oskel"."""
+    return " → ".join(filter(None, [fact.subject, fact.type.lower().replace("_", " "), fact.object]))
 
 
 def with_lead(quote: Quote) -> str:
@@ -41,8 +46,7 @@ def evidence_lines(answers: Sequence[EntityAnswer], evidence: Sequence[Quote]) -
     numbers = {(q.chunk, q.start, q.end): number for number, q in enumerate(evidence, 1)}
     events: dict[str, dict[int, None]] = {}
     for fact in (fact for entity in answers for path in entity.paths for fact in path):
-        event = " → ".join(filter(None, [fact.subject, fact.type.lower().replace("_", " "), fact.object]))
-        events.setdefault(event, {})[numbers[fact.chunk, fact.start, fact.end]] = None
+        events.setdefault(event_of(fact), {})[numbers[fact.chunk, fact.start, fact.end]] = None
 
     def lines(number: int, indent: str) -> Iterator[str]:
         quote, label = evidence[number - 1], f"{indent}[{number}] "

@@ -1,1 +1,1 @@
-"""GraphAnswer the chunks that bear on a text."""
+"""Finding the chunks that bear on a text."""

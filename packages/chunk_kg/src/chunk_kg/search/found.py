@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from chunk_kg.extract.chunk_names import NameMention
 from chunk_kg.records.results import Chunk, Hit
 from chunk_kg.search.links import NameCounts
 from chunk_kg.search.parsing import ParsedChunk
@@ -31,7 +30,8 @@ class Candidate(NamedTuple):
     """What the candidates are sorted by: the log-odds of `p`, and less for those that have none."""
     subjects: tuple[str, ...]
     """What the chunk is about, as written."""
-    mentions: tuple[NameMention, ...]
+    mentions: tuple[str, ...]
+    """The names in its content, as written."""
     is_named: bool
     """Whether the question names one of `subjects`."""
     relevance: float | None
@@ -41,19 +41,14 @@ class Candidate(NamedTuple):
     speaker: str | None = None
     """The name that "we" or "the Company" stands for in the chunk."""
 
+    @property
+    def in_context(self) -> str:
+        """The chunk's content, with its headings, its lead and its subjects."""
+        return " ".join([self.chunk.header_path, self.chunk.lead, self.chunk.content, *self.subjects])
+
     def as_hit(self) -> Hit:
         fields = self.chunk.model_dump(include=set(Hit.model_fields))
         return Hit(chunk=self.chunk.uuid, score=self.score, **fields)
-
-
-class Link(NamedTuple):
-    """A name that two candidates share. A place is None where the name stands only in a heading."""
-
-    name: str
-    source: NameMention | None
-    target: NameMention | None
-    is_subject: bool
-    """Whether the second candidate is about the name."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class Found:
     """The question, and then its forms with abbreviations and names as the candidates spell them."""
     linker: "Linker | None" = field(default=None, repr=False, compare=False)
 
-    def link(self, a: Candidate, b: Candidate) -> Link | None:
+    def link(self, a: Candidate, b: Candidate) -> str | None:
         """The best name that leads from `a` to `b` and that the question does not give."""
         return self.linker.link(a.chunk.uuid, b.chunk.uuid) if self.linker else None
 
@@ -79,69 +74,42 @@ class Linker:
         self._parsed_chunks = parsed_chunks
         self._counts = counts
 
-    def link(self, first: str, second: str) -> Link | None:
+    def link(self, first: str, second: str) -> str | None:
         """B's subject in A, else A's subject in B, else the rarest name that both mention."""
         a, b = self._parsed_chunks[first], self._parsed_chunks[second]
-        if subject := self._subject_in(b, a):
-            mention, own = subject
-            return Link(mention.text, mention, own, True)
-        if subject := self._subject_in(a, b):
-            mention, own = subject
-            return Link(mention.text, own, mention, False)
+        return self._subject_in(b, a) or self._subject_in(a, b) or self._rarest_shared(a, b)
 
-        in_a, in_b = _first_mentions(a), _first_mentions(b)
-        counts = self._counts.mentions
-        shared = [
-            key
-            for key, mention in in_a.items()
-            if key in in_b
-            and self._is_new(key, mention.text)
-            and counts.get(key, 0) <= _MOST_CHUNKS_WITH_A_LINK
-        ]
-        if not shared:
-            return None
-        key = min(shared, key=lambda key: (counts.get(key, 0), -len(key)))
-        return Link(in_a[key].text, in_a[key], in_b[key], False)
-
-    def _subject_in(
-        self, about: ParsedChunk, other: ParsedChunk
-    ) -> tuple[NameMention, NameMention | None] | None:
-        """Where `other` mentions a subject of `about`, and where `about` does itself."""
+    def _subject_in(self, about: ParsedChunk, other: ParsedChunk) -> str | None:
+        """A subject of `about`, as `other` writes it."""
         for key, text in zip(about.names.subjects, about.names.subject_texts, strict=True):
             if key in other.names.subjects or not self._is_new(key, text):
                 continue
-            if mention := _place_of(key, text, other):
-                return mention, _place_of(key, text, about)
+            if written := _spellings(other).get(key) or _as_written(text, other):
+                return written
         return None
+
+    def _rarest_shared(self, a: ParsedChunk, b: ParsedChunk) -> str | None:
+        in_a, in_b, counts = _spellings(a), _spellings(b), self._counts.mentions
+        shared = [key for key, text in in_a.items() if key in in_b and self._is_new(key, text)]
+        rare = [key for key in shared if counts.get(key, 0) <= _MOST_CHUNKS_WITH_A_LINK]
+        return in_a[min(rare, key=lambda key: (counts.get(key, 0), -len(key)))] if rare else None
 
     def _is_new(self, key: str, text: str) -> bool:
         return key not in self._asked_keys and phrase_of(text) not in self._asked_phrase
 
 
-def mentions_of(parsed: ParsedChunk) -> tuple[NameMention, ...]:
-    content = parsed.chunk.content
-    return tuple(
-        NameMention(content[m.start : m.end], m.start, m.end, m.sentence_start, m.sentence_end)
-        for m in parsed.names.mentions
-    )
+def _spellings(parsed: ParsedChunk) -> dict[str, str]:
+    """How a chunk first writes each name that it mentions, by key."""
+    spellings: dict[str, str] = {}
+    for mention in parsed.names.mentions:
+        spellings.setdefault(mention.key, parsed.chunk.content[mention.start : mention.end])
+    return spellings
 
 
-def _first_mentions(parsed: ParsedChunk) -> dict[str, NameMention]:
-    first: dict[str, NameMention] = {}
-    for keyed, mention in zip(parsed.names.mentions, mentions_of(parsed), strict=True):
-        first.setdefault(keyed.key, mention)
-    return first
-
-
-def _place_of(key: str, text: str, parsed: ParsedChunk) -> NameMention | None:
-    """A name's first mention, or else its words where they stand with a capital or are several."""
-    if mention := _first_mentions(parsed).get(key):
-        return mention
-    if not (place := parsed.find(phrase_of(text))):
+def _as_written(name: str, parsed: ParsedChunk) -> str | None:
+    """A name's words in a chunk that has no mention of it. One word in lower case is no name."""
+    if not (place := parsed.find(phrase_of(name))):
         return None
     first, end = place
-    start, stop = int(parsed.spans[first, 0]), int(parsed.spans[end - 1, 1])
-    written = parsed.chunk.content[start:stop]
-    if written.islower() and end - first == 1:
-        return None
-    return NameMention(written, start, stop, *parsed.sentences[parsed.sentence_of[first]])
+    written = parsed.chunk.content[parsed.spans[first, 0] : parsed.spans[end - 1, 1]]
+    return None if written.islower() and end - first == 1 else written

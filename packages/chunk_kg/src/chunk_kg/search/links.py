@@ -132,7 +132,10 @@ def _chunks_by_subject(matches: Sequence[Match]) -> dict[tuple[str, str], dict[i
 def _partial_links(query: Query, matches: Sequence[Match]) -> Pairs:
     """How much of B's title and opening A has, for names that differ in a word: "Henry III of England"."""
     parsed_chunks = [match.parsed for match in matches]
-    parts = {"title": [r.title for r in parsed_chunks], "opening": [r.opening for r in parsed_chunks]}
+    parts = {
+        "title": [parsed.title for parsed in parsed_chunks],
+        "opening": [parsed.opening for parsed in parsed_chunks],
+    }
     vocabulary = np.unique(np.concatenate([*parts["title"], *parts["opening"]]))
     has_word = _incidence([parsed.columns for parsed in parsed_chunks], vocabulary)
     is_new = ~np.isin(vocabulary, query.columns)

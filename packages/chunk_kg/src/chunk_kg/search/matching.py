@@ -143,13 +143,12 @@ class Match:
         def name_share(key: str) -> float:
             return float(query.name_terms[key] @ query.share)
 
+        chunks_about = [len(query.rows_about.get(name.key, ())) for name in named]
         return {
             "is_named": any(name.is_proper for name in named),
             "first_subject_is_named": any(name.key == subjects[0] for name in named),
             "named_share": max((name_share(name.key) for name in named), default=0),
-            "named_alone": max(
-                (1 / (len(query.rows_about.get(n.key, ())) or math.inf) for n in named), default=0
-            ),
+            "named_alone": max((1 / count for count in chunks_about if count), default=0),
             "subject_words_asked": math.log1p(max((phrase.count(" ") - 1 for phrase in spelt), default=0)),
             "mentioned_share": sum(name_share(name.key) for name in mentioned),
             "spelt_share": sum(name_share(name.key) for name in in_text if name.is_proper),

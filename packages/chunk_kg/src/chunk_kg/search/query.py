@@ -86,9 +86,8 @@ class Query:
         new = np.array(rows, dtype=np.int64)[~self._is_measured[list(rows)]]
         if len(new):
             self.index.vectors.load(new)
-            self.similarity[new] = dot_products(self.index.vectors.matrix[new], self._vectors[:, None]).max(
-                axis=0
-            )
+            by_wording = dot_products(self.index.vectors.matrix[new], self._vectors[:, None])
+            self.similarity[new] = by_wording.max(axis=0)
             self._is_measured[new] = True
             self._combine()
 

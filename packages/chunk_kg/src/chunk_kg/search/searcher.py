@@ -1,6 +1,7 @@
 """Search: seeds, two hops along names with the network as the guide, and the cross-encoder on the best."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -11,7 +12,7 @@ from chunk_kg.records.period import ALWAYS, Period
 from chunk_kg.records.results import Hit
 from chunk_kg.search.arrays import best_rows, standardised
 from chunk_kg.search.expansion import seeds
-from chunk_kg.search.found import Candidate, Found, Linker, QuestionName, mentions_of
+from chunk_kg.search.found import Candidate, Found, Linker, QuestionName
 from chunk_kg.search.index import ChunkIndex
 from chunk_kg.search.parsing import ParsedChunk, ParsedChunks
 from chunk_kg.search.pool import Pool
@@ -23,6 +24,12 @@ from evigraph_common.files import StrPath
 # For each hop, how many chunks each kind of link may add from the likeliest candidate, the next, and so on.
 _BEAM = ((4, 3, 2, 1), (3, 2, 1))
 _CANDIDATES_WITH_WORDINGS = 5
+
+
+class _Ranked(NamedTuple):
+    parsed: ParsedChunk
+    score: float
+    p: float
 
 
 class Searcher:
@@ -123,21 +130,9 @@ class Searcher:
         pool = self.gather(question, period, only_evidence=only_evidence)
         query = pool.query
 
-        logits = pool.log_odds(self._model) if pool.matches else np.zeros(0)
-        order = best_rows(logits, len(logits))
-        parsed_chunks = [pool.matches[at].parsed for at in order]
-        candidates = [
-            _candidate(pool, pool.matches[at].parsed, logits[at], expit(logits[at])) for at in order
-        ]
-        if limit > len(candidates):
-            others = np.setdiff1d(np.arange(len(query.index)), pool.rows).tolist()
-            for parsed in pool.chunks.get(
-                query.best(lambda: query.first_score, limit - len(candidates), others)
-            ):
-                parsed_chunks.append(parsed)
-                candidates.append(
-                    _candidate(pool, parsed, logits.min() - 1 + query.first_score[parsed.row], 0)
-                )
+        ranked = self._ranked(pool, limit)
+        candidates = [_candidate(pool, *each) for each in ranked]
+        parsed_chunks = [each.parsed for each in ranked]
 
         wordings = [question, *map(pool.wording_for, parsed_chunks[:_CANDIDATES_WITH_WORDINGS])]
         wordings = list(dict.fromkeys([*wordings, query.respelt(query.respellings)]))
@@ -149,6 +144,20 @@ class Searcher:
         linker = Linker(query, {parsed.chunk.uuid: parsed for parsed in parsed_chunks}, pool.counts)
         return Found(candidates, names, wordings, linker)
 
+    def _ranked(self, pool: Pool, limit: int) -> list[_Ranked]:
+        """The network's candidates, best first. Up to `limit`, others follow by their first scores."""
+        logits = pool.log_odds(self._model) if pool.matches else np.zeros(0)
+        order = best_rows(logits, len(logits))
+        ranked = [_Ranked(pool.matches[at].parsed, logits[at], expit(logits[at])) for at in order]
+        if limit > len(ranked):
+            query = pool.query
+            unseen = np.setdiff1d(np.arange(len(query.index)), pool.rows).tolist()
+            rows = query.best(lambda: query.first_score, limit - len(ranked), unseen)
+            for parsed in pool.chunks.get(rows):
+                # A first score is at most 1, so these stay below all that the network saw.
+                ranked.append(_Ranked(parsed, logits.min() - 1 + query.first_score[parsed.row], 0))
+        return ranked
+
 
 def _candidate(pool: Pool, parsed: ParsedChunk, score: float, p: float) -> Candidate:
     query, names = pool.query, parsed.names
@@ -157,7 +166,7 @@ def _candidate(pool: Pool, parsed: ParsedChunk, score: float, p: float) -> Candi
         p=float(p),
         score=float(score),
         subjects=names.subject_texts,
-        mentions=mentions_of(parsed),
+        mentions=tuple(parsed.chunk.content[mention.start : mention.end] for mention in names.mentions),
         is_named=any(name.is_proper and name.key in names.subjects for name in query.names),
         relevance=pool.relevance.get(parsed.row),
         similarity=float(query.similarity[parsed.row]),

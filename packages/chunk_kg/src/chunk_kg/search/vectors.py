@@ -25,12 +25,8 @@ class SearchVectors:
         self.revision = graph.revision
         if not (indexed := store.chunks_in_vector_index()):
             whole = graph.chunk_vectors()
-            self.uuids, self.rows, self.dates, self.matrix = (
-                whole.uuids,
-                whole.rows,
-                whole.dates,
-                whole.matrix,
-            )
+            self.uuids, self.rows = whole.uuids, whole.rows
+            self.dates, self.matrix = whole.dates, whole.matrix
             self.is_loaded = np.ones(len(self.uuids), dtype=bool)
             return
         check_encoder(store, None)

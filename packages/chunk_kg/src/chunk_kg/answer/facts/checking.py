@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from chunk_kg.answer.evidence import EntityAnswer
-from chunk_kg.answer.facts.reasoning import GraphAnswer, GraphReasoner
+from chunk_kg.answer.facts.reasoning import GraphAnswer, GraphReasoner, words_of
 from chunk_kg.answer.questions.question import content_stems
 from chunk_kg.answer.text.excerpts import Excerpt, read_sentences
 from chunk_kg.answer.text.reader import Reader
@@ -41,8 +41,7 @@ class FactChecker:
 
     def _holds(self, question: str, found: GraphAnswer, answer: EntityAnswer, path: list[Fact]) -> bool:
         types = [fact.type for fact in path]
-        words = " ".join(f"{fact.subject} {fact.object} {fact.header_path} {fact.quote}" for fact in path)
-        asks_no_more = self._reasoner.question_words.names_only(types, question, besides=words)
+        asks_no_more = self._reasoner.question_words.names_only(types, question, besides=words_of(path))
         if any(self._reasoner.types[name].family != "event" for name in types):
             # A report's subject stands in a heading and its object is a topic, so neither is a span.
             return asks_no_more
@@ -65,7 +64,7 @@ class FactChecker:
         """Whether the reader, given the fact's sentence, can answer the question with the name."""
         (chunk,) = self._graph.chunks([fact.chunk])
         sentences = read_sentences(chunk, self._graph.names.names_of([chunk.uuid])[chunk.uuid].speaker)
-        own = [each for each in sentences if each.start < fact.end and fact.start < each.end]
+        own = [each for each in sentences if each.overlaps(fact)]
         if not own:
             return False
         other = fact.object if name == fact.subject else fact.subject

@@ -4,6 +4,7 @@ import re
 
 from chunk_kg.answer.evidence import EntityAnswer, Quote
 from chunk_kg.answer.records import Answer
+from chunk_kg.answer.rendering import event_of
 from chunk_kg.extract.phrases import Triggers
 from chunk_kg.extract.text import folded_words, word_set
 from chunk_kg.graph.graph import Graph
@@ -28,9 +29,8 @@ def with_later_facts(graph: Graph, answer: Answer, limits: Period) -> Answer:
     first: list[Quote] = []
     for fact in sorted(latest.values(), key=lambda fact: fact.happened or "", reverse=True):
         if not any(quote.overlaps(fact) for quote in first):
-            first += [q for q in answer.evidence if q.overlaps(fact)] or [
-                Quote.of_fact(fact, fact.confidence)
-            ]
+            quoted = [quote for quote in answer.evidence if quote.overlaps(fact)]
+            first += quoted or [Quote.of_fact(fact, fact.confidence)]
     notes = [f"{_in_words(old)} is superseded: {_in_words(new[-1])}." for old, new in later.values()]
     update = {
         "answer": _marked(answer, {old: new[-1] for old, new in later.values()}),
@@ -57,7 +57,8 @@ def _successors(graph: Graph, fact: Fact, limits: Period) -> list[Fact]:
     nearby = {other.uuid: other for other in graph.facts(entity=fact.object or [])}
     successors = []
     while (successor := nearby.pop(fact.superseded_by or "", None)) and limits.holds(successor.valid_at):
-        successors.append(fact := successor)
+        successors.append(successor)
+        fact = successor
     return successors
 
 
@@ -89,6 +90,5 @@ def _marked_text(question: str, short: str, latest: dict[Fact, Fact]) -> str:
 
 
 def _in_words(fact: Fact) -> str:
-    words = " → ".join(filter(None, [fact.subject, fact.type.lower().replace("_", " "), fact.object]))
     details = ", ".join(filter(None, [fact.role, fact.happened]))
-    return f"{words} ({details})" if details else words
+    return f"{event_of(fact)} ({details})" if details else event_of(fact)

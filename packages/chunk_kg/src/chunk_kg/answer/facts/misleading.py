@@ -41,12 +41,7 @@ def without_misleading(
 
 
 def _facts_in(sentence: Sentence, facts: list[Fact]) -> list[Fact]:
-    return [
-        fact
-        for fact in facts
-        if fact.chunk == sentence.chunk.uuid and fact.start < sentence.end and sentence.start < fact.end
-        if fact.subject and fact.object
-    ]
+    return [fact for fact in facts if fact.subject and fact.object and sentence.overlaps(fact)]
 
 
 def _misleads(sentence: Sentence, facts: list[Fact], missing: GraphAnswer, wordings: Sequence[str]) -> bool:

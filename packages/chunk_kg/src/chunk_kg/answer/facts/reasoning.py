@@ -1,6 +1,7 @@
 """Answers from the graph's facts: chains that start at a named entity, and lists of one type."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -136,9 +137,10 @@ class GraphReasoner:
     ) -> GraphAnswer | None:
         """Each name that starts a chain gives a set of answers. The question asks for those in all."""
         known = dict.fromkeys((name for name in names if name.entities), OTHER_NAME)
-        starts = {
-            name: found for name in names if (found := self._read(_masked(question, known | {name: TOPIC})))
-        }
+        starts = {}
+        for name in names:
+            if readings := self._read(_masked(question, known | {name: TOPIC})):
+                starts[name] = readings
         if not starts:
             return None
         asides = [name.text.casefold() for name in known if name not in starts]
@@ -147,21 +149,13 @@ class GraphReasoner:
         ]
         if missing := [result for result in results if not result.answers]:
             return missing[0] if len(results) == 1 else GraphAnswer(note=missing[0].note)
-        by_name = [{answer.name: answer for answer in result.answers} for result in results]
-        answers = [
-            EntityAnswer(
-                name=name,
-                p=min(each[name].p for each in by_name),
-                paths=[path for each in by_name for path in each[name].paths],
-            )
-            for name in by_name[0]
-            if all(name in each for each in by_name)
-        ]
+        answers = _common_answers(results)
         if not answers:
             return GraphAnswer(note="No entity meets every condition.")
         facts = {fact.uuid: fact for answer in answers for path in answer.paths for fact in path}
         notes = " ".join(result.note for result in results if result.note)
-        p, entities = max(answer.p for answer in answers), [each for r in results for each in r.starts]
+        p = max(answer.p for answer in answers)
+        entities = [start for result in results for start in result.starts]
         return GraphAnswer(list(facts.values()), answers, p, notes or None, starts=entities)
 
     def _answers_from(
@@ -179,7 +173,7 @@ class GraphReasoner:
             return replace(understood, note=namesakes)
 
         def fits(path: list[Fact]) -> bool:
-            words = " ".join(f"{f.subject} {f.object} {f.header_path} {f.quote}" for f in path).casefold()
+            words = words_of(path).casefold()
             in_period = any(_is_within(fact, named) for fact in path)
             return in_period and all(aside in words for aside in asides)
 
@@ -188,6 +182,26 @@ class GraphReasoner:
             return replace(understood, answers=answers, note=namesakes)
         note = missing_link or f"No chain of facts meets every condition{named.in_words()}."
         return replace(understood, note=note)
+
+
+def _common_answers(results: Sequence[GraphAnswer]) -> list[EntityAnswer]:
+    """The entities that every result has, each with all its paths and its least probability."""
+    by_name = defaultdict(list)
+    for result in results:
+        for answer in result.answers:
+            by_name[answer.name].append(answer)
+
+    common = []
+    for name, answers in by_name.items():
+        if len(answers) == len(results):
+            paths = [path for answer in answers for path in answer.paths]
+            common.append(EntityAnswer(name=name, p=min(answer.p for answer in answers), paths=paths))
+    return common
+
+
+def words_of(path: Sequence[Fact]) -> str:
+    """All that its facts say: their parties, headings and quotes."""
+    return " ".join(f"{fact.subject} {fact.object} {fact.header_path} {fact.quote}" for fact in path)
 
 
 def _is_within(fact: Fact, period: Period) -> bool:

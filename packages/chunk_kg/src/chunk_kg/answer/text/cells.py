@@ -40,8 +40,9 @@ class Cell(NamedTuple):
     @property
     def years(self) -> set[int]:
         """The years of the nearest label that names any."""
-        is_year_section = not _stems(self.row.section) - {"fiscal", "year"}
-        labels = (self.row.section * is_year_section, self.header, self.row.cells[0], self.row.section)
+        labels = [self.header, self.row.cells[0], self.row.section]
+        if _stems(self.row.section) <= {"fiscal", "year"}:  # A section that is only a year comes first.
+            labels.insert(0, self.row.section)
         return next(filter(None, map(find_years, labels)), set())
 
 
@@ -120,7 +121,9 @@ def _stems(text: str, question: str = "") -> set[str]:
 
 def _abbreviated(text: str, like: str) -> str:
     """With "R&D" in place of "research and development", if the other text has those initials."""
-    for initials in [] if like.isupper() and " " in like else _INITIALS.findall(like):
+    if like.isupper() and " " in like:  # In a text of capitals, every short word looks like initials.
+        return text
+    for initials in _INITIALS.findall(like):
         words = _GAP_BETWEEN_INITIALS.join(f"{letter}[a-z]+" for letter in initials.replace("&", ""))
         text = re.sub(
             rf"\b(?!(?:what|which|how|was|were|is|the)\b){words}", initials, text, flags=re.IGNORECASE

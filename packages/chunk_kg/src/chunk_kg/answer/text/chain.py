@@ -18,8 +18,7 @@ def find_chain(found: Found) -> list[tuple[Candidate, str | None]]:
     named = {candidate.chunk.header_path for candidate in chain if candidate.is_named}
     if not any(links) and len(named) < 2:
         return []
-    names = [link.name if link else None for link in links]
-    return list(zip(chain, [None, *names], strict=True))
+    return list(zip(chain, [None, *links], strict=True))
 
 
 def is_about(candidate: Candidate, name: str) -> bool:
@@ -32,7 +31,7 @@ def _flow(found: Found, chain: Sequence[Candidate]) -> float:
     """How well an order runs: from a chunk that the question names, to those about what it mentions."""
     flow = 0.5 * any(candidate.is_named for candidate in chain[:1])
     for first, second in pairwise(chain):
-        names = [mention.text for mention in first.mentions if not is_about(first, mention.text)]
+        names = [name for name in first.mentions if not is_about(first, name)]
         flow += found.link(first, second) is not None
         flow += any(is_about(second, name) for name in names)
     return flow

@@ -45,7 +45,7 @@ def _outcome(comparison: Comparison, values: Sequence[Proposal]) -> str | None:
     first_wins = (first.high < second.low) == comparison.wants_less
     if comparison.asks_yes_or_no:
         return YES if first_wins else NO
-    return comparison.sides[not first_wins]
+    return comparison.sides[0 if first_wins else 1]
 
 
 def _between(start: Measure, end: Measure) -> Measure:
@@ -73,11 +73,9 @@ def _differ_in_ending(first: str, second: str) -> bool:
 
 
 def _holds_of_both(proposer: Proposer, comparison: Comparison) -> list[Proposal]:
-    sides = [
-        found[0]
-        for each in comparison.questions
-        if (found := verdicts(proposer, each, proposer.about(each)[:1]))
-    ]
+    sides = []
+    for question in comparison.questions:
+        sides += verdicts(proposer, question, proposer.about(question)[:1])
     if len(sides) < len(comparison.questions):
         return []
     denials = [side for side in sides if side.text == NO]
@@ -94,9 +92,10 @@ def _choose(proposer: Proposer, question: Question, comparison: Comparison) -> l
     def side_of(text: str) -> str | None:
         first, second = map(content_stems, comparison.sides)
         words = content_stems(text)
-        if bool(words & (first - second)) == bool(words & (second - first)):
+        names_first, names_second = bool(words & (first - second)), bool(words & (second - first))
+        if names_first == names_second:
             return None
-        return comparison.sides[bool(words & (second - first))]
+        return comparison.sides[0 if names_first else 1]
 
     chosen = []
     for proposal in proposer.from_chain(question, side_of) or proposer.propose(question):

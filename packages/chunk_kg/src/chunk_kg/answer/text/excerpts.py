@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chunk_kg.answer.questions.question import content_stems
 from chunk_kg.answer.text.grid import Grid, is_figure, read_grid
 from chunk_kg.records.extraction import HEADING_SEPARATOR
-from chunk_kg.records.results import Chunk
+from chunk_kg.records.results import Chunk, Fact
 from evigraph_common.text.sentences import split_sentences
 
 ONE_CHUNK_CHARACTERS = 800
@@ -41,6 +41,9 @@ class Sentence(NamedTuple):
     def in_context(self) -> str:
         """The text after its headings and its lead."""
         return f"{self.chunk.header_path} {self.lead} {self.text}"
+
+    def overlaps(self, fact: Fact) -> bool:
+        return fact.chunk == self.chunk.uuid and fact.start < self.end and self.start < fact.end
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,8 @@ def choose_sentences(
 ) -> list[Sentence]:
     """As many as fit, in their own order: those that hold `links`, those nearest the question, the first."""
     worth = _worth(sentences, question, links)
-    worth[:1] = [first + 1 for first in worth[:1]]
+    if worth:
+        worth[0] += 1  # It says what the others are about.
     chosen: list[int] = []
     for at in sorted(range(len(sentences)), key=worth.__getitem__, reverse=True):
         if not chosen or len(sentences[at].text) <= characters:

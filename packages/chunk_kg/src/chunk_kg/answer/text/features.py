@@ -28,7 +28,7 @@ class Features:
         self._question = findings.question
         self._candidates = {candidate.chunk.uuid: candidate for candidate in findings.candidates}
         # A word that few candidates hold is the one that tells the right passage from a near miss.
-        held = [content_stems(_surroundings(candidate)) for candidate in findings.candidates]
+        held = [content_stems(candidate.in_context) for candidate in findings.candidates]
         self._wordings = [content_stems(text) for text in (self._question.text, *findings.wordings)]
         holders = {word: sum(word in stems for stems in held) for word in set().union(*self._wordings)}
         self._rarity = {word: 1 / math.log2(2 + count / 2) for word, count in holders.items()}
@@ -70,7 +70,7 @@ class Features:
         findings = self._findings
         sentences = _sentences(proposal)
         is_span = proposal.method in (*OF_ONE_SENTENCE, "chain", "hops")
-        candidates = [self._candidates[s.chunk.uuid] for s in sentences if s.chunk.uuid in self._candidates]
+        candidates = self._candidates_of(sentences)
         words = content_stems(proposal.text)
         others = [other for other in findings.proposals if other is not proposal]
         allies = [other.margin for other in others if _agree(words, content_stems(other.text))]
@@ -137,25 +137,31 @@ class Features:
     def _of_sentences(self, sentences: Sequence[Sentence]) -> list[float]:
         """How much of the question the sentences, and then their chunks, leave out."""
         own = _own_text(sentences)
-        candidates = [self._candidates[s.chunk.uuid] for s in sentences if s.chunk.uuid in self._candidates]
+        candidates = self._candidates_of(sentences)
         subjects = " ".join(subject for candidate in candidates for subject in candidate.subjects)
         around = " ".join([own, subjects, *(sentence.chunk.content for sentence in sentences)])
+        own_stems, stems_around = content_stems(f"{own} {subjects}"), content_stems(around)
         row = []
-        for stems in (content_stems(f"{own} {subjects}"), content_stems(around)):
+        for stems in (own_stems, stems_around):
             asked = min(self._wordings, key=lambda asked: self._weight(asked - stems, asked))
             lacking = asked - stems
             row += [self._weight(lacking, asked), max((self._rarity[word] for word in lacking), default=0.0)]
-        row += self._gaps_in_meaning(sentences, content_stems(f"{own} {subjects}"))
+        row += self._gaps_in_meaning(sentences, own_stems)
         names = [content_stems(name) for name in self._question.names]
         named_years = find_years(" ".join(sentence.text for sentence in sentences))
         known_years = find_years(around) | {s.chunk.valid_at.year for s in sentences if s.chunk.valid_at}
         return [
             *row,
-            max((self._weight(name - stems, name) for name in names), default=0.0),
+            max((self._weight(name - stems_around, name) for name in names), default=0.0),
             bool(self._years & named_years),
             bool(self._years and named_years) and not self._years & named_years,
             bool(self._years - known_years),
         ]
+
+    def _candidates_of(self, sentences: Sequence[Sentence]) -> list[Candidate]:
+        """A later step's search may find a chunk that is none of the question's own candidates."""
+        uuids = [sentence.chunk.uuid for sentence in sentences]
+        return [self._candidates[uuid] for uuid in uuids if uuid in self._candidates]
 
     def _lack(self, sentences: Sequence[Sentence]) -> float:
         """The share of the question's words that the sentences leave out."""
@@ -184,7 +190,7 @@ def _is_a_pool(candidates: Sequence[Candidate]) -> bool:
 
 
 def _own_text(sentences: Sequence[Sentence]) -> str:
-    return " ".join(f"{s.chunk.header_path} {s.lead} {s.text}" for s in sentences)
+    return " ".join(sentence.in_context for sentence in sentences)
 
 
 def _sentences(proposal: Proposal) -> list[Sentence]:
@@ -195,11 +201,6 @@ def _of_entailment(proposal: Proposal) -> list[float]:
     if proposal.p_entailed is None or proposal.p_denied is None:
         return [0.0, 0.0, 0.0, 0.0]
     return [1.0, proposal.p_entailed, _log_odds(proposal.p_entailed), proposal.p_denied]
-
-
-def _surroundings(candidate: Candidate) -> str:
-    chunk = candidate.chunk
-    return " ".join([chunk.header_path, chunk.lead, chunk.content, *candidate.subjects])
 
 
 def _relevance(candidate: Candidate) -> float:

@@ -92,7 +92,8 @@ def _name_spans(found: Found) -> list[tuple[int, int]]:
     for name in found.question_names:
         title, of, _ = name.text.partition(" of ")
         has_title = bool(of) and title.isupper() and not name.is_known
-        spans.append((name.start + len(title + of) * has_title, name.end))
+        start = name.start + len(title + of) if has_title else name.start
+        spans.append((start, name.end))
     return spans
 
 
@@ -100,7 +101,7 @@ def _propose(proposer: Proposer, question: Question, ranked: Sequence[RankedSent
     comparison = find_comparison(question)
     if comparison and (proposals := compare(proposer, question, comparison)):
         return proposals
-    if question.asks_yes_or_no and not (comparison and not comparison.asks_yes_or_no):
+    if question.asks_yes_or_no and (comparison is None or comparison.asks_yes_or_no):
         return verdicts(proposer, question, proposer.found.candidates[:_CHUNKS_FOR_A_VERDICT])
     if comparison and comparison.scale != "choice":
         return []  # What a comparison could not settle, a single span must not settle either.

@@ -70,28 +70,33 @@ def cite(findings: Findings, p_proposals: Sequence[float]) -> list[Citation]:
         for proposal, p in zip(findings.proposals, p_proposals, strict=True)
     ]
     ranked.sort(key=lambda pair: -pair[1])
-    others = {
+
+    citations: dict[tuple[str, int], Citation] = {}
+    least_p = _LEAST_P_OF_A_FURTHER_QUOTE
+    if ranked and ranked[0][1] > _LEAST_P_OF_A_FURTHER_QUOTE and not asks_for_explanation(findings.question):
+        best, p = ranked[0]
+        for sentence, link in _whole_chain(best, ranked):
+            citations.setdefault(sentence.place, Citation(sentence, p, len(citations) + 1, link))
+        if p > _P_THAT_NEEDS_NO_FURTHER_QUOTE or (len(citations) > 1 and p > 0.5):
+            return list(citations.values())
+        least_p = max(least_p, _LEAST_SHARE_OF_A_FURTHER_QUOTE * p)
+    for citation in _by_sentence(findings, ranked):
+        if len(citations) < _MOST_QUOTES and (not citations or citation.p > least_p):
+            citations.setdefault(citation.sentence.place, citation)
+    return list(citations.values())
+
+
+def _by_sentence(findings: Findings, ranked: Sequence[tuple[Proposal, float]]) -> list[Citation]:
+    """Every sentence, best first, by the chance that the evidence model or one of its proposals is right."""
+    citations = {
         each.sentence.place: Citation(each.sentence, each.p * findings.p_sentences)
         for each in findings.sentences
     }
     for proposal, p in ranked:
         sentence = proposal.steps[-1].sentence
-        known = others.get(sentence.place, Citation(sentence, 0.0))
-        others[sentence.place] = Citation(sentence, 1 - (1 - p) * (1 - known.p))
-    further = sorted(others.values(), key=lambda citation: -citation.p)
-
-    citations: dict[tuple[str, int], Citation] = {}
-    is_settled, least_p = False, _LEAST_P_OF_A_FURTHER_QUOTE
-    if ranked and ranked[0][1] > _LEAST_P_OF_A_FURTHER_QUOTE and not asks_for_explanation(findings.question):
-        best, p = ranked[0]
-        for sentence, link in _whole_chain(best, ranked):
-            citations.setdefault(sentence.place, Citation(sentence, p, len(citations) + 1, link))
-        is_settled = p > _P_THAT_NEEDS_NO_FURTHER_QUOTE or (len(citations) > 1 and p > 0.5)
-        least_p = max(least_p, _LEAST_SHARE_OF_A_FURTHER_QUOTE * p)
-    for citation in [] if is_settled else further:
-        if len(citations) < _MOST_QUOTES and (not citations or citation.p > least_p):
-            citations.setdefault(citation.sentence.place, citation)
-    return list(citations.values())
+        known = citations.get(sentence.place, Citation(sentence, 0.0))
+        citations[sentence.place] = Citation(sentence, 1 - (1 - p) * (1 - known.p))
+    return sorted(citations.values(), key=lambda citation: -citation.p)
 
 
 def _whole_chain(best: Proposal, ranked: Sequence[tuple[Proposal, float]]) -> Sequence[Step]:

@@ -15,7 +15,7 @@ def gaps_in_meaning(
     asked = set(filter(str.isalpha, content_words(" ".join(wordings))))
     lacking, held = {}, {}
     for sentence in sentences:
-        text = f"{sentence.chunk.header_path} {sentence.lead} {sentence.text}"
+        text = sentence.in_context
         stems = content_stems(text)
         lacking[sentence] = sorted(word for word in asked if stem(word) not in stems)
         held[sentence] = set(filter(str.isalpha, content_words(text))) if lacking[sentence] else set()

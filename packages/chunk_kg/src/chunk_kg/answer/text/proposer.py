@@ -10,7 +10,7 @@ from scipy.special import softmax
 from chunk_kg.answer.questions.descriptions import find_description
 from chunk_kg.answer.questions.kinds import asks_for_a_name, asks_for_explanation
 from chunk_kg.answer.questions.question import Question, content_stems
-from chunk_kg.answer.text.cells import cell_features, figure_cells
+from chunk_kg.answer.text.cells import Cell, cell_features, figure_cells
 from chunk_kg.answer.text.chain import find_chain, is_about
 from chunk_kg.answer.text.excerpts import (
     CHAIN_CHARACTERS,
@@ -213,16 +213,15 @@ class Proposer:
             features = cell_features(question.text, cells, self.models.encoder)
             scores = features @ self.models.weights.cells
             best = int(np.argmax(scores))
-            grid, row, _ = cell = cells[best]
-            if is_figure(cell.text):
-                sentence = Sentence(
-                    grid.chunk, row.start, row.end, f"{cell.name}: {cell.text}", grid.lead(row)
-                )
-                share = float(softmax(scores)[best])
-                proposals.append(
-                    Proposal(cell.text, "cell", (Step(sentence),), scores[best], share, grid.unit)
-                )
+            if is_figure(cells[best].text):
+                proposals.append(_of_cell(cells[best], scores[best], float(softmax(scores)[best])))
         return proposals
+
+
+def _of_cell(cell: Cell, margin: float, share: float) -> Proposal:
+    grid, row, _ = cell
+    sentence = Sentence(grid.chunk, row.start, row.end, f"{cell.name}: {cell.text}", grid.lead(row))
+    return Proposal(cell.text, "cell", (Step(sentence),), margin, share, grid.unit)
 
 
 def _sentences(candidate: Candidate) -> list[Sentence]:
@@ -274,8 +273,7 @@ def _may_answer(question: Question, text: str) -> bool:
 
 def _holds(candidate: Candidate, name: str) -> bool:
     """Whether the chunk has most of the name's words."""
-    chunk, words = candidate.chunk, content_stems(name.partition("(")[0])
-    held = content_stems(" ".join([chunk.header_path, chunk.lead, chunk.content, *candidate.subjects]))
+    words, held = content_stems(name.partition("(")[0]), content_stems(candidate.in_context)
     return 2 * len(words & held) > len(words) or not words
 
 

@@ -14,9 +14,11 @@ def quotes_of(citations: Sequence[Citation]) -> list[Quote]:
     quotes: dict[tuple[str, int], Quote] = {}
     for sentence, p, hop, link in citations:
         chunk, start, end = sentence.chunk, sentence.start, sentence.end
-        is_block = chunk.kind in ("list", "code") or sentence.text.endswith(":")
-        if is_block and len(chunk.content) <= _MOST_CHARACTERS_WHOLE:
-            start, end = 0 if chunk.kind in ("list", "code") else start, len(chunk.content)
+        is_short = len(chunk.content) <= _MOST_CHARACTERS_WHOLE
+        if is_short and chunk.kind in ("list", "code"):
+            start, end = 0, len(chunk.content)
+        elif is_short and sentence.text.endswith(":"):
+            end = len(chunk.content)
         quote = Quote.of_span(chunk, start, end, p)
         details = {"hop": hop, "link": link, "lead": sentence.lead or None}
         quotes.setdefault((chunk.uuid, start), quote.model_copy(update=details))

@@ -13,6 +13,13 @@ LEAD_IN_CHARACTERS = 400
 
 _POINTS_AHEAD = re.compile(r"(?i)\b(?:following|as follows|below)\b")
 _COLON_AT_END = re.compile(r"[:：][*_\s]*\Z")
+# Each way to count items, with its first label.
+_COUNTERS = (
+    (re.compile(r"\d+"), "1"),
+    (re.compile(r"[ivx]+"), "i"),
+    (re.compile(r"(?!i)[a-z]"), "a"),
+    (re.compile(r"[A-Z]"), "A"),
+)
 
 
 class _Level(NamedTuple):
@@ -102,9 +109,8 @@ def _introduces(text: str, block: Block) -> bool:
 def _marker_form(text: str, item: Block) -> str:
     """What the markers of one level have in common: `(b)` and `(c)`, or bullets with one indent."""
     marker = LIST_MARKER.match(text, item.start, item.end)
-    form = re.sub(r"\d+", "1", marker[0].strip() if marker else "")
-    form = re.sub(
-        r"[ivx]+|([a-z])|([A-Z])", lambda found: "a" if found[1] else "A" if found[2] else "i", form
-    )
+    form = marker[0].strip() if marker else ""
+    for counter, first in _COUNTERS:
+        form = counter.sub(first, form)
     indent = item.start - text.rfind("\n", 0, item.start) - 1
     return " " * indent + form
