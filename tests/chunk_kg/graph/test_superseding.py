@@ -59,6 +59,7 @@ def test_the_order_of_ingestion_does_not_matter():
         ("Arle HOLDS_ROLE Velmar Chairman and CEO", "Korhal HOLDS_ROLE Velmar chief executive officer", True),
         ("Arle HOLDS_ROLE Velmar CEO", "Arle EXECUTIVE_RESIGNATION Velmar", True),
         ("Velmar INVESTED Oskel", "Velmar DENIED_DEAL Oskel", True),
+        ("Arle HOLDS_ROLE Velmar CEO and co-founder", "Korhal HOLDS_ROLE Velmar CEO", True),
         ("Arle HOLDS_ROLE Velmar chair", "Arle EXECUTIVE_RESIGNATION Velmar CEO", False),
         ("Arle HOLDS_ROLE Velmar CEO", "Arle HOLDS_ROLE Velmar CEO", False),
         ("Arle HOLDS_ROLE Velmar CEO", "Korhal HOLDS_ROLE Velmar CFO", False),

@@ -42,7 +42,8 @@ def offices_in(role: str | None) -> set[str]:
     for joint, part in zip(pieces[::2], pieces[1::2], strict=True):
         if not part:
             continue
-        if offices and not any(map(OFFICE.fullmatch, part.split())):
+        is_title = part.endswith("founder") or any(map(OFFICE.fullmatch, part.split()))
+        if offices and not is_title:
             # "President and CEO, Europe" is neither the president nor the chief executive.
             offices[first_of_run:] = [f"{office} of {part}" for office in offices[first_of_run:]]
         else:
