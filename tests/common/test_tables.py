@@ -1,5 +1,7 @@
 import csv
 import datetime as dt
+import os
+import zipfile
 
 import openpyxl
 import polars as pl
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.tables import LINE, find_table, read_table, write_table
 
@@ -67,6 +70,7 @@ def test_a_workbook_with_a_cover_sheet_numbers_and_dates(tmp_path):
         ("t.csv", "", "is empty"),
         ("t.jsonl", '{"post_id": 1, "text": "a"}\n{"post_id":', "line 2: is not valid JSON"),
         ("t.jsonl", '{"a":' + "[" * 5000, "line 1: is not valid JSON"),
+        ("t.jsonl", '[\n{"post_id": 1}\n]', "line 1: .*one object a line"),
         ("t.xlsx", "text", "is damaged"),
         ("t.parquet", "text", "not a readable Parquet"),
         ("t.xls", "text", "is not a table"),
@@ -133,3 +137,82 @@ def test_a_spreadsheet_error_is_not_an_empty_cell_in_silence(tmp_path, caplog):
 def test_nan_is_an_empty_cell(tmp_path):
     (tmp_path / "t.jsonl").write_text('{"post_id": "NaN", "text": NaN}')
     assert rows(tmp_path / "t.jsonl") == [("NaN", None)]
+
+
+def workbook_of(path, **sheets):
+    workbook = openpyxl.Workbook()
+    for name, lines in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for line in lines:
+            sheet.append(line)
+    workbook.save(path)
+    return path
+
+
+def test_a_test_of_the_header_picks_the_sheet_and_the_row(tmp_path, caplog):
+    def read(**sheets):
+        path = workbook_of(tmp_path / "t.xlsx", **sheets)
+        return read_table(path, optional=["file", "date"], is_header=lambda cells: "file" in cells).rows()
+
+    table = [["Exported by", "Ann"], ["file", "date"], ["a.md", "today"]]
+    assert read(Notes=[["Read", "me"]], Data=table) == [("a.md", "today", 3)]
+    assert not caplog.text
+    assert read(Key=[["file", "The name of a file"]], Data=table) == [("a.md", "today", 3)]
+    assert "'Data' is read, and not 'Key'" in caplog.text
+    with pytest.raises(InputError, match="more than one sheet"):
+        read(May=table, June=table)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_the_cell_limit_counts_the_rows_below_the_header(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(limits, "TABLE_CELLS", 8)
+    path = tmp_path / f"t.{suffix}"
+    write_table(path, pl.DataFrame({"post_id": list("abc"), "text": ["one\ntwo\nthree"] * 3}))
+    assert len(rows(path)) == 3
+    write_table(path, pl.DataFrame({"post_id": list("abcde"), "text": list("abcde")}))
+    with pytest.raises(InputError, match="limit of 8 cells"):
+        rows(path)
+
+
+def test_a_table_past_the_limit_is_refused_before_its_rows_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_CELLS", 100)
+    (tmp_path / "t.csv").write_text("post_id,text\n1,too,wide\n" + "2,b\n" * 50)
+    with pytest.raises(InputError, match="limit of 100 cells"):
+        rows(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("post_id,text" + "," * 200_000, "100,000 columns"), ("post_id,text\n" + "," * 3_000_000, "separators")],
+    ids=["header", "row"],
+)
+def test_an_endless_row_is_refused(tmp_path, content, message):
+    (tmp_path / "t.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        rows(tmp_path / "t.csv")
+
+
+def test_a_long_file_keeps_its_rows_and_lines_across_blocks(tmp_path):
+    count = 70_000
+    content = "post_id,text\r\n" + "".join(f'{at},"é{at}\r\nand more"\r\n' for at in range(count))
+    (path := tmp_path / "t.csv").write_bytes(content.encode())
+    expected = [(str(at), f"é{at}\nand more", 2 + 2 * at) for at in range(count)]
+    assert read_table(path, COLUMNS).rows() == expected
+    path.write_bytes(content.encode() + b"1,caf\xe9")
+    with pytest.raises(InputError, match=f"line {2 + 2 * count}: is not UTF-8"):
+        rows(path)
+
+
+def test_a_table_may_come_through_a_pipe():
+    out, into = os.pipe()
+    os.write(into, b"post_id,text\n007,a\n")
+    os.close(into)
+    assert read_table(f"/dev/fd/{out}", COLUMNS, suffix=".csv").rows() == [("007", "a", 2)]
+    os.close(out)
+
+
+def test_a_stray_cell_is_found_in_any_spelling_of_its_tag(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", '<x:c t="n" r="XFD1048576"><x:v>1</x:v></x:c>')
+    with pytest.raises(InputError, match="XFD1048576 is past the limit"):
+        read_table(tmp_path / "t.xlsx")

@@ -121,6 +121,26 @@ def read_text(path: StrPath, limit: int = limits.TABLE_BYTES) -> str:
     return _decode(read_bytes(path, limit), path)
 
 
+def read_text_blocks(path: StrPath, limit: int) -> Iterator[str]:
+    """Stream what `read_text` gives, as whole lines of about a MiB at a time."""
+    with open_bytes(path) as stream:
+        _check_size(path, limit)
+        lines = size = 0
+        while start := stream.read(limits.MIB):
+            rest = stream.readline(limits.LINE_BYTES + 1)
+            if len(rest) > limits.LINE_BYTES:
+                raise _too_long(path, lines + start.count(b"\n") + 1)
+            if (size := size + len(start) + len(rest)) > limit:
+                raise _too_large(path, limit)
+            block = _decode(start + rest, path, lines + 1)
+            lines += block.count("\n")
+            yield block
+
+
+def _too_long(path: StrPath, line: int) -> InputError:
+    return InputError(f"is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB a line", path, line)
+
+
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Stream `(line number, text)` for every line, blank ones too, counting from 1."""
     with open_bytes(path) as stream:
@@ -128,8 +148,7 @@ def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
         number = 0
         while raw := stream.readline(limits.LINE_BYTES + 1):
             if len(raw) > limits.LINE_BYTES:
-                cause = f"is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB a line"
-                raise InputError(cause, path, number + 1)
+                raise _too_long(path, number + 1)
             text = _decode(raw, path, number + 1).removesuffix("\n")
             for line in text.split("\n") if "\n" in text else [text]:  # Searching is faster than splitting.
                 number += 1
@@ -155,9 +174,10 @@ def read_json(path: StrPath, limit: int = limits.TABLE_BYTES) -> Any:
 def read_jsonl(path: StrPath) -> Iterator[tuple[int, dict[str, Any]]]:
     """Stream `(line number, object)` for every line that is not blank."""
     for number, line in read_lines(path):
-        if not line.strip():
+        if not (content := line.strip()):
             continue
-        record = parse_json(line, path, number)
+        # A file of plain JSON opens with a lone bracket.
+        record = None if len(content) == 1 else parse_json(line, path, number)
         if not isinstance(record, dict):
-            raise InputError("holds no JSON object; JSON Lines has one object a line", path, number)
+            raise InputError("holds no whole JSON object; JSON Lines has one object a line", path, number)
         yield number, record

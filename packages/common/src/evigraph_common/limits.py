@@ -12,8 +12,10 @@ MARKUP_BYTES = 64 * MIB
 MARKUP_DEPTH = 500
 TABLE_BYTES = 512 * MIB
 TABLE_CELLS = 50_000_000
+TABLE_COLUMNS = 100_000
 SETTINGS_BYTES = 16 * MIB
 LINE_BYTES = 64 * MIB
+LINE_SEPARATORS = 2_000_000  # In one line of a CSV file, quoted or not.
 STREAM_BYTES = 64 * 1024 * MIB
 # Text compresses about 3 to 30 times; gzip's ceiling, which only filler reaches, is near 1,000.
 EXPANSION_RATIO = 200

@@ -16,22 +16,23 @@ from evigraph_common.documents.document import (
 from evigraph_common.documents.grids import holds_figures, make_table, rows_of
 from evigraph_common.documents.plain import check_is_text
 from evigraph_common.files import StrPath, format_suffix
-from evigraph_common.tables.delimited import delimited_rows, find_separator, read_delimited_text
+from evigraph_common.tables.delimited import DelimitedFile, find_separator
+from evigraph_common.tables.headers import count_filled
 
 Rows = list[list[CellPiece]]
 
 
 def read_delimited(path: StrPath) -> Document:
     """Read a CSV or TSV file."""
-    text = read_delimited_text(path, limits.MARKUP_BYTES)
-    check_is_text(text)
-    check_length(len(text))
+    file = DelimitedFile(path, limits.MARKUP_BYTES)
+    check_is_text("".join(file.blocks()))
+    check_length(sum(map(len, file.blocks())))
     suffix = format_suffix(path)
-    separator = find_separator(text, "\t,;|" if suffix == ".tsv" else ";\t,|", _evenness)
+    separator = find_separator(file.top(), "\t,;|" if suffix == ".tsv" else ";\t,|", _evenness)
+    check_cell_count(sum(count_filled(texts) for _, texts in file.rows(separator)))
     cells = []
-    for row, (_, texts) in enumerate(delimited_rows(text, separator, path)):
+    for row, (_, texts) in enumerate(file.rows(separator)):
         cells += [CellPiece(words, row, column) for column, words in enumerate(texts) if words.strip()]
-        check_cell_count(len(cells))
     return Document(*lay_out(sheet_pieces(cells)), suffix.removeprefix("."))
 
 

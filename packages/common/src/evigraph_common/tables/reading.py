@@ -2,31 +2,36 @@
 
 import datetime as dt
 import json
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
 import polars as pl
+from python_calamine import CalamineWorkbook
 
 from evigraph_common import limits
 from evigraph_common.errors import InputError, preview
-from evigraph_common.files import StrPath, format_suffix, read_bytes, read_jsonl
+from evigraph_common.files import StrPath, format_suffix, is_gzipped, read_bytes, read_jsonl
 from evigraph_common.tables.delimited import (
+    DelimitedFile,
     Row,
-    delimited_rows,
+    check_cells,
     find_separator,
-    read_delimited_text,
+    in_batches,
     top_rows,
 )
 from evigraph_common.tables.formulas import unguard
+from evigraph_common.tables.headers import LINE, HeaderTest, Wanted, count_filled
 from evigraph_common.tables.workbooks import open_workbook
 from evigraph_common.text.names import column_key
 
-LINE = "_line"
+logger = logging.getLogger(__name__)
+
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|"}
+_SMALL_JSONL_BYTES = 16 * limits.MIB
 
 
 def is_table(path: StrPath) -> bool:
@@ -55,7 +60,13 @@ def find_table(folder: StrPath, stem: str) -> Path | None:
 
 
 def read_table(
-    path: StrPath, required: Sequence[str] = (), optional: Sequence[str] = (), *, sheet: str | None = None
+    path: StrPath,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    sheet: str | None = None,
+    is_header: HeaderTest | None = None,
+    suffix: str | None = None,
 ) -> pl.DataFrame:
     """Read a table. Its header is the first row with the required columns, whatever their case and spacing.
 
@@ -64,6 +75,8 @@ def read_table(
         required: The columns that it must have. They also pick a workbook's sheet and a CSV file's separator.
         optional: Other columns to find in the same way.
         sheet: The only sheet to look at.
+        is_header: Tells the header, and so the sheet, where a column may have one of several names.
+        suffix: The format, for a file whose name does not give it.
 
     Returns:
         A frame whose cells are trimmed text, lists of texts, or null where empty. The columns asked for have
@@ -72,15 +85,16 @@ def read_table(
     Raises:
         InputError: The file is no readable table, lacks a required column or is past a limit.
     """
-    suffix = table_suffix(path)
+    suffix = suffix or table_suffix(path)
+    wanted = Wanted(required, optional, is_header)
     if suffix == ".jsonl":
-        frame = _read_jsonl(path, required, optional)
+        frame = _read_jsonl(path, wanted)
     elif suffix == ".parquet":
-        frame = _read_parquet(path, required, optional)
+        frame = _read_parquet(path, wanted)
     elif suffix == ".xlsx":
-        frame = _read_workbook(path, required, optional, sheet)
+        frame = _read_workbook(path, wanted, sheet)
     else:
-        frame = _read_delimited(path, required, optional)
+        frame = _read_delimited(path, wanted, _SEPARATORS[suffix])
     frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     return frame.filter(pl.any_horizontal(pl.lit(False), pl.exclude(LINE).is_not_null()))
 
@@ -90,82 +104,45 @@ def sheet_names(path: StrPath) -> list[str]:
     return open_workbook(path).sheet_names
 
 
-def _missing(names: Iterable[str], required: Sequence[str]) -> list[str]:
-    present = set(map(column_key, names))
-    return [name for name in required if column_key(name) not in present]
+def _body(rows: Iterable[Row], header_line: int, width: int, path: StrPath) -> Iterator[Row]:
+    """The rows below the header that are not empty, each with `width` cells."""
+    for line, cells in rows:
+        if line <= header_line or not any(cells):
+            continue
+        if len(cells) != width:
+            if count_filled(cells[width:]):
+                cause = f"has {len(cells)} cells and the header {width}; quote cells that hold the separator"
+                raise InputError(cause, path, line)
+            cells = cells[:width] + [""] * (width - len(cells))
+        yield line, cells
 
 
-def _column_names(
-    names: Sequence[str], required: Sequence[str], optional: Sequence[str], path: StrPath, line: int | None
-) -> list[str]:
-    if missing := _missing(names, required):
-        found = preview([name for name in names if name.strip()], 10) or "none"
-        raise InputError(f"has no column {preview(missing)}; its columns are {found}", path, line)
-    wanted = {column_key(name): name for name in (*required, *optional)}
-    columns = [
-        wanted.get(column_key(name), name.strip() or f"column {i + 1}") for i, name in enumerate(names)
-    ]
-    seen = {LINE}
-    for name in columns:
-        if name in seen:
-            raise InputError(f"has the column {name!r} twice", path, line)
-        seen.add(name)
-    return columns
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _header_fit(cells: Sequence[str], required: Sequence[str], optional: Sequence[str]) -> tuple[int, int]:
-    """How much a row looks like the header: it has the wanted names or, if none are wanted, most cells."""
-    known = -len(_missing(cells, required)) * (len(optional) + 1) - len(_missing(cells, optional))
-    return known, 0 if required and not _missing(cells, required) else _filled(cells)
-
-
-def _frame_of_rows(
-    rows: Iterator[Row], required: Sequence[str], optional: Sequence[str], path: StrPath
-) -> pl.DataFrame:
-    top = top_rows(rows)
-    if not top:
-        raise InputError("is empty", path)
-    at = max(range(len(top)), key=lambda i: _header_fit(top[i][1], required, optional))
-    if not required:  # With no name to go by, only a one-cell title may stand above the header.
-        at = min(at, next((i for i, (_, cells) in enumerate(top) if _filled(cells) > 1), at))
-    header_line, header = top[at]
-    names = _column_names(header, required, optional, path, header_line)
-    lines: list[int] = []
-    body: list[list[str]] = []
-    for line, cells in chain(top[at + 1 :], rows):
-        if _filled(cells[len(names) :]):
-            cause = f"has {len(cells)} cells and the header {len(names)}; quote cells that hold the separator"
-            raise InputError(cause, path, line)
-        if any(cells):
-            lines.append(line)
-            body.append(cells[: len(names)] + [""] * (len(names) - len(cells)))
-            _check_cells(len(body) * len(names), path)
-    frame = pl.DataFrame(body, schema=dict.fromkeys(names, pl.String), orient="row")
+def _frame_of_rows(rows: Iterable[Row], header: Row, wanted: Wanted, path: StrPath) -> pl.DataFrame:
+    header_line, titles = header
+    names = wanted.column_names(titles, path, header_line)
+    frames = []
+    for batch in in_batches(_body(rows, header_line, len(names), path)):
+        part = pl.DataFrame([cells for _, cells in batch], dict.fromkeys(names, pl.String), orient="row")
+        frames.append(part.with_columns(pl.Series(LINE, [line for line, _ in batch], pl.Int64)))
+    frame = pl.concat(frames)
     unused = [
         name
-        for name, title in zip(names, header, strict=True)
+        for name, title in zip(names, titles, strict=True)
         if not title.strip() and (frame[name].str.strip_chars() == "").all()
     ]
-    return frame.drop(unused).with_columns(pl.Series(LINE, lines, pl.Int64))
+    return frame.drop(unused)
 
 
-def _check_cells(cells: int, path: StrPath) -> None:
-    if cells > limits.TABLE_CELLS:
-        raise InputError(f"has more than the limit of {limits.TABLE_CELLS:,} cells", path)
-
-
-def _read_delimited(path: StrPath, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
+def _read_delimited(path: StrPath, wanted: Wanted, separators: str) -> pl.DataFrame:
     def fit(separator: str, top: list[list[str]]) -> tuple[int, ...]:
-        header = max(top, key=lambda cells: _header_fit(cells, required, optional), default=[])
-        return *_header_fit(header, required, optional), all(len(cells) <= len(header) for cells in top)
+        header = max(top, key=wanted.fit, default=[])
+        return *wanted.fit(header), all(len(cells) <= len(header) for cells in top)
 
-    text = read_delimited_text(path)
-    separator = find_separator(text, _SEPARATORS[format_suffix(path)], fit)
-    frame = _frame_of_rows(delimited_rows(text, separator, path), required, optional, path)
+    file = DelimitedFile(path)
+    separator = find_separator(file.top(), separators, fit)
+    header_line, titles = header = wanted.find_header(top_rows(file.rows(separator)), path)
+    file.check_size(separator, len(titles), header_line)
+    frame = _frame_of_rows(file.rows(separator), header, wanted, path)
     return frame.with_columns(unguard(pl.col(pl.String)))
 
 
@@ -188,22 +165,35 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _read_workbook(
-    path: StrPath, required: Sequence[str], optional: Sequence[str], sheet: str | None
-) -> pl.DataFrame:
+def _sheet_rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
+    cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return ((line, [_text(cell) for cell in row]) for line, row in enumerate(cells, 1))
+
+
+def _read_workbook(path: StrPath, wanted: Wanted, sheet: str | None) -> pl.DataFrame:
     workbook = open_workbook(path)
-
-    def rows(name: str) -> Iterator[Row]:
-        cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        return ((line, [_text(cell) for cell in row]) for line, row in enumerate(cells, 1))
-
     names = [name for name in workbook.sheet_names if sheet is None or column_key(name) == column_key(sheet)]
     if not names:
         raise InputError(f"has no sheet {sheet!r}; its sheets are {preview(workbook.sheet_names)}", path)
-    fitting = [name for name in names if any(not _missing(row, required) for _, row in top_rows(rows(name)))]
-    if len(fitting) > 1:
-        raise InputError(f"has the table on more than one sheet ({preview(fitting)}); keep one", path)
-    return _frame_of_rows(rows((fitting or names)[0]), required, optional, path)
+    tops = {name: top_rows(_sheet_rows(workbook, name)) for name in names}
+    headers = {name: wanted.find_header(top, path) for name, top in tops.items() if top}
+    if not headers:
+        raise InputError("is empty", path)
+    name = _pick_sheet({name: titles for name, (_, titles) in headers.items()}, wanted, path)
+    return _frame_of_rows(_sheet_rows(workbook, name), headers[name], wanted, path)
+
+
+def _pick_sheet(headers: dict[str, list[str]], wanted: Wanted, path: StrPath) -> str:
+    """The sheet that has the table, or else the one that comes nearest, for the message to describe."""
+    best = max(headers, key=lambda name: wanted.fit(headers[name]))
+    others = [name for name, titles in headers.items() if name != best and wanted.is_header(titles)]
+    most_names = wanted.names_in(headers[best])
+    if any(wanted.required or wanted.names_in(headers[name]) == most_names for name in others):
+        sheets = preview(name for name in headers if name in (best, *others))
+        raise InputError(f"has the table on more than one sheet ({sheets}); keep one", path)
+    if others:
+        logger.warning("%s: the sheet %r is read, and not %s", path, best, preview(others))
+    return best
 
 
 def _text_column(name: str, values: Sequence[object]) -> pl.Series:
@@ -216,17 +206,27 @@ def _text_column(name: str, values: Sequence[object]) -> pl.Series:
     return pl.Series(name, lists, pl.List(pl.String))
 
 
-def _read_jsonl(path: StrPath, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
-    wanted = {column_key(name): name for name in (*required, *optional)}
+def _records(path: StrPath, wanted: Wanted) -> Iterator[tuple[int, dict[str, object]]]:
+    """Each line's fields, the wanted ones by the names asked for, until there are too many cells."""
+    spellings = wanted.spellings()
     renamed: dict[str, str] = {}
+    for count, (line, record) in enumerate(read_jsonl(path), 1):
+        for name in record.keys() - renamed.keys():
+            renamed[name] = spellings.get(column_key(name), name)
+        check_cells(count * len(renamed), path)
+        yield line, {renamed[name]: value for name, value in record.items()}
+
+
+def _read_jsonl(path: StrPath, wanted: Wanted) -> pl.DataFrame:
+    if Path(path).is_file() and (is_gzipped(path) or Path(path).stat().st_size > _SMALL_JSONL_BYTES):
+        for _ in _records(path, wanted):  # A dry run, so that a refusal takes no memory.
+            pass
     lines, records = [], []
-    for line, record in read_jsonl(path):
-        renamed.update({name: wanted.get(column_key(name), name) for name in record if name not in renamed})
+    for line, record in _records(path, wanted):
         lines.append(line)
-        records.append({renamed[name]: value for name, value in record.items()})
-        _check_cells(len(records) * len(renamed), path)
-    keys = list(dict.fromkeys(renamed.values())) if records else list(required)
-    names = _column_names(keys, required, optional, path, None)
+        records.append(record)
+    keys = list(dict.fromkeys(key for record in records for key in record) if records else wanted.required)
+    names = wanted.column_names(keys, path)
     columns = [
         _text_column(name, [record.get(key) for record in records])
         for name, key in zip(names, keys, strict=True)
@@ -234,15 +234,15 @@ def _read_jsonl(path: StrPath, required: Sequence[str], optional: Sequence[str])
     return pl.DataFrame([*columns, pl.Series(LINE, lines, pl.Int64)])
 
 
-def _read_parquet(path: StrPath, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
+def _read_parquet(path: StrPath, wanted: Wanted) -> pl.DataFrame:
     content = read_bytes(path)
     try:
         scan = pl.scan_parquet(content)
-        _check_cells(scan.select(pl.len()).collect().item() * len(scan.collect_schema()), path)
+        check_cells(scan.select(pl.len()).collect().item() * len(scan.collect_schema()), path)
         frame = scan.collect()
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"is not a readable Parquet file ({error})", path) from error
-    names = _column_names(frame.columns, required, optional, path, None)
+    names = wanted.column_names(frame.columns, path)
     columns = [
         column.cast(pl.String).alias(name)
         if column.dtype == pl.String or column.dtype.is_integer()

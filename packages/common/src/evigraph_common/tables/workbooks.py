@@ -16,7 +16,8 @@ from evigraph_common.files import StrPath, read_archive
 logger = logging.getLogger(__name__)
 
 _PROPERTIES = "docProps/custom.xml"
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"([^>/]{0,200})>')
+# Some programs give the tag a prefix, or write the cell's place after its other attributes.
+_FILLED_CELL = re.compile(rb'<(?:\w{1,9}:)?c [^>/]{0,200}?\br="([A-Z]{1,3})(\d{1,7})"[^>/]{0,200}>')
 
 
 def _check_sheets(content: io.BytesIO, path: StrPath) -> None:
@@ -29,7 +30,7 @@ def _check_sheets(content: io.BytesIO, path: StrPath) -> None:
                 column = sum((letter - 64) * 26**power for power, letter in enumerate(cell[1][::-1]))
                 rows, columns = max(rows, int(cell[2])), max(columns, column)
                 name = (cell[1] + cell[2]).decode()
-                if b't="e"' in cell[3]:
+                if b't="e"' in cell[0]:
                     errors.append(name)
                 if rows * columns > limits.TABLE_CELLS:
                     raise InputError(f"cell {name} is past the limit of {limits.TABLE_CELLS:,} cells", path)
