@@ -86,3 +86,11 @@ def test_a_relative_date_counts_from_the_lines_date(tmp_path, caplog):
     dates = [json.loads(line)["facts"][0]["event_date"] for line in out.read_text().splitlines()]
     assert dates == ["2023-03", None]
     assert "line 2: 'soon' is not a whole date" in caplog.text
+
+
+def test_one_lines_date_settles_how_anothers_reads(tmp_path):
+    source, out = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    lines = [{"text": "Last month, Apple sued Intel.", "document_date": d} for d in ("3/6/2024", "25/1/2024")]
+    source.write_text("\n".join(map(json.dumps, lines)))
+    extract_file(source, out)
+    assert json.loads(out.read_text().splitlines()[0])["facts"][0]["event_date"] == "2024-05"

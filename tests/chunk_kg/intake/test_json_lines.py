@@ -5,6 +5,7 @@ import pytest
 
 from chunk_kg import verify
 from chunk_kg.cli import main
+from chunk_kg.intake.sources import SourceReader, find_sources
 from support.graph_stores import flags, ingest_files
 
 GOOD = {"doc_id": "a", "text": "Apple sued Intel."}
@@ -81,3 +82,10 @@ def test_real_ready_chunks(local_graph, data_dir, version, chunks):
     ingest_files(local_graph, data_dir / f"chunk_kg/upstream_chunks/BeigeBook_20251015.{version}.jsonl.gz")
     assert [chunk.valid_at for chunk in local_graph.chunks()] == [dt.date(2025, 10, 15)] * chunks
     assert verify(local_graph) == []
+
+
+def test_nan_is_a_missing_value(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"doc_id": NaN, "text": "Hello.", "date": NaN, "pages": NaN}')
+    (dated,) = SourceReader().read(*find_sources([path]))
+    document = dated.document
+    assert (document.name, document.document_date, document.metadata) == ("a.jsonl#1", None, {"pages": None})

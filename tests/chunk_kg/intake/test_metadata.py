@@ -1,9 +1,13 @@
 import datetime as dt
+from pathlib import Path
 
 import pytest
 
+from chunk_kg.intake.sources import MetadataTable
 from evigraph_common.errors import InputError
 from support.graph_stores import RuleExtractor, ingest_files
+
+CASES = Path(__file__).parents[2] / "table_cases"
 
 
 @pytest.fixture
@@ -58,3 +62,14 @@ def test_a_bad_table_stops_the_run_before_it_starts(local_graph, ingest_with, ta
     with pytest.raises(InputError, match=message):
         ingest_with(table)
     assert local_graph.documents() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "date", "fields"),
+    [
+        ("meta_year.csv", dt.date(1975, 3, 18), {}),
+        ("meta_two_sheets.xlsx", dt.date(2024, 2, 3), {"author": "Ann Lee", "pages": "12"}),
+    ],
+)
+def test_tables_as_excel_saves_them(name, date, fields):
+    assert MetadataTable(CASES / name).row_for("a.md", None) == (date, fields)

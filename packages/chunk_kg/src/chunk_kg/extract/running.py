@@ -9,7 +9,7 @@ from chunk_kg.extract.config import ExtractionConfig
 from chunk_kg.extract.llm.extractor import LlmExtractor
 from chunk_kg.extract.local import LocalExtractor
 from chunk_kg.ontology import Ontology, load_ontology
-from chunk_kg.records.dates import parse_date
+from chunk_kg.records.dates import DateColumn
 from chunk_kg.records.extraction import HEADING_SEPARATOR, Extraction, Extractor, Passage
 from evigraph_common import limits
 from evigraph_common.errors import InputError
@@ -71,7 +71,9 @@ def extract_file(path: StrPath, out: StrPath, extractor: Extractor | None = None
     Raises:
         InputError: If the file is empty, or a line has no text or too much.
     """
-    lines = [(record, _passage(record, path, number)) for number, record in read_jsonl(path)]
+    records = list(read_jsonl(path))
+    dates = DateColumn(((number, str(record.get("document_date"))) for number, record in records), path)
+    lines = [(record, _passage(record, dates, path, number)) for number, record in records]
     if not lines:
         raise InputError("has no lines", path)
     extractor = extractor or make_extractor()
@@ -87,7 +89,7 @@ def extract_file(path: StrPath, out: StrPath, extractor: Extractor | None = None
     return ExtractReport(lines=len(lines), **counts)
 
 
-def _passage(record: dict[str, Any], path: StrPath, line: int) -> Passage:
+def _passage(record: dict[str, Any], dates: DateColumn, path: StrPath, line: int) -> Passage:
     text, headings = record.get("text"), record.get("header_path") or ""
     if isinstance(headings, list) and all(isinstance(heading, str) for heading in headings):
         headings = HEADING_SEPARATOR.join(headings)
@@ -98,15 +100,15 @@ def _passage(record: dict[str, Any], path: StrPath, line: int) -> Passage:
     if len(text) + len(headings) > limits.EXTRACT_CHARACTERS:
         cause = f"has more than the limit of {limits.EXTRACT_CHARACTERS:,} characters; use `ingest`"
         raise InputError(cause, path, line)
-    return Passage(content=text, header_path=headings, document_date=_date(record, path, line))
+    return Passage(content=text, header_path=headings, document_date=_date(record, dates, line))
 
 
-def _date(record: dict[str, Any], path: StrPath, line: int) -> dt.date | None:
+def _date(record: dict[str, Any], dates: DateColumn, line: int) -> dt.date | None:
     """A line's other fields are the user's own, so one that is no date stops nothing."""
     try:
-        return parse_date(str(record["document_date"])) if record.get("document_date") else None
+        return dates.parse(str(record["document_date"]), line) if record.get("document_date") else None
     except InputError as error:
-        logger.warning("%s, line %d: %s, so relative dates are left out", path, line, error.cause)
+        logger.warning("%s, so relative dates are left out", error)
         return None
 
 
