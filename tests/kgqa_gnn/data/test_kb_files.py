@@ -1,13 +1,18 @@
 import gzip
+import re
+from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 
+from evigraph_common import limits
 from evigraph_common.errors import InputError
 from evigraph_common.tables import write_table
 from kgqa_gnn import KnowledgeBase, read_kb
 from kgqa_gnn.data.wording import default_wording
 
+CASES = Path(__file__).parents[2] / "table_cases"
 TRIPLES = [("007", "made by", "Norvik, Inc."), ("NA", "made by", "1e5"), ("Norvik, Inc.", "owns", "Café")]
 PIPES = "007|made by|Norvik, Inc.\nNA|made by|1e5\nNorvik, Inc.|owns|Café\n"
 COMMAS = '007,made by,"Norvik, Inc."\nNA,made by,1e5\n"Norvik, Inc.",owns,Café\n'
@@ -114,15 +119,45 @@ def test_triples_in_memory_must_be_whole():
 
 
 def test_gephis_label_is_the_relation(tmp_path):
-    text = "Source,Target,Type,Id,Label,Weight\nNorvik,Halden,Directed,0,acquired,1\n"
-    assert read_kb(saved(tmp_path, "kb.csv", text)).triples() == [("Norvik", "acquired", "Halden")]
+    path = CASES / "gephi.csv"
+    assert read_kb(path).triples() == [("Norvik", "acquired", "Halden"), ("Carver", "sued", "Halden")]
     with pytest.raises(InputError, match="--columns"):
-        read_kb(saved(tmp_path, "kb.csv", text.replace("Label", "Deed")))
+        read_kb(saved(tmp_path, "kb.csv", path.read_text().replace("Label", "Deed")))
 
 
 def test_an_exported_table_loses_its_formula_guard(tmp_path):
-    text = "head,relation,tail\n'+cmd,SUED,Halden\n'@SUM(A1),SUED,'Tis\n"
-    assert read_kb(saved(tmp_path, "kb.csv", text)).triples() == [
-        ("+cmd", "SUED", "Halden"),
-        ("@SUM(A1)", "SUED", "'Tis"),
-    ]
+    assert [head for head, _, _ in read_kb(CASES / "exported_triples.csv").triples()] == ["+cmd", "@SUM(A1)"]
+    assert read_kb(saved(tmp_path, "kb.csv", "a,SUED,'Tis\n")).triples() == [("a", "SUED", "'Tis")]
+
+
+def test_the_triples_may_be_on_any_sheet(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Exported", "in", "May"])
+    sheet = workbook.create_sheet()
+    for row in [("Source", "our files"), ("Subject", "Predicate", "Object"), *TRIPLES]:
+        sheet.append(row)
+    workbook.save(tmp_path / "kb.xlsx")
+    assert read_kb(tmp_path / "kb.xlsx").triples() == TRIPLES
+
+
+def test_the_cell_limit_holds_for_a_table_of_triples(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_CELLS", 8)
+    with pytest.raises(InputError, match="limit of 8 cells"):
+        read_kb(saved(tmp_path, "kb.csv", COMMAS))
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["5/5/2024", "3/4/2024"], "line 2: '3/4/2024' has its day or its month first.*2024-01-31"),
+        (["1/25/2024", "25/1/2024", "3/4/2024"], "line 3: '3/4/2024' has its day"),
+        (["18-Mar-75"], "line 1: '18-Mar-75' does not name its century"),
+        (["2.5", "2,5", "1.500"], "line 3: '1.500' has a decimal mark"),
+        (["7", "about 12", "8.5"], "line 2: 'about 12' is no number.*'size' cannot use 1 of"),
+        (["3/4/2024", "1/25/2024"], r"\A\Z"),
+        (["1917", "Alien", "12 Monkeys"], r"\A\Z"),
+    ],
+)
+def test_a_value_that_cannot_be_compared_is_named(tmp_path, caplog, values, message):
+    read_kb(saved(tmp_path, "kb.txt", "".join(f"x{at}|size|{value}\n" for at, value in enumerate(values))))
+    assert re.search(message, caplog.text)

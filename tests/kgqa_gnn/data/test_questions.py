@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import polars as pl
 import pytest
 
@@ -97,3 +99,21 @@ def test_excels_quotes_around_a_cell_are_not_part_of_it(tmp_path):
         ("Aldermark, Kaia",),
         ('"Tides"',),
     ]
+    (question,) = read_questions(Path(__file__).parents[2] / "table_cases/excel_tab_questions.txt").values()
+    assert question.answers == ("Aldermark, Kaia",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Who owns [Veld]?"\t"question"\n',
+        "Who owns [Veld]?\tquestion\n",
+        "Answers\tQuestion\nquestion\tWho owns [Veld]?\n",
+        "question,answer\nWho owns [Veld]?,question\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["q.txt", "q.tsv"])
+def test_a_text_file_may_be_a_table_or_quoted_throughout(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    (question,) = read_questions(tmp_path / name).values()
+    assert (question.text, question.answers) == ("Who owns [Veld]?", ("question",))

@@ -6,7 +6,7 @@ from kgqa_gnn import KnowledgeBase, Question
 from kgqa_gnn.data.linking import link
 from kgqa_gnn.programs.reading.vectors import PhraseEncoder
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
-from kgqa_gnn.programs.schema.values import write_number
+from kgqa_gnn.programs.schema.values import day_number, write_number
 
 
 def typed(*triples):
@@ -24,7 +24,12 @@ def typed(*triples):
         ("2020-02-29", "2020-11-01T08:00:00Z", "date"),
         ("3 March 2020", "April 1, 2020", "date"),
         ("25/01/2024", "01/02/2024", "date"),
+        ("1/25/2024 9:30", "3/1/2024 10:00", "date"),
+        ("25-01-2024", "01-02-2024", "date"),
+        ("02.01.2024", "01.02.2024", "date"),
+        ("18-Mar-1975", "1-Jan-1980", "date"),
         ("9:05", "14:30", "clock"),
+        ("11:05 AM", "2:30 PM", "clock"),
     ],
 )
 def test_values_are_ordered_as_they_read(smaller, larger, sort):
@@ -36,6 +41,32 @@ def test_values_are_ordered_as_they_read(smaller, larger, sort):
 @pytest.mark.parametrize("values", [("5 kg", "300 g"), ("01/02/2024", "03/01/2024"), ("3A", "12B")])
 def test_mixed_units_and_ambiguous_dates_are_not_compared(values):
     assert typed(*(f"x{at}|size|{value}" for at, value in enumerate(values))).sorts == ["thing"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"1,500": 1500, "2.125": 2.125, "12 500": 12500, ".5": 0.5},
+        {"1.500": 1500, "2,125": 2.125, "12\u202f500,5": 12500.5},
+        {"1.500": 1500, "1.234.567": 1234567},
+        {"−3": -3, "(1,200.50)": -1200.5, "4": 4},
+        {"-$5": -5, "$-6": -6, "($7)": -7},
+        {"5 €": 5, "€6": 6},
+    ],
+)
+def test_a_relations_numbers_show_how_they_are_written(values):
+    kb = typed(*(f"x{at}|size|{text}" for at, text in enumerate(values)))
+    assert (kb.sorts, kb.values.numbers[kb.triples[:, 2]].tolist()) == (["number"], list(values.values()))
+
+
+def test_each_relation_has_its_own_order_of_day_and_month():
+    kb = typed("a|built|1/25/2024", "b|built|3/4/2024", "a|sold|25/1/2024", "b|sold|4/3/2024")
+    built, sold = kb.values.numbers[kb.triples[:, 2]].reshape(2, 2).tolist()
+    assert built == sold == [day_number(2024, 1, 25), day_number(2024, 3, 4)]
+
+
+def test_a_kb_of_decimal_commas_leaves_a_point_in_doubt():
+    assert typed("a|depth|2,5", "a|people|1.500", "b|people|2.250").sorts == ["number", "thing"]
 
 
 def test_a_class_holds_the_members_of_its_subclasses():

@@ -9,10 +9,11 @@ import polars as pl
 from evigraph_common.errors import InputError, preview
 from evigraph_common.files import StrPath, format_suffix
 from evigraph_common.tables import LINE, is_table, read_table
-from evigraph_common.tables.delimited import delimited_rows, find_separator, read_delimited_text
+from evigraph_common.tables.delimited import DelimitedFile, find_separator, in_batches, top_rows
 from evigraph_common.tables.formulas import unguard
 from evigraph_common.text.names import column_key
 from kgqa_gnn.data.kb import TRIPLE_COLUMNS, KnowledgeBase
+from kgqa_gnn.data.notation import warn_of_unread_values
 from kgqa_gnn.data.rdf import RDF_SUFFIXES, read_rdf
 
 logger = logging.getLogger(__name__)
@@ -58,7 +59,8 @@ def read_kb(path: StrPath, columns: Sequence[str] | None = None) -> KnowledgeBas
     if not columns and triples["relation"].str.to_lowercase().is_in(_EDGE_TYPES).all():
         cause = "has only Directed or Undirected where the relations should be"
         raise InputError(f"{cause}; pick the column that names them with --columns", path)
-    return KnowledgeBase.from_triples(triples, names=names, wordings=wordings)
+    warn_of_unread_values(triples, path)
+    return KnowledgeBase.from_triples(triples.select(TRIPLE_COLUMNS), names=names, wordings=wordings)
 
 
 def _places(header: Sequence[str], columns: Sequence[str] | None) -> list[int] | None:
@@ -72,7 +74,7 @@ def _places(header: Sequence[str], columns: Sequence[str] | None) -> list[int] |
 
 
 def _read_typed(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
-    table = read_table(path, columns or ())
+    table = read_table(path, columns or (), is_header=lambda cells: bool(_places(cells, columns)))
     header = table.drop(LINE).columns
     if not (places := _places(header, columns)):
         raise InputError(f"has the columns {preview(header, 10)}; pick three with --columns", path)
@@ -83,9 +85,12 @@ def _read_typed(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
 
 
 def _read_delimited(path: StrPath, columns: Sequence[str] | None) -> pl.DataFrame:
-    text = read_delimited_text(path)
-    separator = find_separator(text, _SEPARATORS, _fit_of_triples, rows=_TOP_LINES, quotes=False)
-    rows = _split(text, separator, path)
+    file = DelimitedFile(path)
+    separator = find_separator(file.top(), _SEPARATORS, _fit_of_triples, rows=_TOP_LINES, quotes=False)
+    if is_table(path):
+        top_cells = (cells for _, cells in top_rows(file.rows(separator, strict=False)))
+        file.check_size(separator, max(map(len, top_cells), default=1))
+    rows = _split(file, separator)
     rows = rows.filter(pl.col(_CELLS).list.join("").str.strip_chars() != "")
     top = [[cell.strip() for cell in cells] for cells in rows[_CELLS].head(_TOP_LINES)]
     # Without `columns`, only a title may stand above the header: a later row like it is a triple.
@@ -123,14 +128,16 @@ def _fit_of_triples(separator: str, rows: list[list[str]]) -> tuple[int, int]:
     return sum(len(cells) >= 3 for cells in rows), separator in "\t|" or (separator == ";" and is_even)
 
 
-def _split(text: str, separator: str, path: StrPath) -> pl.DataFrame:
+def _split(file: DelimitedFile, separator: str) -> pl.DataFrame:
     """Each row's line and cells. In a plain list of triples, quotes are part of the names."""
+    text, suffix = "".join(file.blocks()), format_suffix(file.path)
     all_quoted = re.match(rf'\s*"[^\n]*"\{separator}"[^\n]*"\{separator}"', text)
-    if '"' in text and (separator in ",;" or format_suffix(path) == ".csv" or all_quoted):
+    if '"' in text and (separator in ",;" or suffix == ".csv" or all_quoted):
         schema = pl.Schema({LINE: pl.Int64(), _CELLS: pl.List(pl.String)})
-        return pl.DataFrame(list(delimited_rows(text, separator, path)), schema, orient="row")
+        batches = in_batches(file.rows(separator))
+        return pl.concat(pl.DataFrame(batch, schema, orient="row") for batch in batches)
     cells = pl.Series(_CELLS, [text]).str.split("\n").explode().str.split(separator)
-    if '"' in text and format_suffix(path) == ".tsv":
+    if '"' in text and suffix == ".tsv":
         cell = pl.element()
         unquoted = cell.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
         cells = cells.list.eval(unquoted.fill_null(cell))
@@ -152,4 +159,4 @@ def _complete(rows: pl.DataFrame, path: StrPath) -> pl.DataFrame:
             advice = "a triple is a head, a relation and a tail, separated by |, tab or comma"
             raise InputError(f"has no {column}; {advice}", path, empty[LINE][0])
     # entities.txt cannot hold a line break, and a no-break space would make two entities of one.
-    return rows.select(pl.col(TRIPLE_COLUMNS).str.replace_all(r"\s*[\r\n\u{a0}]\s*", " "))
+    return rows.select(LINE, pl.col(TRIPLE_COLUMNS).str.replace_all(r"\s*[\r\n\u{a0}]\s*", " "))

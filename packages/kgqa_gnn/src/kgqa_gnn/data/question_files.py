@@ -14,6 +14,7 @@ from evigraph_common.tables.delimited import TOP_ROWS
 from kgqa_gnn.data.records import Question
 
 _HEADER = re.compile(r'(^|[\t,;|])\s*"?question"?\s*($|[\t,;|])', re.IGNORECASE)
+_HEADER_OF_LINES = re.compile(r'\s*"?question"?\s*(\t\s*"?answers?"?\s*)?', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _LINE_FORM = "write the question, a tab and answer|answer"
 
@@ -42,15 +43,20 @@ def read_questions(path: StrPath, *, need_answers: bool = False) -> dict[int, Qu
 
 
 def _has_header(path: StrPath) -> bool:
-    if format_suffix(path) != ".tsv":  # Plain lines are often saved under this suffix too.
+    """Plain lines are often saved as .tsv, and Excel saves a table with tabs as .txt."""
+    suffix = format_suffix(path)
+    if suffix not in (".tsv", ".txt"):
         return is_table(path)
-    return any(_HEADER.search(text) for _, text in islice(read_lines(path), TOP_ROWS))
+    for _, text in islice(read_lines(path), TOP_ROWS):
+        if _HEADER.search(text) and not re.search(r"[?\[]", text):
+            return suffix == ".tsv" or not _HEADER_OF_LINES.fullmatch(text)
+    return False
 
 
 def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
     lines = ((number, text) for number, text in read_lines(path) if text.strip())
     for at, (number, line) in enumerate(lines):
-        text, *rest = (_unquoted(field.strip()) for field in line.split("\t"))
+        text, *rest = _unquoted([field.strip() for field in line.split("\t")])
         if at == 0 and text.casefold() == "question":
             continue
         if any(rest[1:]):
@@ -60,14 +66,18 @@ def _from_lines(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Questi
         yield number, Question(text=text, answers=_names(rest[0] if rest else None))
 
 
-def _unquoted(field: str) -> str:
-    """Excel quotes a cell that holds a comma or a quote. Any other quotes belong to the name."""
-    match = _QUOTED_CELL.fullmatch(field)
-    return match[1].replace('""', '"') if match and re.search('[,;"]', match[1]) else field
+def _unquoted(fields: list[str]) -> list[str]:
+    """Excel quotes a cell that holds a comma or a quote, and R all. Other quotes belong to the name."""
+    matches = [_QUOTED_CELL.fullmatch(field) for field in fields]
+    return [
+        match[1].replace('""', '"') if match and (matches[0] or re.search('[,;"]', match[1])) else field
+        for field, match in zip(fields, matches, strict=True)
+    ]
 
 
 def _from_table(path: StrPath, need_answers: bool) -> Iterator[tuple[int, Question]]:
-    table = read_table(path, ["question"], ["id", "answers", "answer", "topics", "topic"])
+    suffix = None if is_table(path) else ".tsv"
+    table = read_table(path, ["question"], ["id", "answers", "answer", "topics", "topic"], suffix=suffix)
     if need_answers and not {"answers", "answer"} & set(table.columns):
         raise InputError("has no column 'answers'", path)
     for row in table.iter_rows(named=True):

@@ -5,10 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from kgqa_gnn.data.notation import DAY
 from kgqa_gnn.programs.bits import end_of, run_of
 from kgqa_gnn.programs.reading.english import singular
 from kgqa_gnn.programs.reading.words import Word, text_at
-from kgqa_gnn.programs.schema.values import DAY, Sort, day_number
+from kgqa_gnn.programs.schema.values import Sort, day_number
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: at for at, word in enumerate(_SMALL.split())} | {"once": 1, "twice": 2, "dozen": 12}

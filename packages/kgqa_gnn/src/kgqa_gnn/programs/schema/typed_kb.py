@@ -57,7 +57,7 @@ class TypedKb:
         self._is_head = np.bincount(self.triples[:, 0], minlength=kb.graph.size) > 0
         self._given_names = kb.vocabulary.entity_names
         self.names, self._aliases = self._read_names()
-        self.values = read_values(self.names)
+        self.values = read_values(self.names, self.triples)
         self.sorts = [self._sort_of(relation) for relation in range(len(self._rows))]
         self.kinds = find_kinds(kb)
         self.mutual = [self._is_mutual(relation) for relation in range(len(self._rows))]
