@@ -49,11 +49,12 @@ def test_a_member_declares_exactly_what_it_imports(member):
 
 
 @pytest.mark.parametrize("package", PACKAGES)
-def test_every_export_loads_and_is_in_the_manual(package):
+def test_every_export_loads_and_is_in_the_reference(package):
     module = importlib.import_module(package)
-    manual = "\n".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
+    page = (ROOT / "docs" / "api" / f"{package}.md").read_text("utf-8")
+    described = re.findall(r"^### (?:class )?`(\w+)`$", page.partition("## Nested records")[0], re.MULTILINE)
     assert [name for name in module.__all__ if isinstance(getattr(module, name), type(sys))] == []
-    assert [name for name in module.__all__ if not re.search(rf"\b{name}\b", manual)] == []
+    assert sorted(described) == sorted(module.__all__)
 
 
 @pytest.mark.parametrize("package", SYSTEMS)

@@ -1,4 +1,8 @@
-"""Documents to a knowledge graph whose every edge has a quote. docs/chunk_kg.md describes these names."""
+"""Documents to a knowledge graph whose every edge has a quote.
+
+A *chunk* is a passage of a document. A *store* is a SQLite file or a Neo4j database, and a *group* is one of
+the separate graphs that it holds.
+"""
 
 import lazy_loader
 

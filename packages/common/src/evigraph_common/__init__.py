@@ -1,4 +1,4 @@
-"""What the three systems share. docs/architecture.md describes these names; the submodules are internal."""
+"""What the three systems share: errors, reading documents, ids, and checks of labels and quotes."""
 
 import lazy_loader
 

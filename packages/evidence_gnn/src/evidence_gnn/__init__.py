@@ -1,4 +1,8 @@
-"""Which sentences of a document support a criterion, if any. docs/evidence_gnn.md describes these names."""
+"""Which sentences of a document support a criterion, if any.
+
+A *post* is a document, and a *query* is one post with one criterion. A *sid* is a sentence's place in its
+post, from 0. A *gold* sentence is one that is labelled as evidence.
+"""
 
 import lazy_loader
 

@@ -16,18 +16,24 @@ FeatureGroup = Literal["embedding", "relative", "absolute", "context", "surround
 
 
 class FirstStageConfig(Schema):
+    """The first stage gives every sentence a score, by which the best become the nodes of a graph."""
+
     encoder: str = SENTENCE_MODEL
+    """Any sentence-transformers model, by hub name or folder."""
     reranker: str = RERANKER_MODEL
+    """The cross-encoder, which scores a sentence for a criterion that has no scorer of its own."""
     learn: bool = True
     """Without it, the cross-encoder as published scores every criterion."""
     min_posts: int = Field(3, ge=2)
     """A criterion with evidence in this many posts gets a scorer of its own."""
     min_other_queries: int = Field(50, ge=0)
-    """With fewer queries that have evidence, the other criteria are read as `find` reads them."""
+    """The criteria with no scorer need this many queries with evidence in all, or are left untrained."""
     scorer: Literal["kernel", "linear"] = "kernel"
     """The kernel learns more from few labels. The linear scorer takes any number, and needs no encoder."""
     landmarks: int = Field(2200, ge=10)
+    """How many training sentences the kernel scorer keeps, to compare new ones with."""
     ridge: float = Field(0.5, gt=0)
+    """The strength of the kernel scorer's regularisation."""
     fine_tune: bool = True
     """Fine-tune the cross-encoder where `min_other_queries` is met and the criteria are questions."""
     scorers_as_features: int = Field(32, ge=0)
@@ -37,13 +43,21 @@ class FirstStageConfig(Schema):
 
 
 class GraphConfig(Schema):
+    """Each query's graph, whose nodes are its best sentences."""
+
     top_k: int = Field(20, ge=1, le=limits.EVIDENCE_CANDIDATES)
+    """How many sentences become nodes."""
     features: tuple[FeatureGroup, ...] = Field(("relative", "absolute", "context"), min_length=1)
+    """What a node knows: its `embedding`; its score, `relative` to the other nodes' and `absolute`; its
+    position, form and scores on other criteria (`context`); the scores around it (`surroundings`)."""
     edge_types: tuple[EdgeType, ...] = ("previous", "next", "lead_in", "item", "sibling")
+    """Which sentences are linked: by default, neighbours in the text and the parts of one list."""
     pull_neighbours: bool = True
     """Let a strong sentence bring its neighbours, its lead-in and its list items into the graph."""
     knn_k: int = Field(5, ge=0)
+    """For `semantic_knn` edges: how many of the most similar nodes a node may link to."""
     knn_threshold: float = Field(0.5, ge=-1, le=1)
+    """The least cosine of such a link."""
 
     @field_validator("features", mode="before")
     @classmethod
@@ -73,19 +87,22 @@ class GraphConstructionConfig(GraphConfig):
 
 
 class NetworkConfig(Schema):
+    """The graph networks and their training."""
+
     width: int = Field(32, ge=1, le=4096)
     layers: int = Field(2, ge=0, le=32)
     dropout: float = Field(0.15, ge=0, lt=1)
     conditioned: bool = True
     """Know the criterion, and correct the first stage's logit instead of replacing it."""
     epochs: int = Field(10, ge=1)
-    """The most; the inner split picks the best."""
+    """The most epochs. The best one on the tuning posts is kept."""
     batch_size: int = Field(32, ge=1)
     learning_rate: float = Field(3e-3, gt=0, le=1)
     weight_decay: float = Field(0.05, ge=0)
     members: int = Field(5, ge=1)
-    """Networks in the ensemble, each with its own seed and inner split."""
+    """Networks in the ensemble, each with its own seed and tuning posts."""
     tuning_share: float = Field(0.3, gt=0, lt=1)
+    """The share of posts that a network holds out, to choose its epoch, calibration and thresholds."""
 
 
 class Policy(Schema):
@@ -93,7 +110,7 @@ class Policy(Schema):
 
     Attributes:
         fixed_k: Show this many wherever there is evidence.
-        target_recall: Show enough that the expected share of a post's evidence is this.
+        target_recall: Show enough sentences to find this share of a post's evidence, on average.
     """
 
     fixed_k: int | None = Field(None, ge=1)
@@ -129,15 +146,15 @@ class Config(Schema):
         seed: For the splits and the networks.
         device: A torch device; by default, the best one here.
         folds: For `crossval` and `build`.
-        calibration_share: Posts kept from all training, for the recall promise alone. At 0 the promise
-            is cross-fitted.
+        calibration_share: The share of posts that train nothing and only set the cutoff of a target recall,
+            which makes its guarantee exact. At 0 all posts do both, and it is approximate.
         entailment_model: For the stance where labels did not teach it, which is given only if it is
             sure. An empty name leaves that stance out.
         first_stage: How sentences are scored.
         graph: Which sentences become nodes, with what features and edges.
         network: The networks and their training.
         policy: How many sentences to show.
-        grid: Values to try for settings of `network`. The inner split picks one combination.
+        grid: Values to try for settings of `network`. The best on the tuning posts is kept.
     """
 
     preset: Literal["default", "source", "large"] = "default"

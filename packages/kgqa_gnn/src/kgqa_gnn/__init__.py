@@ -1,4 +1,9 @@
-"""Multi-hop answers over a knowledge graph."""
+"""Multi-hop answers over a knowledge graph.
+
+A *KB* is a knowledge base of triples, and a *topic* is an entity that a question names. A *gold* answer is a
+true one. An entity's *external* id is its id in the KB, its *global* id its number among all entities, and
+its *local* id its number in one question's subgraph.
+"""
 
 import lazy_loader
 

@@ -14,14 +14,15 @@ class AskConfig(Schema):
     """The models and thresholds of `search` and `ask`. Every field has a default."""
 
     seed: int = Field(0, ge=0, lt=2**32)
-    """For the one training that a user's own ontology needs."""
+    """With your own ontology, the first question trains the reasoner on its types. This seeds that."""
     device: str | None = None
+    """Such as `cpu`, `cuda` or `mps`. The default is the best present."""
     passages: int = Field(12, ge=1, le=limits.SEARCH_HITS)
     """How many passages the cross-encoder reads for each question."""
     reranker: str = RERANKER_MODEL
-    """The cross-encoder that reads the passages. The gate is calibrated on the default."""
+    """The cross-encoder that reads the passages. `p_evidence` is calibrated on the default."""
     threshold: Probability | None = None
-    """The least `p_evidence` at which text counts as evidence. The default is the model's own."""
+    """The least `p_evidence` at which text counts as evidence. The default is the model's own, 0.5."""
     evidence_model: Path | None = None
     """A folder that `tools/train_evidence_model.py` wrote, to rank the sentences that may be quoted."""
 

@@ -15,6 +15,8 @@ class Quote(Schema):
         document: The name of its document.
         header_path: The headings above it, joined by " > ".
         chunk: The id of its chunk.
+        start: The offset of its first character in the chunk's content.
+        end: The offset past its last.
         p: The probability that it is evidence.
         page: Its page, where the document has pages.
         valid_at: Its document's date.

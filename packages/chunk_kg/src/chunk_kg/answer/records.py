@@ -21,9 +21,9 @@ class Answer(Schema):
         unit: The unit of a cell, such as "in millions", where its table states one.
         has_evidence: Whether the documents answer it.
         p_evidence: The probability that they do.
-        answers: The entities asked for, where facts lead to them.
+        answers: The entities asked for. Only typed facts give these; an answer from text leaves it empty.
         evidence: Every supporting quote; empty without `has_evidence`.
-        causes: The links behind a "why".
+        causes: For a "why", the links of cause and effect that lead to the quotes.
         summary: The LLM's text.
         note: Why there is no answer, or what was left out.
     """

@@ -48,7 +48,7 @@ def open_graph(store: StrPath | None = None, group: str = DEFAULT_GROUP, *, crea
     Args:
         store: A SQLite file, `":memory:"`, or a `bolt://` or `neo4j://` address. The default is
             `CHUNK_KG_STORE`, else `chunk_kg.db`.
-        group: The name of one tenant's graph in the store.
+        group: Which of the store's separate graphs to open.
         create: Whether to make a file that is not there.
 
     Returns:
@@ -93,7 +93,7 @@ class Graph:
         store: An open store. `open_graph` opens one and makes its graph.
 
     Attributes:
-        names: Which chunks mention each name, and which are about it.
+        names: Which chunks mention each name, and which are about it. docs/stores.md lists its methods.
     """
 
     def __init__(self, store: Store) -> None:

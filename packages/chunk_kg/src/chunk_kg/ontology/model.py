@@ -56,7 +56,7 @@ Template = Annotated[str, AfterValidator(_check_template)]
 
 
 class Topic(Schema):
-    """A subject that a chunk can be about. `fibo_id` is its IRI in FIBO, if it has one."""
+    """A subject that a chunk can be about. `fibo_id` is its IRI in the finance ontology FIBO, if any."""
 
     name: str = Field(min_length=1)
     description: str = ""
@@ -77,6 +77,7 @@ class RelationType(Schema):
     templates: tuple[Template, ...] = Field(min_length=1)
     """Ways to state the fact, the plainest first. One without `{object}` allows facts without an object."""
     triggers: tuple[Phrase, ...] = ()
+    """Phrases that make a sentence a candidate for this type."""
     exceptions: tuple[Phrase, ...] = ()
     """Phrases within which a trigger means something else."""
     subject_kinds: tuple[Kind, ...] = Field(("organization", "person"), min_length=1)
@@ -84,6 +85,7 @@ class RelationType(Schema):
     object_topics: tuple[str, ...] = ()
     """The topics that can be the object. A signal's or category's object is the first."""
     symmetric: bool = False
+    """Whether subject and object can be swapped, as partners can."""
     announced: bool = False
     """Whether a firm plan ("will close") already counts."""
     claims: tuple[str, ...] = ()

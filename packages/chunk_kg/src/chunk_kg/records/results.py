@@ -35,9 +35,11 @@ class Chunk(Schema):
         header_path: The headings above it, joined by " > ".
         content: The text at `start:end` of the document's text.
         order: Its place among the document's chunks, from 0.
-        page: Its page, where the document has pages.
+        start: The offset of its first character in the document's text.
+        end: The offset past its last.
+        page: The page on which it begins, where the document has pages.
         valid_at: Its document's date.
-        kind: `text`, `list`, `table`, `code`, `footnote`, `reference` or `contents`.
+        kind: What it is to a reader.
         lead: A table's caption and header rows, or a list's lead-in, where `content` lacks them.
     """
 
@@ -59,12 +61,14 @@ class Fact(Schema):
 
     Attributes:
         uuid: Its id.
-        type: A type of the ontology, or `STATEMENT`.
+        type: A type of the ontology, or `STATEMENT` for a cause or an effect that fits none.
         subject: The name of the entity that acts; None for a `STATEMENT`.
         object: The name of the entity that is acted on, if any.
         amount: A sum or a rate, as the quote spells it.
         confidence: The extractor's, between 0 and 1.
         quote: The text at `start:end` of the chunk's content.
+        start: The offset of its first character there.
+        end: The offset past its last.
         chunk: The id of that chunk.
         document: The name of its document.
         header_path: The headings above it, joined by " > ".
@@ -148,9 +152,9 @@ class Causation(Schema):
     Attributes:
         cause: The fact that brought about the other, or prevented it.
         effect: The other fact.
-        kind: `CAUSED`, `CONTRIBUTED_TO` or `PREVENTED`.
+        kind: What the cause did to the effect.
         confidence: The extractor's, between 0 and 1.
-        inferred: Whether a model read it into the text, where no connective states it.
+        inferred: Whether a model read it into the text, where no word such as "because" states it.
     """
 
     cause: Fact
@@ -250,7 +254,7 @@ class IngestReport(Schema):
 
 
 class MigrationReport(Schema):
-    """Counts of V1's nodes and links; all are 0 where the group had nothing to convert."""
+    """Counts of what `migrate_v1` converted. All are 0 where the group had nothing to convert."""
 
     documents: int = 0
     chunks: int = 0

@@ -47,8 +47,9 @@ def migrate_v1(
     encoder: Encoder | str | None = None,
     device: str | None = None,
 ) -> MigrationReport:
-    """Convert the V1 graph of a group in Neo4j. Run again, it goes on where it stopped, or does nothing.
+    """Convert a group in Neo4j from V1, the older schema whose edges go through facts and not chunks.
 
+    Run again, it goes on where it stopped, or does nothing.
     V1's dates are times of ingestion and its vectors are another encoder's, so both are made anew.
 
     Args:

@@ -135,7 +135,7 @@ def split(graph: Graph, entity: str, alias: str) -> list[Entity]:
 
 
 def suggest_merges(graph: Graph) -> list[Suggestion]:
-    """Find pairs that may be one, among the entities that facts name.
+    """Find pairs of names that may belong to one entity, among those that facts name.
 
     Args:
         graph: An open graph.

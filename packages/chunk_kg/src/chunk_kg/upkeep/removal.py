@@ -11,7 +11,7 @@ from chunk_kg.store.schema import DOCUMENT
 
 
 def remove(graph: Graph, *documents: str) -> list[str]:
-    """Remove documents, and all that rests on them alone.
+    """Remove documents with their chunks and facts, and the entities that no other document names.
 
     Args:
         graph: An open graph.

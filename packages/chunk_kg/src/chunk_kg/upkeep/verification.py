@@ -44,7 +44,7 @@ _CAUSAL_KINDS = {("CAUSES", "CAUSED"), ("CAUSES", "CONTRIBUTED_TO"), ("PREVENTED
 
 
 def verify(graph: Graph) -> list[Violation]:
-    """Check that each edge has its quote, each quote its place, and each word its entry in the index.
+    """Check that each edge has a quote that stands where it says, and that the word index is sound.
 
     Args:
         graph: An open graph.

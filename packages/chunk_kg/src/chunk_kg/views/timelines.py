@@ -23,6 +23,8 @@ _PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 class TimelinePoint(Schema):
+    """How many facts one entity has in one period."""
+
     period: dt.date
     """The period's first day."""
     entity: str | None
@@ -89,7 +91,7 @@ def timeline(
     Args:
         graph: An open graph.
         type: The type of fact, such as `ACQUIRED`.
-        by: The role to count by. A District is a subject.
+        by: Whether to count for each fact's subject or for its object.
         every: The length of a period.
         entity: A name or an alias, to count only its facts.
         since: The first day, month or year of the documents. It leaves out what has no date.

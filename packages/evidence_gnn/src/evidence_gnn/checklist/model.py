@@ -69,7 +69,7 @@ class EvidenceModel:
         config: The settings that it was trained with.
         first_stage: Scores every sentence.
         ranker: Judges the best sentences as a graph.
-        recall: The cutoff for each recall that it can promise.
+        recall: For each target recall that it can promise, the least probability of a sentence to show.
         stance: Tells support from contradiction, where the labels taught that.
         summary: What it was trained on, and how it did on held-out posts.
         sentence_rule: How `find` splits documents for it: as its training posts were split.

@@ -116,7 +116,8 @@ class Posts:
 class Dataset:
     """Posts, criteria, the queries that join them, and what is known about each query.
 
-    Get one from `load_dataset`.
+    Get one from `load_dataset`, and pass it in place of a folder. `select`, `keys` and `counts` are meant for
+    your code. The arrays serve the models, and there a *pair* is one query with one sentence of its post.
 
     Attributes:
         posts: The sentences of all posts.

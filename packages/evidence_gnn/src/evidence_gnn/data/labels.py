@@ -28,6 +28,8 @@ _STANCES = {
 
 
 class UnmatchedQuote(Schema):
+    """A label whose quote is in no sentence of its post. `line` is its line in the table of labels."""
+
     line: int
     post_id: str
     criterion_id: str

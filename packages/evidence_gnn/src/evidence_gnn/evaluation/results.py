@@ -12,19 +12,25 @@ Intervals = dict[str, tuple[float, float]]
 
 
 class ModelResult(Schema):
+    """The measures of the model or of one rival: their `mean` and `std` over the `folds`."""
+
     title: str
     kind: str
+    """`model`, `baseline`, or `ablation` for the model with a part taken out."""
     mean: Measures
     std: Measures
     folds: list[Measures]
     pooled: Measures = Field(default_factory=dict)
     """Over the queries of all folds together."""
     interval: Intervals
+    """The 95% interval of each pooled figure."""
     lead: Intervals
-    """The model's figure less this one's."""
+    """The 95% interval of the model's figure less this one's."""
 
 
 class CriterionResult(Schema):
+    """The model's `measures` on one criterion, beside those of the best `baseline`."""
+
     criterion_id: str | None
     """None pools the criteria that stand in a single query."""
     text: str
@@ -35,7 +41,7 @@ class CriterionResult(Schema):
 
 
 class TargetResult(Schema):
-    """All NaN for a target that cannot be promised."""
+    """What one target recall achieved and cost. All NaN for a target that cannot be promised."""
 
     target: float
     recall_per_post: float = nan

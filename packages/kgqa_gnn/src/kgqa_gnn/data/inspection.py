@@ -33,6 +33,8 @@ class SplitSummary(Schema):
 
 
 class EntityIds(Schema):
+    """One entity's ids in the KB, among all entities, and in the question's subgraph."""
+
     external_id: str
     global_id: int | None
     local_id: int | None
@@ -40,6 +42,8 @@ class EntityIds(Schema):
 
 
 class QuestionIds(Schema):
+    """One question, with its subgraph's entities and number of triples."""
+
     id: str
     split: str
     question: str

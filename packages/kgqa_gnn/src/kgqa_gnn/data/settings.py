@@ -44,7 +44,7 @@ class Settings(Schema):
         num_ins: ReaRev's instructions.
         num_gnn: A graph network's layers.
         fact_dropout: The share of a subgraph's triples that a graph network drops in training.
-        mask_topics: Whether topic entities are kept out of its softmax.
+        mask_topics: Whether it gives topic entities no probability, so that they are never answers.
         question_encoder: What it reads texts with.
         entity_embeddings: Whether it uses the dataset's `entity_emb_100d.npy`.
         relation_embeddings: Whether it uses `relation_emb_100d.npy`.

@@ -18,9 +18,19 @@ class Scores(NamedTuple):
 
 
 class Metrics(Schema):
-    """Means over all questions. A question with no gold answer is a free hit.
+    """GNN-RAG's metrics, as means over all questions.
 
-    GNN-RAG leaves questions with no topic entity out; here they count. A `.info` file does not name them.
+    Attributes:
+        questions: How many were scored.
+        hit: Hits@1: the share whose first answer is right.
+        f1: The harmonic mean of a question's precision and recall.
+        precision: The share of a question's answers that are right; 1 if it got none.
+        recall: The share of its gold answers that were given.
+        em: The share with any right answer. The name is GNN-RAG's; it is no exact match.
+        no_gold: How many have no gold answer. Each counts as a hit, whatever was answered.
+        no_topic_entity: How many name no entity. GNN-RAG leaves those out; here they count. None for a
+            `.info` file, which does not say.
+        differing_lines: How many lines of a `.info` file record other scores than the true ones.
     """
 
     questions: int
@@ -31,7 +41,7 @@ class Metrics(Schema):
     em: float
     no_gold: int
     no_topic_entity: int | None = None
-    differing_lines: int | None = None  # Of a `.info` file, whose recorded scores are not the true ones.
+    differing_lines: int | None = None
 
 
 def score_question(gold: Sequence[str], candidates: Sequence[str]) -> Scores:

@@ -35,7 +35,7 @@ def evaluate_model(
         split: `train`, `dev` or `test`.
         info: A `.info` file to write, with a line for each question.
         names: Whether to write names into it in place of ids.
-        eps: The probability that a question's candidates cover.
+        eps: A question's answers are its likeliest entities, until their probabilities add up to this.
         device: Such as `cpu`, `cuda` or `mps`. By default the best one present.
         engine: What passes a graph network's messages: `torch` or `dgl`.
 

@@ -49,8 +49,8 @@ class PathReader:
     """Reads which relation path a question asks for. Make one with `load` or `train`.
 
     Questions have "X" in place of their topic entity. A path's probability does not depend on what a graph
-    holds, so a likely path with a missing link means no answer, and never the next best path. The price is
-    training questions whose paths are known.
+    holds. So where the graph lacks the path that was asked for, the caller can refuse, and need not answer
+    along a less likely one. The price is that training needs questions whose paths are known.
 
     Args:
         card: The relations and the network's sizes.
