@@ -102,7 +102,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def model_options(command: Command) -> Command:
     """Add `--seed`, `--device` and `--config`, passed as `seed`, `device` and `config_path`, or None."""
     options = (
-        click.option("--config", "config_path", type=PATH, metavar="FILE.toml", help="Other settings."),
+        click.option(
+            "--config", "config_path", type=PATH, metavar="FILE.toml", help="A file of further settings."
+        ),
         click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best present]"),
         click.option(
             "--seed", type=click.IntRange(0, 2**32 - 1), help="One seed gives one result on the CPU."

@@ -45,7 +45,10 @@ _COMMANDS = [
 
 @click.group(cls=CommandGroup, commands=_COMMANDS)
 def main() -> None:
-    """Documents to a knowledge graph whose every edge has a quote."""
+    """Ask your documents, and build a knowledge graph whose every edge has a quote.
+
+    To begin: chunk-kg ask --docs FOLDER "QUESTION"
+    """
 
 
 def run() -> None:

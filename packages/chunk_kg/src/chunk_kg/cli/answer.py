@@ -12,7 +12,7 @@ from evigraph_common.cli import PATH, model_options, print_json, print_text
 
 @click.command()
 @click.argument("text")
-@click.option("--limit", default=10, show_default=True, help="How many chunks.")
+@click.option("--limit", default=10, show_default=True, help="How many passages.")
 @period_options
 @model_options
 @store_options
@@ -27,7 +27,7 @@ def search(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Find the chunks that are most relevant to a text."""
+    """Find the passages that are most relevant to a text."""
     from chunk_kg.answer.config import AskConfig, check_question
     from evigraph_common.schemas import load_config
 
@@ -45,9 +45,9 @@ def search(
 @click.argument("question", required=False)
 @click.option("--questions", type=PATH, metavar="TABLE", help="Answer each row's `question`.")
 @click.option("--docs", type=PATH, multiple=True, help="Read this file or folder first. May be repeated.")
-@click.option("--ontology", type=PATH, metavar="FILE", help="Your own types, for reading --docs.")
+@click.option("--ontology", type=PATH, metavar="FILE", help="Your own types of fact, for reading --docs.")
 @click.option("--llm", metavar="MODEL_NAME", help="Have this model write a short answer from the quotes.")
-@click.option("--threshold", type=float, help="The least p_evidence at which text counts as evidence.")
+@click.option("--threshold", type=float, help="Refuse if evidence is less likely than this.  [default: 0.5]")
 @period_options
 @table_option
 @model_options
@@ -67,7 +67,7 @@ def ask(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Answer a question with the quotes that support it, or say that the documents do not.
+    """Answer with quotes, or say that the documents do not.
 
     With no QUESTION, at a terminal, it keeps the models loaded and asks until the end of input.
     """

@@ -13,7 +13,7 @@ from evigraph_common.cli import PATH, json_option, model_options
 @click.argument("file", type=PATH, metavar="FILE.jsonl")
 @click.option("--out", type=PATH, required=True, metavar="FILE.jsonl", help="Where to write the lines.")
 @llm_option
-@click.option("--ontology", type=PATH, metavar="FILE", help="Your own types.")
+@click.option("--ontology", type=PATH, metavar="FILE", help="Your own types of fact.")
 @model_options
 @json_option
 def extract(
@@ -25,7 +25,10 @@ def extract(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Add facts, causes and topics to each line's `text`, without a store."""
+    """Add facts to the lines of a JSON Lines file, with no store.
+
+    Each line needs a `text`, and gains `facts`, `causes` and `topics`.
+    """
     from chunk_kg.extract import ExtractionConfig, extract_file, make_extractor
     from evigraph_common.schemas import load_config
 

@@ -23,9 +23,15 @@ def show_report(report: "IngestReport", as_json: bool) -> None:
 def document_options(command: Command) -> Command:
     """Add `--date`, `--metadata`, `--ontology` and `--encoder`."""
     options = (
-        click.option("--encoder", metavar="MODEL", help="The sentence model of a new group."),
-        click.option("--ontology", type=PATH, metavar="FILE", help="Your own types.  [default: the group's]"),
-        click.option("--metadata", type=PATH, metavar="TABLE", help="Columns: document, date and others."),
+        click.option(
+            "--encoder", metavar="MODEL", help="The sentence encoder, for a group that has none yet."
+        ),
+        click.option(
+            "--ontology", type=PATH, metavar="FILE", help="Your own types of fact.  [default: the group's]"
+        ),
+        click.option(
+            "--metadata", type=PATH, metavar="TABLE", help="Dates and other fields, by a column `document`."
+        ),
         click.option("--date", help="The date of the documents for which you give no other."),
     )
     for option in options:
@@ -56,7 +62,10 @@ def ingest(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Add documents, folders or JSON Lines to the graph, and replace those that changed."""
+    """Add documents to the graph, and replace those that changed.
+
+    PATHS are documents, folders of them, or JSON Lines files.
+    """
     from chunk_kg.extract import ExtractionConfig
     from chunk_kg.intake import ingestion
     from evigraph_common.schemas import load_config

@@ -17,7 +17,7 @@ from evigraph_common.cli import model_options, print_json
 @model_options
 @store_options
 def mcp(config_path: Path | None, store: str | None, group: str, as_json: bool, **settings: Any) -> None:
-    """Serve ask, search, facts and the five queries to an MCP client, read-only, over stdio.
+    """Serve the graph to an MCP client, read-only, over stdio.
 
     At a terminal, --json prints the setting with which a client starts this server.
     """

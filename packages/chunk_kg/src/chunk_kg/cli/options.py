@@ -23,20 +23,20 @@ def store_options(command: Command) -> Command:
         help="A file or a Neo4j address.  [default: $CHUNK_KG_STORE, else chunk_kg.db]",
     )
     group = click.option(
-        "--group", default="default", show_default=True, help="One tenant's graph in the store."
+        "--group", default="default", show_default=True, help="Which of the store's separate graphs to use."
     )
     return store(group(json_option(command)))
 
 
 def period_options(command: Command) -> Command:
-    since = click.option("--since", metavar="DATE", help="The first day, month or year of the documents.")
-    until = click.option("--until", metavar="DATE", help="The last day, month or year of the documents.")
+    since = click.option("--since", metavar="DATE", help="Only documents from this day, month or year on.")
+    until = click.option("--until", metavar="DATE", help="Only documents up to this day, month or year.")
     return since(until(command))
 
 
 def event_period_options(command: Command) -> Command:
-    since = click.option("--event-since", metavar="DATE", help="The first day, month or year of the events.")
-    until = click.option("--event-until", metavar="DATE", help="The last day, month or year of the events.")
+    since = click.option("--event-since", metavar="DATE", help="Only events from this day, month or year on.")
+    until = click.option("--event-until", metavar="DATE", help="Only events up to this day, month or year.")
     return since(until(command))
 
 
@@ -44,7 +44,9 @@ table_option = click.option(
     "--out", type=PATH, metavar="TABLE", help="Write CSV, TSV, XLSX, JSONL or Parquet."
 )
 
-llm_option = click.option("--llm", metavar="MODEL_NAME", help="Also use this model at $OPENAI_BASE_URL.")
+llm_option = click.option(
+    "--llm", metavar="MODEL_NAME", help="An LLM at $OPENAI_BASE_URL, to find more facts."
+)
 device_option = click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: the best present]")
 
 

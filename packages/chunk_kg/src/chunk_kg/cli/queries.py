@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def query() -> None:
-    """Ask the graph one of its five standard questions."""
+    """Look up actions, objects, causes, topics or a chunk."""
 
 
 @query.command()
@@ -31,7 +31,7 @@ def actions(graph: "Graph", entity: str, out: Path | None, as_json: bool) -> Non
 @table_option
 @pass_graph
 def objects(graph: "Graph", passive_type: str, out: Path | None, as_json: bool) -> None:
-    """Who is at the end of a PASSIVE_TYPE edge, such as GOT_SUED?"""
+    """To whom was this done? PASSIVE_TYPE is such as GOT_SUED."""
     show_facts(graph.objects(passive_type), as_json, out)
 
 
@@ -50,7 +50,7 @@ def topics(graph: "Graph", chunk: str, out: Path | None, as_json: bool) -> None:
 @table_option
 @pass_graph
 def causes(graph: "Graph", regex: str, out: Path | None, as_json: bool) -> None:
-    """What caused the facts in which REGEX is found? Begin it with (?i) to ignore case."""
+    """What caused the facts that match REGEX? Begin it with (?i) to ignore case."""
     links = graph.causes(regex)
     known = fact_columns()
     place = {name: known[name] for name in ("amount", "document", "header_path", "valid_at", "chunk")}
@@ -72,7 +72,7 @@ def causes(graph: "Graph", regex: str, out: Path | None, as_json: bool) -> None:
 @table_option
 @pass_graph
 def chunk(graph: "Graph", chunk: str, out: Path | None, as_json: bool) -> None:
-    """Everything about CHUNK. The table holds its facts."""
+    """Show CHUNK's text, topics and facts. --out writes the facts."""
     view = graph.chunk(chunk)
     if as_json:
         if out is not None:

@@ -14,7 +14,7 @@ from evigraph_common.cli import PATH, json_option, print_json, print_text
 @click.argument("file", type=PATH)
 @json_option
 def show(file: Path, as_json: bool) -> None:
-    """Print a file as it is read: its blocks, their pages, and where its chunks are cut."""
+    """Print a file as it is read. It shows each block with its page, and where chunks are cut."""
     from chunk_kg.views.reading import view_file
     from chunk_kg.views.reading_text import render_file
 

@@ -12,7 +12,9 @@ from evigraph_common.cli import PATH, model_options
 
 
 @click.command()
-@click.option("--docs", type=PATH, multiple=True, help="Read this file or folder meanwhile. May be repeated.")
+@click.option(
+    "--docs", type=PATH, multiple=True, help="Read this file or folder in the background. May be repeated."
+)
 @click.option("--port", type=int, metavar="P", help="0 takes any free one.  [default: 8765]")
 @click.option("--ontology", type=PATH, metavar="FILE", help="Your own types, for reading --docs.")
 @click.option("--llm", metavar="MODEL_NAME", help="Have this model write a short answer from the quotes.")
@@ -30,7 +32,7 @@ def serve(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Ask, search and browse the documents in a web page, on this machine only."""
+    """Ask, search and browse in a web page. Only this machine can reach it."""
     from chunk_kg.answer.config import AskConfig
     from chunk_kg.server import serving
     from evigraph_common.schemas import load_config

@@ -48,7 +48,7 @@ def import_(file: Path, replace: bool, store: str | None, group: str, as_json: b
 @device_option
 @store_options
 def migrate_v1(store: str | None, group: str, as_json: bool, **options: Any) -> None:
-    """Convert the group's fact-centred V1 graph in Neo4j, in place. Dump the database first."""
+    """Convert a Neo4j graph from the older V1 schema. It works in place, so dump the database first."""
     from chunk_kg.transfer import migration
 
     report = migration.migrate_v1(store, group, **options)

@@ -46,7 +46,7 @@ def split(graph: "Graph", entity: str, alias: str, as_json: bool) -> None:
 @click.argument("documents", nargs=-1, required=True, metavar="DOCUMENT...")
 @pass_graph
 def remove(graph: "Graph", documents: tuple[str, ...], as_json: bool) -> None:
-    """Remove documents, by name or by path, with all that rests on them alone."""
+    """Remove documents and their facts. Give their names or paths."""
     from chunk_kg.upkeep import removal
 
     names = removal.remove(graph, *documents)
@@ -56,7 +56,7 @@ def remove(graph: "Graph", documents: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @pass_graph
 def verify(graph: "Graph", as_json: bool) -> None:
-    """Check that every edge has its quote and every quote its place; exit 1 if not."""
+    """Check the graph against its documents' text. Exit 1 on any fault."""
     from chunk_kg.upkeep import verification
 
     violations, counts = verification.verify(graph), graph.stats()
@@ -75,7 +75,7 @@ def verify(graph: "Graph", as_json: bool) -> None:
 @device_option
 @pass_graph
 def reembed(graph: "Graph", encoder: str | None, device: str | None, as_json: bool) -> None:
-    """Compute the group's vectors again, as a change of encoder needs."""
+    """Compute the vectors again, to change the sentence encoder."""
     from chunk_kg.upkeep import reembedding
 
     done = {"documents": reembedding.reembed(graph, encoder, device=device), "encoder": graph.encoder}

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 _PRESET = click.option(
     "--preset",
     type=click.Choice(["default", "large", "source"]),
-    help="large: for thousands of labelled sentences. source: the similarity graph.",
+    help="large: for thousands of labelled sentences. source: link sentences by similarity alone.",
 )
 _SENTENCE_RULE = click.option(
     "--sentence-rule",
     type=int,
     metavar="N",
-    help="How to split documents: 1, or 2, which knows contracts.  [default: the model's, or else 2]",
+    help="1 splits at sentence ends, 2 also between run-on clauses.  [default: the model's, or else 2]",
 )
 
 
@@ -31,7 +31,7 @@ def _policy_options(command: Command) -> Command:
         "--fixed-k", type=int, metavar="K", help="Show K sentences where there is evidence."
     )
     recall = click.option(
-        "--target-recall", type=float, metavar="R", help="Show enough that the expected recall per post is R."
+        "--target-recall", type=float, metavar="R", help="Find this share of the evidence, on average."
     )
     return fixed_k(recall(command))
 
@@ -52,7 +52,12 @@ def _config(config_path: Path | None, **options: Any) -> "Config":
 @click.group(cls=CommandGroup)
 @click.version_option(package_name="evigraph")
 def main() -> None:
-    """Find the sentences of a document that bear on a criterion, or say that there are none."""
+    """Find the sentences of a document that bear on a criterion, or say that there are none.
+
+    To begin: evidence-gnn find FOLDER --criteria CHECKLIST.csv
+
+    A post is a document, and a query is one post with one criterion.
+    """
 
 
 @main.command("import")
@@ -96,7 +101,7 @@ def import_(
 @model_options
 @json_option
 def build(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
-    """Write each fold's similarity graphs."""
+    """Write similarity graphs by fold, for your own experiments."""
     metadata = api.build(dataset, out, _config(**options))
     print_json(metadata) if as_json else display.cache(metadata, out)
 
@@ -104,15 +109,13 @@ def build(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
 @main.command()
 @click.argument("source", metavar="DATASET|CACHE", type=PATH)
 @_out("RUN", "The folder for metrics.json, predictions.jsonl and report.html.")
-@click.option(
-    "--baselines/--no-baselines", default=True, help="The baselines and ablations take most of the time."
-)
+@click.option("--baselines/--no-baselines", default=True, help="Compare with simpler methods, which is slow.")
 @_PRESET
 @_policy_options
 @model_options
 @json_option
 def crossval(source: Path, out: Path, baselines: bool, as_json: bool, **options: Any) -> None:
-    """Cross-validate by post, against baselines."""
+    """Measure accuracy on your labels, by cross-validation."""
     result = api.crossval(source, out, _config(**options), baselines=baselines)
     print_json(result) if as_json else display.cross_validation(result, out)
 
@@ -124,7 +127,7 @@ def crossval(source: Path, out: Path, baselines: bool, as_json: bool, **options:
 @model_options
 @json_option
 def train(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
-    """Train a model on the reviewed queries."""
+    """Train a model on a data set's labels."""
     summary = api.train(dataset, _config(**options), out=out).summary
     print_json(summary) if as_json else display.training(summary, out)
 
@@ -137,7 +140,10 @@ def train(dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
 @model_options
 @json_option
 def predict(model: str, dataset: Path, out: Path, as_json: bool, **options: Any) -> None:
-    """Predict every query of a data set. MODEL is a folder, contracts or nda."""
+    """Find evidence in a data set, with a trained model.
+
+    MODEL is a folder from `train`, or a shipped model: `contracts` or `nda`.
+    """
     from evigraph_common.tables import check_table_path
 
     check_table_path(out)
@@ -164,7 +170,7 @@ def suggest(dataset: Path, limit: int, as_json: bool, **options: Any) -> None:
 @click.argument("dataset", type=PATH)
 @json_option
 def evaluate(predictions: Path, dataset: Path, as_json: bool) -> None:
-    """Score predictions on the reviewed queries."""
+    """Score predictions against a data set's labels."""
     measures = api.evaluate(predictions, dataset)
     print_json(measures) if as_json else display.figures(measures)
 
@@ -175,7 +181,9 @@ def evaluate(predictions: Path, dataset: Path, as_json: bool) -> None:
     "--criterion", "texts", multiple=True, metavar="TEXT", help="A statement or a question; repeatable."
 )
 @click.option("--criteria", type=PATH, metavar="TABLE", help="A checklist.  [default: the model's own]")
-@click.option("--model", metavar="MODEL", help="A folder, contracts or nda.  [default: none, untrained]")
+@click.option(
+    "--model", metavar="MODEL", help="A folder from `train`, or `contracts` or `nda`.  [default: none]"
+)
 @_SENTENCE_RULE
 @_out("TABLE", "An .xlsx also gets a sheet of documents by criteria.", required=False)
 @_policy_options

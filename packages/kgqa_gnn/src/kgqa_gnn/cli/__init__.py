@@ -24,4 +24,7 @@ from kgqa_gnn.cli.models import evaluate, import_checkpoint, score, score_replie
     ],
 )
 def main() -> None:
-    """Multi-hop answers over a knowledge graph, each with its paths."""
+    """Answer questions over a knowledge base (KB) of triples, and show the triples behind each answer.
+
+    To begin: kgqa-gnn ask --kb FILE "QUESTION"
+    """

@@ -25,7 +25,7 @@ _PATHS_SHOWN = 12
 @model_options
 @json_option
 def ask(model: str | None, question: str | None, as_json: bool, **arguments: Any) -> None:
-    """Answer one question, with its program and triples. With no MODEL, the shipped ranker does."""
+    """Answer one question, with its program and triples. MODEL is optional: a folder from `train`."""
     if question is None:
         model, question = None, model
     if question is None or (model is None and _is_model_folder(question)):
@@ -72,7 +72,7 @@ def _show_prediction(prediction: "Prediction") -> None:
 @model_options
 @json_option
 def predict(as_json: bool, **arguments: Any) -> None:
-    """Answer a file of questions, a line for each. With no MODEL, the shipped ranker does."""
+    """Answer a file of questions, a line for each. MODEL is optional: a folder from `train`."""
     settings = pop_settings(arguments)
     show_fields(kgqa_gnn.predict_file(**arguments, device=settings.device, settings=settings), as_json)
 
@@ -87,12 +87,12 @@ def predict(as_json: bool, **arguments: Any) -> None:
     type=click.IntRange(min=1),
     default=12_000,
     show_default=True,
-    help="Characters of paths a prompt.",
+    help="The most characters of paths in a prompt.",
 )
 @llm_option
 @model_options
 @json_option
 def prompts(as_json: bool, **arguments: Any) -> None:
-    """Write each question's shortest paths as a prompt for an LLM. Several sources pool their candidates."""
+    """Write a prompt for an LLM from each question's paths. Several sources pool their answers."""
     device = pop_settings(arguments).device
     show_fields(kgqa_gnn.write_prompts(**arguments, device=device), as_json)

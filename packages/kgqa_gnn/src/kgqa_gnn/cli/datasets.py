@@ -19,8 +19,16 @@ from kgqa_gnn.cli.options import columns_option, kb_option, pop_settings, show_s
 @click.option("--dev", type=PATH, help="Questions for early stopping.")
 @click.option("--test", type=PATH, help="Questions for `evaluate`.")
 @click.option("--hops", type=int, required=True, help="The most steps from a topic entity to an answer.")
-@click.option("--retriever", type=click.Choice(["paths", "pagerank"]), help="[default: paths]")
-@click.option("--subgraph-entities", type=int, help="[default: 100 with paths, 500 with pagerank]")
+@click.option(
+    "--retriever",
+    type=click.Choice(["paths", "pagerank"]),
+    help="What picks each question's subgraph, for a graph network.  [default: paths]",
+)
+@click.option(
+    "--subgraph-entities",
+    type=int,
+    help="The most entities in one.  [default: 100 with paths, 500 with pagerank]",
+)
 @click.option("--out", type=PATH, required=True, metavar="DATASET")
 @model_options
 @json_option
@@ -42,7 +50,7 @@ def prepare(out: Path, as_json: bool, **arguments: Any) -> None:
 @click.option("--question", metavar="ID", help="Show this question's external, global and local ids.")
 @json_option
 def inspect(dataset: Path, question: str | None, as_json: bool) -> None:
-    """Count a dataset's questions, answer coverage and edge cases."""
+    """Count a dataset's questions, and those that lack something."""
     summary = kgqa_gnn.inspect_dataset(dataset, question)
     if as_json:
         print_json(summary)

@@ -11,10 +11,12 @@ from evigraph_common.cli import PATH, json_option, model_options, print_json, pr
 from kgqa_gnn.cli.options import SPLIT, engine_option, pop_settings, show_fields
 
 _mask_topics_option = click.option(
-    "--mask-topics/--no-mask-topics", default=None, help="Keep topic entities out of the softmax."
+    "--mask-topics/--no-mask-topics",
+    default=None,
+    help="Never answer with an entity that the question names.",
 )
 _encoder_option = click.option(
-    "--encoder", metavar="NAME|FOLDER", help="The frozen transformer.  [default: all-MiniLM-L6-v2]"
+    "--encoder", metavar="NAME|FOLDER", help="The transformer that reads texts.  [default: all-MiniLM-L6-v2]"
 )
 
 
@@ -24,7 +26,7 @@ _encoder_option = click.option(
 @click.option(
     "--model",
     type=click.Choice(["paths", "rearev", "nsm", "graftnet"]),
-    help="[default: paths after `prepare`, else rearev]",
+    help="The path model, or a graph network.  [default: paths after `prepare`, else rearev]",
 )
 @engine_option
 @click.option("--resume", is_flag=True, help="Go on from the last whole epoch in MODEL.")
@@ -32,7 +34,9 @@ _encoder_option = click.option(
 @click.option("--num-iter", type=int, help="ReaRev's iterations.")
 @click.option("--num-ins", type=int, help="ReaRev's instructions.")
 @click.option("--num-gnn", type=int, help="A graph network's layers.")
-@click.option("--question-encoder", type=click.Choice(["transformer", "lstm"]), help="Its reader.")
+@click.option(
+    "--question-encoder", type=click.Choice(["transformer", "lstm"]), help="What it reads texts with."
+)
 @_encoder_option
 @_mask_topics_option
 @model_options
@@ -53,9 +57,9 @@ def train(dataset: Path, out: Path, resume: bool, as_json: bool, **options: Any)
 @click.command()
 @click.argument("checkpoint", type=PATH, metavar="FILE.ckpt")
 @click.argument("dataset", type=PATH)
-@click.option("--num-iter", type=int, required=True, help="As in training; the file does not hold it.")
-@click.option("--relation-word-emb", type=bool, help="As in training, likewise. False is refused.")
-@click.option("--normalized-gnn", type=bool, help="As in training, likewise. True is refused.")
+@click.option("--num-iter", type=int, required=True, help="As it was in training: the file does not say.")
+@click.option("--relation-word-emb", type=bool, help="As it was in training. Only True is supported.")
+@click.option("--normalized-gnn", type=bool, help="As it was in training. Only False is supported.")
 @click.option("--out", type=PATH, required=True, metavar="MODEL")
 @_encoder_option
 @_mask_topics_option
@@ -77,7 +81,11 @@ def import_checkpoint(as_json: bool, **arguments: Any) -> None:
 @click.option("--info", type=PATH, metavar="FILE", help="Write GNN-RAG's .info file.")
 @click.option("--names", is_flag=True, help="Write names into it in place of ids.")
 @click.option(
-    "--eps", type=float, default=0.95, show_default=True, help="The probability that the candidates cover."
+    "--eps",
+    type=float,
+    default=0.95,
+    show_default=True,
+    help="Take answers until their probabilities add up to this.",
 )
 @engine_option
 @model_options

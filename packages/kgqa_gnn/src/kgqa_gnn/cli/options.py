@@ -22,10 +22,12 @@ columns_option = click.option(
     help="The three columns of a KB table.",
 )
 engine_option = click.option(
-    "--engine", type=click.Choice(["torch", "dgl"]), help="For a graph network's messages.  [default: torch]"
+    "--engine",
+    type=click.Choice(["torch", "dgl"]),
+    help="The library that runs a graph network.  [default: torch]",
 )
 llm_option = click.option(
-    "--llm", metavar="MODEL_NAME", help="A chat model at OPENAI_BASE_URL that reads the paths."
+    "--llm", metavar="MODEL_NAME", help="An LLM at $OPENAI_BASE_URL, to word an answer from the paths."
 )
 
 
