@@ -31,7 +31,7 @@ def actions(graph: "Graph", entity: str, out: Path | None, as_json: bool) -> Non
 @table_option
 @pass_graph
 def objects(graph: "Graph", passive_type: str, out: Path | None, as_json: bool) -> None:
-    """To whom was this done? PASSIVE_TYPE is such as GOT_SUED."""
+    """To whom was this done? Give a PASSIVE_TYPE, such as GOT_SUED."""
     show_facts(graph.objects(passive_type), as_json, out)
 
 

@@ -50,7 +50,7 @@ def prepare(out: Path, as_json: bool, **arguments: Any) -> None:
 @click.option("--question", metavar="ID", help="Show this question's external, global and local ids.")
 @json_option
 def inspect(dataset: Path, question: str | None, as_json: bool) -> None:
-    """Count a dataset's questions, and those that lack something."""
+    """Count a dataset's questions. It also counts those that lack a topic, or an answer in their subgraph."""
     summary = kgqa_gnn.inspect_dataset(dataset, question)
     if as_json:
         print_json(summary)

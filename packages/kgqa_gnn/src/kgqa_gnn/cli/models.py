@@ -108,5 +108,5 @@ def score(info: Path, as_json: bool) -> None:
 @click.argument("replies", type=PATH, metavar="FILE.jsonl")
 @json_option
 def score_replies(replies: Path, as_json: bool) -> None:
-    """Score an LLM's replies, from `prompts --llm` or from GNN-RAG."""
+    """Score an LLM's replies. They come from `prompts --llm` or from GNN-RAG."""
     show_fields(kgqa_gnn.score_replies(replies), as_json)
