@@ -4,20 +4,19 @@ import calendar
 import datetime as dt
 import re
 
-from chunk_kg.records.period import YEAR, Period
+from chunk_kg.records.period import MONTH, YEAR, Period
 from evigraph_common.errors import InputError
 
 _MONTHS = [name.lower() for name in calendar.month_abbr]
-_MONTH = "|".join([*calendar.month_name[1:], "Sept", *calendar.month_abbr[1:]])
 _QUARTERS = ("first", "second", "third", "fourth")
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = (
-    rf"(?:(?:{_DAY} )?(?:{_MONTH})\.?(?: {_DAY})?,? (?:of )?{YEAR}|{YEAR}-\d\d(?:-\d\d)?"
-    rf"|(?:Q[1-4]|the (?:{'|'.join(_QUARTERS)}) quarter)(?: of)? {YEAR}|(?:the year )?{YEAR})\b"
+    rf"(?:(?:{_DAY} )?{MONTH}\.?(?: {_DAY})?,? (?:of )?{YEAR}|{YEAR}-\d\d(?:-\d\d)?"
+    rf"|(?:Q[1-4]|the (?a:{'|'.join(_QUARTERS)}) quarter)(?: of)? {YEAR}|(?:the year )?{YEAR})\b"
 )
 _PHRASE = re.compile(
     rf"\b(?:(?:between|from|in) (?P<first>{_DATE}) ?(?:and|or|to|through|until|[-–]) ?(?P<last>{_DATE})"
-    rf"|(?P<word>in|during|on|of|from|for|since|after|before|prior to|until|through|up to)"
+    rf"|(?P<word>(?a:in|during|on|of|from|for|since|after|before|prior to|until|through|up to))"
     rf" (?P<date>{_DATE})),?",
     re.IGNORECASE,
 )

@@ -12,6 +12,8 @@ from chunk_kg.records.dates import DateLike, parse_date
 from evigraph_common.errors import InputError
 
 YEAR = r"(?:19|20)\d\d"
+MONTH = f"(?a:{'|'.join([*calendar.month_name[1:], 'Sept', *calendar.month_abbr[1:]])})"
+"""In ASCII alone: a pattern that ignores case takes a dotless i for an i, and `str.lower` does not."""
 EVENT_YEAR = re.compile(rf"\b(?:in|on|during)\s+(?:\w+\.?,?\s+){{0,4}}({YEAR})\b", re.IGNORECASE)
 """A year that dates an event, as in "on 3 May 2017" and unlike "its 2017 model"."""
 

@@ -1,7 +1,9 @@
 """A chunk as words, sentences and names. None of it depends on the question."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -40,9 +42,9 @@ class ParsedChunk:
         self.spans = np.array([word.span() for word in words], dtype=np.int64).reshape(-1, 2)
         self.columns = index.columns([word[0] for word in words])
         self.is_number = np.array([word[0][0].isdecimal() for word in words], dtype=bool)
-        folded = [fold_word(word[0]) for word in words]
-        self.phrase = f" {' '.join(folded)} "
-        self.folded_words = set(folded)
+        self._folded = [fold_word(word[0]) for word in words]
+        self.phrase = f" {' '.join(self._folded)} "
+        self.folded_words = set(self._folded)
 
         starts = self.spans[:, 0]
         self.sentences = sentences_and_rows(chunk.content) or [(0, len(chunk.content))]
@@ -66,15 +68,19 @@ class ParsedChunk:
         mentioned = [self.columns[first:end] for first, end in self.mention_words]
         return _distinct(np.concatenate([self.title, *mentioned]))
 
+    @cached_property
+    def _spaces_before_words(self) -> list[int]:
+        """Their places in `phrase`, and that of the space after the last word."""
+        return list(accumulate((len(word) + 1 for word in self._folded), initial=0))
+
     def find(self, phrase: str) -> tuple[int, int] | None:
         """The first word of a `phrase_of` in the content, and the one after its last."""
         at = self.phrase.find(phrase)
         if at < 0 or phrase.isspace():
             return None
-        first = self.phrase.count(" ", 0, at)
-        # Folding can put a space inside a word, as it does in some ligatures.
-        end = min(first + phrase.count(" ") - 1, len(self.columns))
-        return min(first, end - 1), end
+        # Counting spaces would not do: folding can put one inside a word, as it does in some ligatures.
+        spaces = self._spaces_before_words
+        return bisect_right(spaces, at) - 1, bisect_left(spaces, at + len(phrase) - 1)
 
 
 class ParsedChunks:

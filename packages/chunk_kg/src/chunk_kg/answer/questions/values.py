@@ -4,12 +4,12 @@ import calendar
 import re
 from typing import NamedTuple
 
-from chunk_kg.records.period import YEAR
+from chunk_kg.records.period import MONTH, YEAR
 
 _MONTHS = [name.lower() for name in calendar.month_abbr]
-_MONTH = re.compile(rf"\b(?:{'|'.join(_MONTHS[1:])})[a-z]*", re.IGNORECASE)
+_MONTH = re.compile(rf"\b{MONTH}\b", re.IGNORECASE)
 _YEARS = re.compile(rf"(?<![\d.,$])(?P<whole>1[5-8]\d\d|{YEAR})(?!\d|[.,]\d)|\bFY?\s?'?(?P<short>\d\d)\b")
-_ANY_YEAR = re.compile(r"(?<![\d.$])(?<!\d,)\d{3,4}(?![.,]\d)")
+_ANY_YEAR = re.compile(r"(?<![\d.$])(?<!\d,)\d{3,4}(?![.,]?\d)")
 _DAY = re.compile(r"(?<!\d)\d{1,2}(?!\d)")
 _BEFORE_OUR_ERA = re.compile(r"\bB\.?C")
 _NUMBER_WORDS = [
@@ -30,8 +30,8 @@ _NUMBER_WORDS = [
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _AMOUNT = re.compile(
     rf"(?P<sign>^\W?\s?\((?=[\d,.]+\))|(?<!\w)[-−])?(?P<currency>[$€£¥])?\s?"
-    rf"(?P<number>\d[\d,]*(?:\.\d+)?|\b(?:{'|'.join(_NUMBER_WORDS)})\b)"
-    rf"\s?(?P<scale>{'|'.join(_SCALES)})?\s?(?P<unit>%|[a-z]+)?",
+    rf"(?P<number>\d[\d,]*(?:\.\d+)?|\b(?a:{'|'.join(_NUMBER_WORDS)})\b)"
+    rf"\s?(?P<scale>(?a:{'|'.join(_SCALES)}))?\s?(?P<unit>%|[a-z]+)?",
     re.IGNORECASE,
 )
 _DAYS_PER_YEAR = 365.25
