@@ -21,6 +21,8 @@ _DAY = re.compile(r"(\d\d?)(st|nd|rd|th)?")
 _YEAR = re.compile(r"[12]\d{3}")
 _SCALE_WORDS = ("hundred", "thousand", "million", "billion")
 _CURRENCY_SIGNS = ("$", "€", "£")
+# A hyphen that clings to the word before it is no minus, as in "5-10".
+_SIGNS = re.compile(r"(?:(?<![^\s(<>=])[-−][$€£]?|[$€£][-−]?|)\Z")
 CURRENCIES = (*_CURRENCY_SIGNS, "dollar", "usd", "euro", "eur", "gbp")
 _UNITS: tuple[Mapping[str, float], ...] = (
     {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3_600, "day": 86_400, "week": 604_800},
@@ -111,29 +113,34 @@ def _clock(words: list[Word], at: int) -> Quantity | None:
 
 
 def _number(words: list[Word], at: int, text: str) -> Quantity | None:
-    earlier = text[: words[at].start]
-    number, unit = _in_digits(words[at].text, earlier) or (_in_words(words, at), "")
+    signs = _SIGNS.search(text, max(words[at].start - 3, 0), words[at].start)
+    assert signs
+    currency = signs[0].strip("-−")
+    number, unit = _in_digits(words[at].text, currency, is_negative=currency != signs[0]) or (
+        _in_words(words, at),
+        "",
+    )
     if number is None:
         return None
     end = at + 1
     while (scale := text_at(words, end)) in _SCALE_WORDS:
         number, end = number * _SCALES[scale], end + 1
-    unit = earlier[-1] if earlier.endswith(_CURRENCY_SIGNS) else singular(unit or text_at(words, end))
+    unit = currency or singular(unit or text_at(words, end))
     may_be_year = _YEAR.fullmatch(words[at].text) and not is_unit(unit)
     sorts: tuple[Sort, ...] = ("date", "number") if may_be_year else ("number",)
     return Quantity(run_of(at, end), number, number + 1, sorts, unit)
 
 
-def _in_digits(word: str, earlier: str) -> tuple[float, str] | None:
+def _in_digits(word: str, currency: str, *, is_negative: bool) -> tuple[float, str] | None:
     """A number, and the unit that is joined to it."""
-    digits = re.fullmatch(r"([0-9][0-9,]*(?:\.[0-9]+)?)([a-z]*)", word)
+    digits = re.fullmatch(r"([0-9][0-9,]*(?:\.[0-9]+)?|\.[0-9]+)([a-z]*)", word)
     if not digits:
         return None
     number, suffix = float(digits[1].replace(",", "")), digits[2]
-    if re.search(r"(^|\s)[-−]$", earlier):
+    if is_negative:
         number = -number
     # "5m" is five million where it is money, and else five metres.
-    if suffix in _SCALES and (suffix != "m" or earlier.endswith(_CURRENCY_SIGNS)):
+    if suffix in _SCALES and (suffix != "m" or currency):
         return number * _SCALES[suffix], ""
     return (number, suffix) if not suffix or is_unit(suffix) else None
 

@@ -14,7 +14,8 @@ Role = Literal["function", "light", "noun", "verb", "adjective", "name", "number
 Form = Literal["what", "who", "when", "where", "why", "how", "how many", "how much", "whether"]
 
 _TOKEN = re.compile(
-    r"\d{4}-\d\d(?:-\d\d)?|\d+:\d\d|\d+(?:,\d{3})*(?:\.\d+)?(?:[km]|bn)?(?![^\W_])|[<>]=?"
+    r"(?:\d{4}-\d\d(?:-\d\d)?|\d+:\d\d)(?!\d)"
+    r"|(?:\d+(?:,\d{3})*(?:\.\d+)?|(?<![\w.])\.\d+)[^\W\d_]*(?![^\W_])|[<>]=?"
     r"|n['’]t\b|['’](?:s|re)\b|(?<=s)['’](?=\s)|[^\W_]+?(?=n['’]t\b)|[^\W_]+"
 )
 _POLITE = re.compile(
@@ -74,7 +75,7 @@ def words_in(words: list[Word], span: Span) -> int:
 
 def _role(words: list[Word], at: int) -> Role:
     word, before, after = words[at], text_at(words, at - 1), text_at(words, at + 1)
-    if word.text[0].isdigit():
+    if word.text.removeprefix(".")[0].isdigit():
         return "number"
     if word.text in FUNCTION_WORDS and not (word.capital and len(word.text) == 1):
         return "function"
