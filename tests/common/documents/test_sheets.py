@@ -82,3 +82,10 @@ def test_a_sheet_beside_the_documents_is_one_only_if_named(tmp_path, caplog, nam
     assert f"{name} {cause}" in caplog.text
     assert len(find_documents([tmp_path, tmp_path / name])) == 3
     assert len(find_documents([tmp_path], exclude=[tmp_path / "staff.csv"])) == 1
+
+
+def test_names_of_groups_above_the_columns_are_part_of_the_header(tmp_path):
+    (path := tmp_path / "t.csv").write_text("Unit,,Results,\nName,Port,Sales,Cost\nFerries,Veld,12,9\n")
+    assert read_document(path).blocks[0].table.header_rows == 2
+    path.write_text("Name,Port,Sales,Cost\nFerries,Veld,none,none\nPorts,Veld,12,9\n")
+    assert read_document(path).blocks[0].table.header_rows == 1

@@ -57,11 +57,20 @@ def sheet_pieces(cells: list[CellPiece]) -> list[AnyPiece]:
         while last + 1 < len(rows) and rows[last + 1][0].column > margin:
             last += 1
         body = [cell for row in rows[first : last + 1] for cell in row]
-        header_end = 0 if holds_figures(rows[first]) else rows[first][0].row + 1
+        header_end = _header_end(rows[first : last + 1])
         pieces += [Piece(row[0].text) for row in rows[:first]]
         pieces.append(make_table(body, header_end, only_filled_columns=True))
         pieces += [Piece(row[0].text) for row in rows[last + 1 :]]
     return pieces
+
+
+def _header_end(rows: Rows) -> int:
+    """The sheet's row below the header. Saving as CSV unmerges the names of groups of columns."""
+    if holds_figures(rows[0]):
+        return 0
+    names_groups = len(rows) > 2 and 2 * len(rows[0]) <= len(rows[1])
+    has_second_row = names_groups and not holds_figures(rows[1]) and holds_figures(rows[2])
+    return rows[1 if has_second_row else 0][0].row + 1
 
 
 def _regions(rows: Rows) -> Iterator[Rows]:

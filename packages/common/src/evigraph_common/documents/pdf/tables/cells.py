@@ -15,14 +15,17 @@ _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
 _DIGITS = r"(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\.?\d(?:[\d,.]*\d)?)"
 _SCALE = r"(?:[%xkmp]|bn|(?<=\.\d)[KMB]|(?<=\.\d\d)[KMB])"
 _NUMBER = rf"[(\[]?[-−–+<>~±]?{_CURRENCY}?\(?[-−–]?{_DIGITS}{_SCALE}?[)\]]?%?"
-_FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*+|[☐☒☑✓✔])(?: ?(?:\[[^\]]+\]|\*+))*")
-_YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?(?:\[[^\]]+\]|\*+))*")
+# A run of asterisks is taken whole: trying each way to split a long one would never end.
+_MARKS = r"(?: ?(?:\[[^\]]+\]|\*++))*"
+_FIGURE = re.compile(rf"(?:{_NUMBER}|{_CURRENCY}?[-−–—]+%?|N/?[AM]|n/a|\*++|[☐☒☑✓✔]){_MARKS}")
+_YEARS = re.compile(rf"(?:19|20)\d\d(?: ?[-–/] ?\d{{2,4}})?{_MARKS}")
 _OPENS_FIGURE = re.compile(rf"\(?{_CURRENCY}\(?|\(")
 _CLOSES_FIGURE = re.compile(r"\)?%\)?|\)")
 _LEADER = re.compile(r"[.·…]{4,}|[_=]{4,}|-{5,}")
 _PERIOD = re.compile(r"(?i).*\b(?:ended|ending|as (?:of|at)|years?|fiscal)\b\D*(?:\d\d?\b\D*)?|\D+ \d\d?,")
 _UNIT = re.compile(r"(?i)\(?(?:\S+ ){0,3}?in (?:\S+ )?(?:thousands|millions|billions)\b.*|\(unaudited\)")
 _FIGURE_GAP = 0.45
+_WIDEST_TYPED_SPACE = 0.9
 
 
 @dataclass
@@ -110,7 +113,7 @@ def _cells(line: Line, borders: list[float]) -> list[Line]:
     is_stretched = usual < 2 * line.size and sum(word.text.islower() for word in words) >= 2
     widest_space = max(PHRASE_GAP * line.size, 1.5 * usual if is_stretched else 0)
     if line.style.fixed_pitch:
-        widest_space = max(widest_space, 0.9 * line.size)
+        widest_space = max(widest_space, _WIDEST_TYPED_SPACE * line.size)
     cuts = []
     for index, (before, after) in enumerate(pairwise(words), 1):
         gap = gaps[index - 1]
@@ -143,7 +146,7 @@ def _fills_column(word: Word) -> bool:
 
 def _are_two_figures(before: Word, after: Word, gap: float) -> bool:
     """Tight tables leave little more than a space between figures."""
-    is_wide = gap > _FIGURE_GAP and not before.style.fixed_pitch
+    is_wide = gap > (_WIDEST_TYPED_SPACE if before.style.fixed_pitch else _FIGURE_GAP)
     if not (is_wide or after.text.startswith("$")) or before.text.endswith((",", ".")):
         return False
     return bool(_FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(after.text))
