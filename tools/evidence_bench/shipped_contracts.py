@@ -3,6 +3,7 @@
 from evidence_bench.cuad import Cuad
 from evidence_bench.new_criteria import split
 from evidence_gnn import Config
+from evidence_gnn.checklist.conformal import TARGET_RECALLS
 from evidence_gnn.checklist.metrics import Outcomes
 from evidence_gnn.checklist.training import fit_model
 from evidence_gnn.evaluation.baselines import by_scores, tfidf_regression
@@ -19,7 +20,7 @@ def contract_rows(cuad: Cuad):
     yield {"row": "The model", "contracts": len(test.posts), **cuad.measure(test, ours)}
     yield {"row": "The model, short contracts", **cuad.measure(test, ours, short)}
     yield {"row": "The model, long contracts", **cuad.measure(test, ours, ~short)}
-    for recall in (0.7, 0.8, 0.9):
+    for recall in TARGET_RECALLS:
         if recall <= run.model.recall.best:
             verdicts = ours.with_cutoff(run.model.recall.cutoff(recall))
             measured = Outcomes.of_verdicts(test, verdicts).measure()

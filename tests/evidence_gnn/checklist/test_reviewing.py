@@ -169,15 +169,23 @@ def test_one_off_criteria_train_on_the_cross_encoder(tmp_path, preset):
     assert answered.p_evidence > unanswered.p_evidence
 
 
-def test_posts_of_no_sentence_of_one_and_of_five_thousand(contracts_model):
+def test_posts_of_no_sentence_of_one_and_of_five_thousand(contracts_model, caplog):
     model = EvidenceModel.load(contracts_model)
     criteria = {"known": model.criteria["return"], "new": "The Recipient must return the information."}
     posts = [[], [RETURN], [FILLER] * 4000 + [RETURN] + [FILLER] * 999]
     predictions = model.predict(Dataset.unlabelled(Posts.from_sentences("abc", posts), criteria))
     assert [prediction.ranking[:1] for prediction in predictions] == [[], [], [0], [0], [4000], [4000]]
     assert [(p.has_evidence, p.p_evidence) for p in predictions[:2]] == [(False, 0)] * 2
+    assert """no text to read, so their results are "none": 'a'""" in caplog.text
     only_empty = model.predict(Dataset.unlabelled(Posts.from_sentences("a", [[]]), criteria))
     assert only_empty == predictions[:2]
+
+
+def test_a_long_context_without_spaces_is_cut_and_not_lost(contracts_model):
+    model = EvidenceModel.load(contracts_model)
+    posts = Posts.from_sentences("a", [["東" * 300, RETURN, "京" * 300]])
+    (found,) = model.predict(Dataset.unlabelled(posts, {"return": model.criteria["return"]}))
+    assert found.evidence[0].context == f"… {'東' * 200} […] {'京' * 200} …"
 
 
 @pytest.mark.parametrize(

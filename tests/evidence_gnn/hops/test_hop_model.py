@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -113,6 +114,15 @@ def test_a_newer_or_mismatched_model_is_refused(tmp_path, change, message):
 def test_other_features_are_refused(chains):
     with pytest.raises(InputError, match="other features"):
         HopModel.load().logits(chains[0].graph)
+
+
+def test_a_malformed_graph_is_refused_and_no_graph_has_no_logits(model, chains):
+    graph = chains[0].graph
+    with pytest.raises(InputError, match="outside the graph's 8"):
+        replace(graph, edge_index=graph.edge_index + 1)
+    with pytest.raises(InputError, match=r"nodes must have the shape \(8, 1\)"):
+        replace(graph, nodes=np.zeros((NODES, 2)))
+    assert model.logits().shape == (0,)
 
 
 def test_examples_without_gold_are_refused(chains):

@@ -19,19 +19,20 @@ def test_it_prefers_what_the_labels_lack_and_names_each_text_once():
         "new": [INSURANCE, *FILLER],
         "twin": [INSURANCE, *FILLER],
         "empty": [],
+        "copy of labelled": [LAW, *FILLER],
     }
     criteria = {
         "law": "The agreement is governed by a state's law.",
         "cover": "A party must maintain insurance.",
     }
     dataset = Dataset.unlabelled(Posts.from_sentences(posts, list(posts.values())), criteria)
-    dataset = replace(dataset.with_labels([[0]] + [[]] * 11), reviewed=dataset.post == 0)
+    dataset = replace(dataset.with_labels([[0]] + [[]] * 13), reviewed=dataset.post == 0)
     first, *rest = suggest(dataset, None)
     assert first.post_id in ("new", "twin")
     assert first.criteria == ["cover"]
     assert {suggestion.post_id for suggestion in rest} == {"nothing", "known"}
     assert first.gain > 3 * rest[0].gain
-    assert suggest(replace(dataset, reviewed=np.ones(12, bool))) == []
+    assert suggest(replace(dataset, reviewed=np.ones(14, bool))) == []
 
 
 def test_the_command_lists_the_unreviewed_documents(contracts, run_cli):

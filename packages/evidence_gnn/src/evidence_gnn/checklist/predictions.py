@@ -1,14 +1,19 @@
 """What the user gets for each query."""
 
+import logging
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 from pydantic import ConfigDict, NonNegativeInt
 
 from evidence_gnn.data.arrays import PAD, Ints
 from evidence_gnn.data.dataset import STANCE_NAMES, Dataset, Posts
 from evidence_gnn.nn.verdicts import Verdicts
+from evigraph_common.errors import preview
 from evigraph_common.schemas import Probability, Schema
+
+logger = logging.getLogger(__name__)
 
 Basis = Literal["labels", "few labels", "examples", "wording"]
 
@@ -85,6 +90,10 @@ def to_predictions(
     dataset: Dataset, verdicts: Verdicts, stances: Ints, bases: Sequence[Basis]
 ) -> list[Prediction]:
     posts = dataset.posts
+    if empty := [posts.ids[post] for post in np.flatnonzero(np.diff(posts.starts) == 0)]:
+        logger.warning(
+            'These documents have no text to read, so their results are "none": %s', preview(empty)
+        )
 
     def evidence(query: int, rank: int) -> Evidence:
         sid = verdicts.sids[query, rank]
@@ -128,7 +137,7 @@ def _context(posts: Posts, row: int) -> str:
     before = " ".join(posts.sentences[previous].split()) if previous >= first else ""
     after = " ".join(posts.sentences[row + 1].split()) if row + 1 < end else ""
     if len(before) > _CONTEXT_CHARACTERS:
-        before = "… " + before[-_CONTEXT_CHARACTERS:].partition(" ")[2]
+        before = "… " + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
     if len(after) > _CONTEXT_CHARACTERS:
-        after = after[:_CONTEXT_CHARACTERS].rpartition(" ")[0] + " …"
+        after = after[:_CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
     return f"{before} […] {after}".strip()

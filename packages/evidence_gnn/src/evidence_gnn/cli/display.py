@@ -75,7 +75,7 @@ def training(summary: Mapping[str, Any], out: Path) -> None:
 
 def suggestions(suggested: Sequence["Suggestion"]) -> None:
     if not suggested:
-        print_text("Every document with text is reviewed.")
+        print_text("Every document with text is reviewed, or is a copy of one that is.")
         return
     rows = [(found.post_id, found.gain, found.sentences, ", ".join(found.criteria)) for found in suggested]
     print_table(["Label in this order", "Gain", "Sentences", "Teaches most about"], rows)

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from evidence_gnn.nn.pyg import Data
+from evigraph_common.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class HopGraph:
         nodes: An array of shape `[N, len(node_features)]`.
         edges: An array of shape `[E, len(edge_features)]`.
         edge_index: The source and the target of each edge, as an array of shape `[2, E]`.
+
+    Raises:
+        InputError: If an array has another shape, or an edge names a node that the graph lacks.
     """
 
     node_features: tuple[str, ...]
@@ -28,6 +32,19 @@ class HopGraph:
     nodes: NDArray[np.floating]
     edges: NDArray[np.floating]
     edge_index: NDArray[np.integer]
+
+    def __post_init__(self) -> None:
+        expected = {
+            "nodes": (len(self.nodes), len(self.node_features)),
+            "edges": (len(self.edges), len(self.edge_features)),
+            "edge_index": (2, len(self.edges)),
+        }
+        for name, shape in expected.items():
+            if (found := getattr(self, name).shape) != shape:
+                raise InputError(f"the graph's {name} must have the shape {shape}, not {found}")
+        # In a batch, such an edge would reach into the next question's graph.
+        if ((self.edge_index < 0) | (self.edge_index >= len(self.nodes))).any():
+            raise InputError(f"an edge names a node outside the graph's {len(self.nodes):,}")
 
     def without_edges(self) -> Self:
         """Cut the links between passages, to measure what they add.

@@ -81,7 +81,7 @@ class HopModel:
         save_model(folder, _FORMAT, self.card, arrays)
 
     def logits(self, *graphs: HopGraph) -> NDArray[np.float32]:
-        """Score the passages of one or more questions.
+        """Score the passages of any number of questions.
 
         Args:
             *graphs: A graph for each question.
@@ -92,6 +92,8 @@ class HopModel:
         Raises:
             InputError: If a graph has other features than the model was trained on.
         """
+        if not graphs:
+            return np.zeros(0, np.float32)
         trained_on = (self.card.node_features, self.card.edge_features)
         if any((graph.node_features, graph.edge_features) != trained_on for graph in graphs):
             raise InputError("the hop model has other features than this release computes; train it again")

@@ -79,7 +79,7 @@ def suggest(
         raise InputError(f"the limit must be at least 1, not {limit}")
     dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
     posts = dataset.posts
-    is_open = np.isin(np.arange(len(posts)), dataset.post[~dataset.reviewed]) & (np.diff(posts.starts) > 0)
+    is_open = _worth_labelling(dataset)
     if not is_open.any():
         return []
     coverages, likely = _cover(dataset, config or Config())
@@ -100,6 +100,14 @@ def suggest(
         for coverage in coverages:
             coverage.add(post)
     return suggestions
+
+
+def _worth_labelling(dataset: Dataset) -> Bools:
+    """By post: whether it has text and an unreviewed query, and is no copy of one reviewed for the same."""
+    by_text = dataset.groups * len(dataset.criteria) + dataset.criterion
+    is_new = ~np.isin(by_text, by_text[dataset.reviewed])
+    posts = dataset.posts
+    return np.asarray(np.isin(np.arange(len(posts)), dataset.post[is_new]) & (np.diff(posts.starts) > 0))
 
 
 def _cover(dataset: Dataset, config: Config) -> tuple[list[_Coverage], Bools]:
