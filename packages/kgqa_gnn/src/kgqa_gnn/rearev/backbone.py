@@ -9,6 +9,7 @@ from evigraph_common.schemas import Schema
 from kgqa_gnn.data.arrays import Ints
 from kgqa_gnn.paths.tokens import PaddedText, Tokens
 from kgqa_gnn.rearev.dropout import SharedDropout
+from kgqa_gnn.rearev.engines import EngineFactory
 from kgqa_gnn.rearev.layers import Edges, WeightedSum
 from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import MASKED, Reader, attend
@@ -39,8 +40,23 @@ class RelationTexts(NamedTuple):
 Relations = Tensor | RelationTexts
 
 
+class Batch(NamedTuple):
+    """What stays the same through all layers of one pass."""
+
+    graphs: PackedGraphs
+    question: PaddedText
+    relations: Tensor  # [directions, relations, dim]
+    engine: EngineFactory
+    edges: Edges  # All of them, with both directions summed at a node.
+
+    def by_pair(self, relation_layer: nn.Linear) -> Tensor:
+        """`[directions, pairs, dim]`: a layer's view of the relation of each of `graphs`' pairs."""
+        seen: Tensor = relation_layer(self.relations)
+        return seen.index_select(1, self.graphs.pair_relations)
+
+
 class GraphNetwork(nn.Module):
-    """A subclass's `forward` gives log-probabilities `[nodes]` after each layer, the prediction last."""
+    """Reads the relations and gives the nodes their first states. A subclass adds and runs the layers."""
 
     score: nn.Linear
 
@@ -66,6 +82,25 @@ class GraphNetwork(nn.Module):
         """Add the modules that are the network's own, and `score`."""
         raise NotImplementedError
 
+    def _reason(self, batch: Batch, nodes: Tensor) -> list[Tensor]:
+        """Run those modules from the nodes' first states."""
+        raise NotImplementedError
+
+    def forward(
+        self,
+        graphs: PackedGraphs,
+        question: PaddedText,
+        relations: Relations,
+        engine: EngineFactory,
+        entities: Tensor | None = None,
+    ) -> list[Tensor]:
+        """Log-probabilities `[nodes]` after each layer. The last is the prediction."""
+        vectors, edges = self.read_relations(relations), Edges.to_nodes(engine, graphs)
+        nodes = self.first_states(edges, self.initial(vectors[0]).index_select(0, graphs.pair_relations))
+        if self.entity_input:
+            nodes = nodes + self.entity_input(entities)
+        return self._reason(Batch(graphs, question, vectors, engine, edges), nodes)
+
     def read_relations(self, relations: Relations) -> Tensor:
         """`[directions, relations, dim]`."""
         if isinstance(relations, Tensor):
@@ -78,10 +113,6 @@ class GraphNetwork(nn.Module):
         """A node starts from the relations of its edges, whichever way they run."""
         sums: Tensor = self.initial_sum(edges, by_pair.repeat(2, 1), by_pair.new_ones(len(edges.rows)))
         return sums.relu_()
-
-    def _start(self, graphs: PackedGraphs, edges: Edges, vectors: Tensor, entities: Tensor | None) -> Tensor:
-        nodes = self.first_states(edges, self.initial(vectors[0]).index_select(0, graphs.pair_relations))
-        return nodes + self.entity_input(entities) if self.entity_input else nodes
 
     def _node_dropout(self, nodes: Tensor, widest: int) -> SharedDropout:
         """`widest` counts the states that the widest input of a layer joins."""

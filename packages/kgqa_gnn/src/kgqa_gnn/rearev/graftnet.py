@@ -5,12 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kgqa_gnn.paths.tokens import PaddedText
-from kgqa_gnn.rearev.backbone import GraphNetwork, Relations
+from kgqa_gnn.rearev.backbone import Batch, GraphNetwork
 from kgqa_gnn.rearev.dropout import SharedDropout
-from kgqa_gnn.rearev.engines import EngineFactory
 from kgqa_gnn.rearev.layers import Edges, WeightedSum, softmax_by_source
-from kgqa_gnn.rearev.packing import PackedGraphs
 from kgqa_gnn.rearev.readers import MASKED
 
 _MOVING_SHARE = 0.8  # Of a node's rank, in each layer.
@@ -38,20 +35,14 @@ class GraftLayer(WeightedSum):
         self.combine = nn.Linear(3 * dim, dim)
 
     def forward(  # type: ignore[override]
-        self,
-        graphs: PackedGraphs,
-        flow: Flow,
-        vectors: Tensor,
-        query: Tensor,
-        nodes: Tensor,
-        drop: SharedDropout,
+        self, batch: Batch, flow: Flow, query: Tensor, nodes: Tensor, drop: SharedDropout
     ) -> tuple[Tensor, Tensor]:
         """The new states, and the `[nodes, 3 * dim]` that they were made from."""
-        table = self.relation(vectors).index_select(1, graphs.pair_relations).flatten(0, 1)
+        table = batch.by_pair(self.relation).flatten(0, 1)
         sent = drop.linear(self.source, nodes).index_select(0, flow.sources)
         messages = (table.index_select(0, flow.relations) + sent).relu_()
         facts = drop.linear(self.facts, nodes, super().forward(flow.edges, messages, flow.weights)).relu_()
-        asked = drop.linear(self.question, query).index_select(0, graphs.owners)
+        asked = drop.linear(self.question, query).index_select(0, batch.graphs.owners)
         gathered = torch.cat([nodes, asked, _FACT_SCALE * facts], dim=1)
         return drop.linear(self.combine, gathered).relu_(), gathered
 
@@ -68,24 +59,15 @@ class GraftNet(GraphNetwork):
         self.query_updates = nn.ModuleList(nn.Linear(3 * dim, dim) for _ in range(layers - 1))
         self.score = nn.Linear(dim, 1)
 
-    def forward(
-        self,
-        graphs: PackedGraphs,
-        question: PaddedText,
-        relations: Relations,
-        engine: EngineFactory,
-        entities: Tensor | None = None,
-    ) -> list[Tensor]:
-        """The log of the rank `[nodes]` after each layer but the last, and then of the prediction."""
-        vectors = self.read_relations(relations)
-        nodes = self._start(graphs, Edges.to_nodes(engine, graphs), vectors, entities)
-        drop = self._node_dropout(nodes, 3)
-        words, query = self.reader(*question)
-        shares = _edge_shares(graphs, vectors, words, question.mask)
+    def _reason(self, batch: Batch, nodes: Tensor) -> list[Tensor]:
+        """Only the last layer scores the nodes. The others give the log of the rank."""
+        graphs, drop = batch.graphs, self._node_dropout(nodes, widest=3)
+        words, query = self.reader(*batch.question)
+        shares = _edge_shares(batch, words)
         rank, ranks = graphs.seed(nodes.dtype), []
         for at, step in enumerate(self.steps):
-            flow = _flow(graphs, shares, rank, engine)
-            nodes, gathered = step(graphs, flow, vectors, query, nodes, drop)
+            flow = _flow(batch, shares, rank)
+            nodes, gathered = step(batch, flow, query, nodes, drop)
             if at < len(self.query_updates):
                 arrived = torch.zeros_like(rank).index_add(0, flow.edges.targets, flow.weights)
                 rank = torch.lerp(rank, arrived, _MOVING_SHARE)
@@ -97,18 +79,20 @@ class GraftNet(GraphNetwork):
         return [*ranks, self._log_p(graphs, nodes, drop)]
 
 
-def _edge_shares(graphs: PackedGraphs, vectors: Tensor, words: Tensor, mask: Tensor) -> Tensor:
+def _edge_shares(batch: Batch, words: Tensor) -> Tensor:
     """`[edges]`, a softmax over each node's outgoing edges. A relation attends to the words that suit it."""
-    relations = vectors.index_select(1, graphs.pair_relations).permute(1, 2, 0)
+    graphs, mask = batch.graphs, batch.question.mask
+    relations = batch.relations.index_select(1, graphs.pair_relations).permute(1, 2, 0)
     matches = words.index_select(0, graphs.pair_questions) @ relations / words.shape[2] ** 0.5
     attention = matches.masked_fill(~mask[graphs.pair_questions, :, None], MASKED).softmax(dim=1)
     scores = (attention * matches).sum(dim=1).T.flatten().index_select(0, graphs.rows)
     return softmax_by_source(graphs, scores)
 
 
-def _flow(graphs: PackedGraphs, shares: Tensor, rank: Tensor, engine: EngineFactory) -> Flow:
+def _flow(batch: Batch, shares: Tensor, rank: Tensor) -> Flow:
+    graphs = batch.graphs
     weights = shares * rank.index_select(0, graphs.sources)
     (live,) = weights.nonzero(as_tuple=True)
     rows = torch.arange(len(live), device=live.device)
-    edges = Edges.of(engine, rows, graphs.slots[live] >> 1, (len(live), graphs.nodes))
+    edges = Edges.of(batch.engine, rows, graphs.slots[live] >> 1, (len(live), graphs.nodes))
     return Flow(edges, graphs.sources[live], graphs.rows[live], weights[live])

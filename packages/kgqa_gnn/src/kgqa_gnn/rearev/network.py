@@ -3,9 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kgqa_gnn.paths.tokens import PaddedText
-from kgqa_gnn.rearev.backbone import GraphNetwork, Relations
-from kgqa_gnn.rearev.engines import EngineFactory
+from kgqa_gnn.rearev.backbone import Batch, GraphNetwork
 from kgqa_gnn.rearev.layers import Edges, ReasoningLayer
 from kgqa_gnn.rearev.packing import PackedGraphs
 
@@ -33,24 +31,14 @@ class ReaRev(GraphNetwork):
         self.score = nn.Linear(dim, 1)
         self.revisions = nn.ModuleList(Revision(dim) for _ in range(count))
 
-    def forward(
-        self,
-        graphs: PackedGraphs,
-        question: PaddedText,
-        relations: Relations,
-        engine: EngineFactory,
-        entities: Tensor | None = None,
-    ) -> list[Tensor]:
-        """Log-probabilities `[nodes]` after each layer of each iteration. The last is the prediction."""
-        vectors, instructions = self.read_relations(relations), self.instructions(question)
-        edges, sides = Edges.to_nodes(engine, graphs), 1
-        nodes = self._start(graphs, edges, vectors, entities)
-        drop = self._node_dropout(nodes, 2 * self.shape.instructions)
-        if drop.active:  # Dropout acts on each direction's sums, so they must stay apart.
-            edges, sides = (
-                Edges.of(engine, graphs.rows, graphs.slots, (2 * graphs.pairs, 2 * graphs.nodes)),
-                2,
-            )
+    def _reason(self, batch: Batch, nodes: Tensor) -> list[Tensor]:
+        graphs, question, vectors, engine, edges = batch
+        instructions = self.instructions(question)
+        drop = self._node_dropout(nodes, widest=2 * self.shape.instructions)
+        # Dropout acts on each direction's sums, so then a node has a side for each.
+        sides = 2 if drop.active else 1
+        if drop.active:
+            edges = Edges.of(engine, graphs.rows, graphs.slots, (2 * graphs.pairs, 2 * graphs.nodes))
         # A copy for each instruction, since broadcasting over rows this short is three times slower.
         tables = [layer(vectors).repeat(1, 1, self.shape.instructions) for layer in self.relation_layers]
         # A walk starts with all its probability on the topics, so its first layer needs only their edges.

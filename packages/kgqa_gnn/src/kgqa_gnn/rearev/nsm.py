@@ -2,12 +2,9 @@
 
 from torch import Tensor, nn
 
-from kgqa_gnn.paths.tokens import PaddedText
-from kgqa_gnn.rearev.backbone import GraphNetwork, Relations
+from kgqa_gnn.rearev.backbone import Batch, GraphNetwork
 from kgqa_gnn.rearev.dropout import SharedDropout
-from kgqa_gnn.rearev.engines import EngineFactory
-from kgqa_gnn.rearev.layers import Edges, WeightedSum
-from kgqa_gnn.rearev.packing import PackedGraphs
+from kgqa_gnn.rearev.layers import WeightedSum
 
 
 class NsmLayer(WeightedSum):
@@ -19,18 +16,11 @@ class NsmLayer(WeightedSum):
         self.combine = nn.Linear(2 * dim, dim)
 
     def forward(  # type: ignore[override]
-        self,
-        graphs: PackedGraphs,
-        edges: Edges,
-        vectors: Tensor,
-        instruction: Tensor,
-        p: Tensor,
-        nodes: Tensor,
-        drop: SharedDropout,
+        self, batch: Batch, instruction: Tensor, p: Tensor, nodes: Tensor, drop: SharedDropout
     ) -> Tensor:
-        relations = self.relation(vectors).index_select(1, graphs.pair_relations)
-        table = (relations * instruction.index_select(0, graphs.pair_questions)).relu_()
-        messages = super().forward(edges, table.flatten(0, 1), p.index_select(0, graphs.sources))
+        graphs = batch.graphs
+        table = (batch.by_pair(self.relation) * instruction.index_select(0, graphs.pair_questions)).relu_()
+        messages = super().forward(batch.edges, table.flatten(0, 1), p.index_select(0, graphs.sources))
         return drop.linear(self.combine, nodes, messages).relu_()
 
 
@@ -41,21 +31,11 @@ class Nsm(GraphNetwork):
         self.steps = nn.ModuleList(NsmLayer(self.shape.dim) for _ in range(self.shape.layers))
         self.score = nn.Linear(self.shape.dim, 1)
 
-    def forward(
-        self,
-        graphs: PackedGraphs,
-        question: PaddedText,
-        relations: Relations,
-        engine: EngineFactory,
-        entities: Tensor | None = None,
-    ) -> list[Tensor]:
-        """Log-probabilities `[nodes]` after each step. The last is the prediction."""
-        vectors, edges = self.read_relations(relations), Edges.to_nodes(engine, graphs)
-        nodes = self._start(graphs, edges, vectors, entities)
-        drop = self._node_dropout(nodes, 1)
+    def _reason(self, batch: Batch, nodes: Tensor) -> list[Tensor]:
+        drop = self._node_dropout(nodes, widest=1)
         steps: list[Tensor] = []
-        for step, instruction in zip(self.steps, self.instructions(question).unbind(1), strict=True):
-            p = steps[-1].exp() if steps else graphs.seed(nodes.dtype)
-            nodes = step(graphs, edges, vectors, instruction, p, nodes, drop)
-            steps.append(self._log_p(graphs, nodes, drop))
+        for step, instruction in zip(self.steps, self.instructions(batch.question).unbind(1), strict=True):
+            p = steps[-1].exp() if steps else batch.graphs.seed(nodes.dtype)
+            nodes = step(batch, instruction, p, nodes, drop)
+            steps.append(self._log_p(batch.graphs, nodes, drop))
         return steps
