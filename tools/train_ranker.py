@@ -22,7 +22,7 @@ from kgqa_gnn.programs.features.answer import SURE_FOCUS_INSIDE
 from kgqa_gnn.programs.features.coverage import UNKNOWN_AMONG_CLASSES
 from kgqa_gnn.programs.learning import Example, Verdict, fit_gate, fit_weights, held_out_verdicts
 from kgqa_gnn.programs.model import ProgramModel
-from kgqa_gnn.programs.ranker import SHIPPED_FILE, Choice, Ranker
+from kgqa_gnn.programs.ranker import SHIPPED_FILE, Ranker
 
 # The invented KBs have no namesakes, and seldom tempt a program to a yes that holds only the other way round
 # or to an answer of another kind than is named. So those preferences are set here.
@@ -99,7 +99,9 @@ def train(worlds: list[World], found: list[Searched]) -> tuple[Ranker, dict[str,
 def _scores(
     ranker: Ranker, found: list[Searched], judged: list[tuple[Searched, Verdict]]
 ) -> dict[str, float]:
-    given = [pair for pair in judged if ranker.p_right(Choice(0, pair[1].evidence)) >= ranker.threshold]
+    given = [
+        (each, verdict) for each, verdict in judged if ranker.p_right(verdict.evidence) >= ranker.threshold
+    ]
     answerable = sum(each.answerable for each in found)
     right = sum(verdict.right for _, verdict in given)
     misled = sum(not each.answerable for each, _ in given)

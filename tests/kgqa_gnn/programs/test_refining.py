@@ -42,6 +42,21 @@ def test_a_users_answers_teach_a_word(shipped, ferries, ferries_file, tmp_path):
     assert evaluate_model(tmp_path / "model", tmp_path / "data").hit == 1
 
 
+def test_brackets_in_a_name_and_any_spelling_of_a_computed_answer_are_scored(tmp_path):
+    files = {
+        "kb": "[REC] 2|director|Paco Plaza\nTarn|director|Ada Vey\n",
+        "train": "Who is the director of [[REC] 2]?\tPaco Plaza\nWho is the director of [Tarn]?\tAda Vey\n",
+        "test": "Is Paco Plaza the director of [[REC] 2]?\tYes\nHow many directors does [Tarn] have?\t1.0\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    prepare_dataset(
+        **{name: tmp_path / name for name in files}, out=tmp_path / "data", hops=1, settings=QUICK
+    )
+    train_model(tmp_path / "data", tmp_path / "model", QUICK)
+    assert evaluate_model(tmp_path / "model", tmp_path / "data").hit == 1
+
+
 def test_a_model_from_a_bare_kb_answers_as_the_shipped_ranker_does(shipped, ferries):
     bare = Reasoner.train(ferries, hops=1, settings=QUICK)
     for question in ("Which ferry is the longest?", "Who is the mayor of Brayholm?", "Where is Greyhaven?"):

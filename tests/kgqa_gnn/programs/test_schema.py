@@ -28,12 +28,17 @@ def typed(*triples):
         ("25-01-2024", "01-02-2024", "date"),
         ("02.01.2024", "01.02.2024", "date"),
         ("18-Mar-1975", "1-Jan-1980", "date"),
+        ("-$40", "$5", "number"),
+        ("−40", ".5", "number"),
+        ("2020-01-01T08:00", "2020-01-01 09:30", "date"),
+        ("2020-01-01T23:59:59", "2020-01-02", "date"),
+        ("1/25/2024 11:30 AM", "1/25/2024 1:15 PM", "date"),
         ("9:05", "14:30", "clock"),
         ("11:05 AM", "2:30 PM", "clock"),
     ],
 )
 def test_values_are_ordered_as_they_read(smaller, larger, sort):
-    kb = typed(f"a|size|{smaller}", f"b|size|{larger}")
+    kb = typed(f"a|value|{smaller}", f"b|value|{larger}")
     first, second = kb.values.numbers[kb.triples[:, 2]]
     assert (kb.sorts, first < second) == ([sort], True)
 
@@ -67,6 +72,39 @@ def test_each_relation_has_its_own_order_of_day_and_month():
 
 def test_a_kb_of_decimal_commas_leaves_a_point_in_doubt():
     assert typed("a|depth|2,5", "a|people|1.500", "b|people|2.250").sorts == ["number", "thing"]
+
+
+@pytest.mark.parametrize(
+    ("relation", "values", "sort"),
+    [
+        ("vintage", ("1850", "2004"), "date"),
+        ("town_founded", ("850", "1204"), "date"),
+        ("price_year", ("1850", "2004"), "date"),
+        ("rent", ("1850", "2004"), "number"),
+        ("deposit", ("$1850", "$2004"), "number"),
+        ("deposit", ("1,850", "2,004"), "number"),
+        ("top_speed", ("850", "1204"), "number"),
+        ("amount_owed", ("850", "1204"), "number"),
+        ("candidates", ("850", "1204"), "number"),
+    ],
+)
+def test_an_amount_is_no_year(relation, values, sort):
+    assert typed(*(f"x{at}|{relation}|{value}" for at, value in enumerate(values))).sorts == [sort]
+
+
+@pytest.mark.parametrize(
+    ("relation", "mutual"),
+    [
+        ("competes_with", True),
+        ("merged_with", True),
+        ("rival_of", True),
+        ("replaced_with", False),
+        ("built_with", False),
+        ("next_arrival", False),
+    ],
+)
+def test_a_relation_that_is_stored_once_holds_both_ways_only_by_its_name(relation, mutual):
+    assert typed(f"a|{relation}|b", "a|is_a|Part", "b|is_a|Part").mutual[0] == mutual
 
 
 def test_a_class_holds_the_members_of_its_subclasses():
@@ -104,7 +142,14 @@ def test_a_class_is_no_topic_entity(ferries):
 
 @pytest.mark.parametrize(
     ("number", "text"),
-    [(3670038.0, "3670038"), (0.1 + 0.2, "0.3"), (4.125, "4.125"), (200 / 3, "66.67"), (1 / 300, "0.00333")],
+    [
+        (0.3 - 0.1 - 0.2, "0"),
+        (3670038.0, "3670038"),
+        (0.1 + 0.2, "0.3"),
+        (4.125, "4.125"),
+        (200 / 3, "66.67"),
+        (1 / 300, "0.00333"),
+    ],
 )
 def test_a_computed_number_is_written_plainly(number, text):
     assert write_number(number) == text

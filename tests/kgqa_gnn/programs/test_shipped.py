@@ -10,7 +10,7 @@ import pytest
 from evigraph_common.errors import InputError
 from evigraph_common.files import read_jsonl
 from kgqa_gnn import KnowledgeBase, Question, read_kb
-from kgqa_gnn.programs import running
+from kgqa_gnn.programs import search
 
 ANSWERS = {
     "Who is the captain of the Kittiwake?": "Oona Eskeland",
@@ -180,10 +180,53 @@ def test_a_budget_that_is_reached_is_reported(shipped, monkeypatch):
     )
     kb, question = KnowledgeBase.from_triples(staff), "How many people work for Tarn?"
     assert names(shipped.ask(kb, question)) == "20000"
-    monkeypatch.setattr(running, "EDGE_BUDGET", 10_000)
+    monkeypatch.setattr(search, "EDGE_BUDGET", 10_000)
     found = shipped.ask(kb, question)
     assert not found.answers
     assert "reached its budget" in found.note
+
+
+def planes(relation, *values):
+    triples = []
+    for name, value in zip(("Alder", "Birch", "Cedar", "Dogwood", "Elm"), values, strict=False):
+        triples += [(name, "type", "Plane"), *((name, relation, each) for each in value.split("|"))]
+    return KnowledgeBase.from_triples(triples)
+
+
+def test_a_superlative_that_cannot_be_applied_is_refused(shipped):
+    found = shipped.ask(planes("weight", "5 t", "900 kg", "7 t"), "Which plane has the highest weight?")
+    assert not found.answers
+    assert "'highest' was not understood" in found.note
+
+
+def test_a_relation_may_be_named_by_a_superlative(shipped):
+    found = shipped.ask(planes("top speed", "600", "900"), "What is the mean top speed of the planes?")
+    assert names(found) == "750"
+
+
+def test_several_values_of_one_entity_take_one_place_in_a_ranking(shipped):
+    kb = planes("length", "10|12", "9", "8")
+    assert names(shipped.ask(kb, "Which is the second longest plane?")) == "Birch"
+    assert names(shipped.ask(kb, "What are the 2 longest planes?")) == "Alder|Birch"
+
+
+@pytest.mark.parametrize(
+    ("question", "is_noted"),
+    [
+        ("Which plane is the longest?", True),
+        ("What is the total length of the planes?", True),
+        ("Is Alder longer than Cedar?", True),
+        ("Is Alder longer than Birch?", False),
+    ],
+)
+def test_a_value_that_is_left_out_is_named(shipped, question, is_noted):
+    found = shipped.ask(planes("length", "50", "20", "about 90", "70", "11"), question)
+    assert found.answers
+    assert found.note == ("left out what is no plain number or date: 'about 90'" if is_noted else None)
+
+
+def test_an_empty_kb_has_no_answer(shipped):
+    assert "'towns' was not understood" in shipped.ask(planes("length"), "How many towns are there?").note
 
 
 @pytest.mark.realdata

@@ -18,7 +18,7 @@ from chunk_kg.answer.text.findings import Findings
 from chunk_kg.answer.text.gate import decide
 from chunk_kg.answer.text.quoting import quotes_of
 from chunk_kg.graph.graph import Graph
-from chunk_kg.graph.lookup import query_words
+from chunk_kg.graph.terms import query_words
 from evigraph_common.errors import preview
 
 Strategy = Callable[[AnswerContext, Request], Answer | None]

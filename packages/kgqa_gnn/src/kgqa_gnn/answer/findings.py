@@ -16,7 +16,7 @@ from kgqa_gnn.programs.model import Interpretation
 from kgqa_gnn.programs.program import Program
 from kgqa_gnn.programs.reading.mentions import Mention
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
-from kgqa_gnn.retrieve.outcome import Outcome
+from kgqa_gnn.retrieve.outcome import Outcome, spell_answers
 
 _NO_ANSWER = "the KB has no answer"
 _ANSWERS_WITH_PATHS = 1_000
@@ -74,6 +74,8 @@ def findings_of_program(found: Interpretation, paths_per_answer: int, abstain: b
             notes += _cut(len(answers), len(program.part.nodes))
         if paths_per_answer and len(answers) > _ANSWERS_WITH_PATHS:
             notes.append(f"only the first {_ANSWERS_WITH_PATHS:,} answers have their paths")
+        if len(unread := explainer.unread_values(program)):
+            notes.append(f"left out what is no plain number or date: {preview(kb.names.gather(unread))}")
         notes += _assumptions(found, mentions)
     else:
         mentions = [mention for mention in question.mentions if mention.sure]
@@ -109,21 +111,7 @@ def _answers(found: Interpretation, program: Program, explainer: Explainer, most
             [path for path in explainer.paths(program.part, node, most_paths) if path] for node in explained
         ]
         ways += [[]] * (len(nodes) - len(ways))
-    rows = list({row for paths in ways for path in paths for row in path})
-    triples = kb.triples[rows]
-    spelled = dict(zip(rows, kb.vocabulary.spell(triples), strict=True))
-    named = dict(zip(rows, kb.vocabulary.spell_by_name(triples, kb.names), strict=True))
-    return [
-        Answer(
-            entity=entity,
-            name=name,
-            p=found.p,
-            paths=[[spelled[row] for row in path] for path in paths],
-            named_paths=[[named[row] for row in path] for path in paths],
-            rows=paths,
-        )
-        for entity, name, paths in zip(entities, names, ways, strict=True)
-    ]
+    return spell_answers(kb.vocabulary, kb.triples, entities, names, [found.p] * len(names), ways, kb.names)
 
 
 def _assumptions(found: Interpretation, mentions: Sequence[Mention]) -> Iterator[str]:

@@ -97,13 +97,20 @@ def _read_dates(text: pl.Series, relation: pl.Series) -> pl.DataFrame:
         date=pl.coalesce("spelled", _settled("day_first", "month_first", shows_day, shows_month))
     )
     date = pl.col("date").dt
+    days_before = (date.month().cast(pl.Int32) - 1) * 31 + date.day() - 1
     return dates.select(
-        number=date.year() + ((date.month().cast(pl.Int32) - 1) * 31 + date.day() - 1) * DAY,
+        number=date.year() + (days_before + _hours_of_dates(text) / 24) * DAY,
         doubt=pl.when("short_year")
         .then(pl.lit("year"))
         .when(pl.col("date").is_null() & pl.col("day_first").is_not_null())
         .then(pl.lit("date")),
     )
+
+
+def _hours_of_dates(text: pl.Series) -> pl.Series:
+    """The time of day that follows each date, to the minute and whatever its zone, or 0."""
+    time = text.str.extract(r"[T ]((?:[01]?\d|2[0-3]):[0-5]\d(?::\d\d)?(?: ?(?i:[ap]m))?)")
+    return _read_clocks(time.str.replace(r"(:\d\d):\d\d", "$1")).fill_null(0)
 
 
 def _with_marks(decimal: str, thousands: str) -> pl.Expr:

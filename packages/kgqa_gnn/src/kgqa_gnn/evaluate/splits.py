@@ -12,6 +12,7 @@ from kgqa_gnn.data.dataset import Dataset, Sample
 from kgqa_gnn.data.settings import EPS, EngineName
 from kgqa_gnn.evaluate.info import QuestionResult, write_info
 from kgqa_gnn.evaluate.metrics import Metrics, summarise
+from kgqa_gnn.programs.examples import same_answers
 from kgqa_gnn.rearev.saved import Model, load_model, warn_of_new_relations
 from kgqa_gnn.retrieve.outcome import Distribution
 
@@ -81,6 +82,12 @@ def judge(
         kept = kept_candidates(found.p, np.isin(found.entities, barred), max(largest, len(found.p)), eps)
         entities = dataset.entities.to_external(found.entities[kept])
         candidates = list(zip(entities, found.p[kept].tolist(), strict=True))
-        candidates += [(found.value, 1.0)] if found.value else []
+        if found.value:
+            candidates.append((_spelled_as_gold(found.value, sample.answers), 1.0))
         steps = [None if step is None else (relations[step], step) for step in found.relations]
         yield QuestionResult(sample.id, sample.text, steps, sample.answers, candidates)
+
+
+def _spelled_as_gold(value: str, gold: Sequence[str]) -> str:
+    """The metrics compare texts, and people write "Yes" or "3.0" for a computed "yes" or "3"."""
+    return gold[0] if same_answers([value], gold) else value

@@ -17,7 +17,6 @@ from kgqa_gnn.data.dataset import Dataset, Split
 from kgqa_gnn.data.graph import Returns
 from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.queries import Query
-from kgqa_gnn.data.records import Question
 from kgqa_gnn.data.settings import Settings
 from kgqa_gnn.data.wording import Wording
 from kgqa_gnn.paths.network import VIEWS, PathBatch, PathScorer
@@ -128,7 +127,7 @@ class PathModel:
             ranked = self.rank(queries, dataset.vocabulary.wordings)
             for sample, query, rankings in zip(samples, queries, ranked, strict=True):
                 programs, kb = self.programs, dataset.kb
-                if programs and kb and (found := programs.take_over(kb, Question(text=query.text), [query])):
+                if programs and kb and (found := programs.take_over(kb, query, [query])):
                     yield found.distribution()
                     continue
                 outcome = self.decide(query, rankings)

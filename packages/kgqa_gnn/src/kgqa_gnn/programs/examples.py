@@ -9,7 +9,6 @@ from kgqa_gnn.programs.features.describer import Describer
 from kgqa_gnn.programs.learning import Example
 from kgqa_gnn.programs.program import Program
 from kgqa_gnn.programs.reading.question import ReadQuestion
-from kgqa_gnn.programs.running import Runner
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
 from kgqa_gnn.programs.search import Search
 
@@ -21,7 +20,7 @@ def make_example(
 ) -> Example:
     """`answers` are names. With `relations`, a program that is right by luck does not count."""
     kb = question.lexicon.kb
-    programs = Search(question, Runner(kb)).programs
+    programs = Search(question).programs
     describer = Describer(question, lexical=lexical)
     gives = {program.result: program for program in programs}
     right = {result: _gives(program, answers, kb) for result, program in gives.items()}

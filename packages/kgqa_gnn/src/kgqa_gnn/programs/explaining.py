@@ -1,11 +1,12 @@
 """A program in plain words, and the triples behind each of its answers."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kgqa_gnn.data.arrays import Ints, contains
-from kgqa_gnn.programs.program import Ending, Link, Measure, Part, Program
+from kgqa_gnn.data.arrays import Ints, contains, distinct
+from kgqa_gnn.programs.program import NO_NODES, Ending, Link, Measure, Part, Program
 from kgqa_gnn.programs.reading.quantities import Quantity
 from kgqa_gnn.programs.reading.question import ReadQuestion
 from kgqa_gnn.programs.running import Runner
@@ -42,7 +43,7 @@ class Explainer:
     def __init__(self, question: ReadQuestion) -> None:
         self._question = question
         self._kb: TypedKb = question.lexicon.kb
-        self._runner = Runner(self._kb)
+        self._runner = Runner(self._kb, budget=math.inf)  # It only repeats what the search could afford.
 
     def in_words(self, program: Program) -> str:
         return self._words(program.part) + _ENDINGS[program.ending]
@@ -104,6 +105,15 @@ class Explainer:
         text = self._question.quote(quantity.words)
         return f"{text} {quantity.unit}".strip() if is_converted else text
 
+    def unread_values(self, program: Program) -> Ints:
+        """The values that a comparison, an extreme, a sum or a mean had to leave out, such as "about 900"."""
+        values = [program.part.nodes if program.ending in ("sum", "mean") else NO_NODES]
+        for part in program.part.walk():
+            if part.measure and part.measure.how != "count":
+                values += [self._runner.reach(given.nodes, part.measure)[1] for given in part.inputs]
+        nodes = np.concatenate(values)
+        return distinct(nodes[np.isnan(self._kb.values.numbers[nodes])])
+
     def paths_of_value(self, program: Program) -> list[Path]:
         """The triples behind a count, a sum, a yes or a no: the members', or else what holds instead."""
         part = program.part
@@ -159,9 +169,8 @@ class Explainer:
             taken = taken[contains(part.inputs[0].nodes, edges.targets[taken])]
         for edge in taken[:most].tolist():
             source, row = int(edges.targets[edge]), int(edges.rows[edge])
-            if self._kb.mutual[
-                link.step // 2
-            ]:  # Of two triples that say the same, the one that reads onward.
+            # Of two triples that say the same, show the one that reads onward.
+            if self._kb.mutual[link.step // 2]:
                 onward = self._edges(source, link._replace(noun=None))
                 row = next(own for own, target in onward if target == node)
             earlier = self.paths(part.inputs[0], source, 1) if part.inputs else [[]]

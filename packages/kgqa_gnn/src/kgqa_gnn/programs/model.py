@@ -12,7 +12,7 @@ from kgqa_gnn.data.kb import KnowledgeBase
 from kgqa_gnn.data.linking import marked_topics
 from kgqa_gnn.data.queries import Query
 from kgqa_gnn.data.records import Question
-from kgqa_gnn.programs.bits import as_bits, positions_of, runs_in
+from kgqa_gnn.programs.bits import as_bits, positions_of, runs_in, union
 from kgqa_gnn.programs.features.coverage import word_fits
 from kgqa_gnn.programs.features.describer import Describer
 from kgqa_gnn.programs.features.evidence import UNDERSTOOD
@@ -23,7 +23,6 @@ from kgqa_gnn.programs.reading.lexicon import Lexicon
 from kgqa_gnn.programs.reading.question import ReadQuestion
 from kgqa_gnn.programs.reading.vectors import phrase_encoder
 from kgqa_gnn.programs.reading.wordings import Wordings
-from kgqa_gnn.programs.running import Runner
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
 from kgqa_gnn.programs.search import Search
 from kgqa_gnn.retrieve.outcome import Distribution
@@ -74,17 +73,22 @@ class ProgramModel:
         self._wordings = Wordings(ranker.synonyms)
         self._lexicons: WeakKeyDictionary[KnowledgeBase, Lexicon] = WeakKeyDictionary()
 
-    def read(self, kb: KnowledgeBase, question: Question) -> ReadQuestion:
-        """Raises `InputError` for an empty or overlong question, or a marked topic that the KB lacks."""
+    def read(self, kb: KnowledgeBase, question: Question | Query) -> ReadQuestion:
+        """A `Query` has lost its marks already, so any brackets in its text belong to a name.
+
+        Raises `InputError` for an empty or overlong `Question`, or one that marks a topic which the KB lacks.
+        """
         if kb not in self._lexicons:
             self._lexicons[kb] = Lexicon(TypedKb(kb), self._wordings, phrase_encoder(self.ranker.encoder))
+        if isinstance(question, Query):
+            return ReadQuestion(question.text, self._lexicons[kb])
         text, marked = marked_topics(kb, question)
         if question.topics and not marked:
             raise InputError(f"the question does not name its topic {preview(question.topics)}")
         return ReadQuestion(text, self._lexicons[kb], marked)
 
     def take_over(
-        self, kb: KnowledgeBase, question: Question, queries: Sequence[Query]
+        self, kb: KnowledgeBase, question: Question | Query, queries: Sequence[Query]
     ) -> Interpretation | None:
         """A question's reading, or None to leave it to the path model, which links it as `queries`.
 
@@ -97,29 +101,49 @@ class ProgramModel:
         if not queries[0].spans or not new:
             return None
         found = self.interpret(kb, question)
-        read = found.question
-        is_plain = read.form not in ("whether", "how many", "why") and not any(
-            cue.binding for cue in read.cues
-        )
         is_strange = any(new & wording_of(phrase) for phrase in found.unknown) or found.program is None
-        leaves_it = self.ranker.path_words and is_plain and not found.accepted and not is_strange
-        return None if leaves_it else found
+        if found.accepted or is_strange or not self.ranker.path_words or not _is_plain(found.question):
+            return found
+        return None
 
-    def interpret(self, kb: KnowledgeBase, question: Question) -> Interpretation:
+    def interpret(self, kb: KnowledgeBase, question: Question | Query) -> Interpretation:
         read = self.read(kb, question)
-        runner = Runner(read.lexicon.kb)
-        search = Search(read, runner)
-        describer = Describer(read, lexical=self._lexical)
+        search = Search(read)
         programs = search.programs
         if not programs:
             unknown = _phrases(read, _unknown_without_program(read, search))
-            return Interpretation(read, None, 0.0, False, unknown, runner.complete)
+            return Interpretation(read, None, 0.0, False, unknown, search.complete)
+        describer = Describer(read, lexical=self._lexical)
         features = [describer.features(program) for program in programs]
         choice = self.ranker.choose(features, [program.result for program in programs])
-        best, p = programs[choice.best], self.ranker.p_right(choice)
-        fits = word_fits(best, read)
-        unknown = _phrases(read, as_bits(at for at in positions_of(read.content) if fits[at] < UNDERSTOOD))
-        return Interpretation(read, best, p, p >= self.ranker.threshold, unknown, runner.complete)
+        best = programs[choice.best]
+        fits, idle = word_fits(best, read), _idle_superlatives(best, read)
+        unfit = as_bits(at for at in positions_of(read.content) if fits[at] < UNDERSTOOD)
+        unknown = _phrases(read, unfit | idle)
+        p = 0.0 if idle else self.ranker.p_right(choice.evidence)
+        return Interpretation(read, best, p, p >= self.ranker.threshold, unknown, search.complete)
+
+
+def _is_plain(question: ReadQuestion) -> bool:
+    """Whether a path alone could answer it."""
+    asks_for_entities = question.form not in ("whether", "how many", "why")
+    return asks_for_entities and not any(cue.binding for cue in question.cues)
+
+
+def _idle_superlatives(program: Program, question: ReadQuestion) -> int:
+    """Superlatives that a program takes as mere words for a relation, though several are left to pick from.
+
+    "The fastest plane" is not every plane's speed. A relation may really be called "highest point", though.
+    """
+    superlatives = union(cue.words for cue in question.cues_for("extreme"))
+    parts = list(program.part.walk())
+    used = union(part.cue.words for part in parts if part.cue)
+    idle = 0
+    for part in parts:
+        anchor = part.link.anchor if part.link else None
+        if anchor and anchor.source not in ("same", "part", "synonym") and len(part.nodes) > 1:
+            idle |= anchor.words & superlatives
+    return idle & ~used
 
 
 def _unknown_without_program(question: ReadQuestion, search: Search) -> int:

@@ -82,8 +82,9 @@ class Ranker(Schema):
         evidence = {name: value for name, value in features[best].items() if _FOR_GATE.match(name)}
         return Choice(best, evidence | {"bias": 1.0, "odds": float(np.log(share / (1 - share)))})
 
-    def p_right(self, choice: Choice) -> float:
-        return float(np.exp(-np.logaddexp(0, -weigh(choice.evidence, self.gate))))
+    def p_right(self, evidence: Features) -> float:
+        """The gate's probability for a `Choice`'s evidence."""
+        return float(np.exp(-np.logaddexp(0, -weigh(evidence, self.gate))))
 
 
 def weigh(features: Features, weights: Mapping[str, float]) -> float:

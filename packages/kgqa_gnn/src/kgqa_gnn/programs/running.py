@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from kgqa_gnn.data.arrays import Flags, Floats, Ints, contains, distinct
+from kgqa_gnn.data.arrays import Flags, Floats, Ints, contains, distinct, run_starts
 from kgqa_gnn.programs.program import NO_NODES, Ending, Link, Measure, Part
 from kgqa_gnn.programs.reading.cues import Cue
 from kgqa_gnn.programs.schema.typed_kb import TypedKb
 from kgqa_gnn.programs.schema.values import TRUE_WORDS, Sort, write_number
 
-EDGE_BUDGET = 12_000_000
 _ALWAYS_AFFORDED = 5_000
 
 
@@ -19,10 +18,10 @@ class OverBudgetError(Exception):
 class Runner:
     """Runs the parts of one question's programs. `complete` is False once one was given up as too large."""
 
-    def __init__(self, kb: TypedKb) -> None:
+    def __init__(self, kb: TypedKb, budget: float) -> None:
         self.kb = kb
         self.complete = True
-        self._left = EDGE_BUDGET
+        self._left = budget
         self._hops: dict[tuple[int, int, int], Ints] = {}
 
     def run(self, part: Part) -> Ints:
@@ -64,11 +63,9 @@ class Runner:
         _, values = self.follow(self.sources_of(part), part.link)
         numbers = self.kb.values.numbers[values]
         numbers = numbers[~np.isnan(numbers)]
-        return (
-            write_number(float(numbers.sum() if ending == "sum" else numbers.mean()))
-            if len(numbers)
-            else None
-        )
+        if not len(numbers):
+            return None
+        return write_number(float(numbers.sum() if ending == "sum" else numbers.mean()))
 
     def sources_of(self, hop: Part) -> Ints:
         assert hop.link
@@ -86,12 +83,17 @@ class Runner:
         kept = self.kb.within(targets, link.kinds)
         return owners[kept], targets[kept]
 
-    def measure(self, nodes: Ints, measure: Measure) -> tuple[Ints, Floats]:
-        """Positions in `nodes`, each with a number. A node may have several, or none."""
+    def reach(self, nodes: Ints, measure: Measure) -> tuple[Ints, Ints]:
+        """What a measure counts or reads: positions in `nodes`, each with a node that it leads to."""
         owners, reached = self.follow(nodes, measure.via) if measure.via else (np.arange(len(nodes)), nodes)
         if measure.link:
             holders, reached = self.follow(reached, measure.link)
             owners = owners[holders]
+        return owners, reached
+
+    def measure(self, nodes: Ints, measure: Measure) -> tuple[Ints, Floats]:
+        """Positions in `nodes`, each with a number. A node may have several, or none."""
+        owners, reached = self.reach(nodes, measure)
         if measure.how == "count":
             if measure.link:  # Two ways to one node count once.
                 owners = distinct(owners * len(self.kb.names) + reached) // len(self.kb.names)
@@ -130,6 +132,7 @@ class Runner:
     def _hop(self, part: Part) -> Ints:
         assert part.link
         link = part.link
+        # The search keeps every input alive, so no other array can take its id.
         key = (id(part.inputs[0].nodes) if part.inputs else 0, link.step, link.kinds if link.noun else 0)
         if key not in self._hops:
             self._hops[key] = distinct(self.follow(self.sources_of(part), link)[1])
@@ -146,9 +149,10 @@ class Runner:
         if not len(numbers):
             return NO_NODES
         if part.operation == "extreme":
-            kept = _ranked(sign * numbers, *cue.places)
+            owners, best = _highest_of_each(owners, sign * numbers)
+            kept = _ranked(best, *cue.places)
             if part.measure.how == "count" and sign > 0:
-                kept &= numbers > 0
+                kept &= best > 0
         elif cue.quantities:
             bounds = [quantity.bounds(sort, relation) for quantity in cue.quantities]
             kept = _within(numbers, cue, sign, min(bounds)[0], max(bounds)[1])
@@ -156,6 +160,12 @@ class Runner:
             _, others = self.measure(part.inputs[1].nodes, part.measure)
             kept = sign * numbers > (sign * others).max() if len(others) else np.zeros(len(numbers), np.bool_)
         return nodes[distinct(owners[kept])]
+
+
+def _highest_of_each(owners: Ints, numbers: Floats) -> tuple[Ints, Floats]:
+    """A node with several values takes one place in a ranking. `owners` ascend."""
+    starts = np.flatnonzero(run_starts(owners))
+    return owners[starts], np.maximum.reduceat(numbers, starts)
 
 
 def _ranked(numbers: Floats, first: int, last: int) -> Flags:

@@ -13,6 +13,7 @@ from kgqa_gnn.programs.program import Part, Program
 from kgqa_gnn.programs.reading.question import ReadQuestion
 from kgqa_gnn.programs.running import OverBudgetError, Runner
 
+EDGE_BUDGET = 12_000_000
 _MOST_ROUNDS = 7
 _MOST_BRANCHES = 28
 _BEAM_PER_BRANCH = 10
@@ -30,10 +31,12 @@ class Search:
     Attributes:
         programs: Those that use every binding word, best first.
         nearest: The part that accounts for most words, which shows what was not understood.
+        complete: False where the budget cut the search.
     """
 
-    def __init__(self, question: ReadQuestion, runner: Runner) -> None:
-        self._question, self._runner, self._proposer = question, runner, Proposer(question)
+    def __init__(self, question: ReadQuestion) -> None:
+        self._question, self._proposer = question, Proposer(question)
+        self._runner = Runner(question.lexicon.kb, EDGE_BUDGET)
         self._seen: dict[tuple[object, ...], float] = {}
         self._branching = question.binding | question.mentioned
         self._potential = cache(self._unclaimed_worth)
@@ -50,6 +53,7 @@ class Search:
         found.sort(key=lambda program: -program.score)
         self.programs = list(self._finished(found[:_MOST_PROGRAMS]))
         self.nearest = max(pool, key=lambda part: part.score, default=None)
+        self.complete = self._runner.complete
 
     def _proposals(self, beam: list[Part], earlier: list[Part]) -> Iterator[Part]:
         partners = list(filter(self._has_hope, earlier))

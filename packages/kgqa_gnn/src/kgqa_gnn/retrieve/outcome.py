@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
+import polars as pl
 
 from kgqa_gnn.data.arrays import Floats, Ints
-from kgqa_gnn.data.kb import KnowledgeBase
+from kgqa_gnn.data.kb import KbVocabulary, KnowledgeBase
 from kgqa_gnn.data.records import Answer
 from kgqa_gnn.retrieve.routes import Route, trace
 
@@ -30,18 +31,35 @@ class Outcome:
             [rows for route in self.routes for rows in islice(trace(route, node), paths_per_answer)]
             for node in nodes.tolist()
         ]
-        used = list({row for paths in ways for rows in paths for row in rows})
-        triples = dict(zip(used, kb.triples(used), strict=True))
-        named = dict(zip(used, kb.vocabulary.spell_by_name(kb.graph.triples[used]), strict=True))
-        answers = []
-        for entity, p, rows in zip(kb.vocabulary.entities.to_external(nodes), self.p, ways, strict=False):
-            paths = [[triples[row] for row in path] for path in rows]
-            name = kb.vocabulary.name_of(entity)
-            by_name = [[named[row] for row in path] for path in rows]
-            answers.append(
-                Answer(entity=entity, name=name, p=float(p), paths=paths, rows=rows, named_paths=by_name)
-            )
-        return answers
+        entities = kb.vocabulary.entities.to_external(nodes)
+        names = [kb.vocabulary.name_of(entity) for entity in entities]
+        return spell_answers(kb.vocabulary, kb.graph.triples, entities, names, self.p[:limit].tolist(), ways)
+
+
+def spell_answers(
+    vocabulary: KbVocabulary,
+    triples: Ints,
+    entities: Sequence[str],
+    names: Sequence[str],
+    p: Sequence[float],
+    ways: Sequence[list[list[int]]],
+    labels: pl.Series | None = None,
+) -> list[Answer]:
+    """`ways` holds each answer's paths as rows of `triples`. `labels` replace the entities' own names."""
+    rows = list({row for paths in ways for path in paths for row in path})
+    by_id = dict(zip(rows, vocabulary.spell(triples[rows]), strict=True))
+    by_name = dict(zip(rows, vocabulary.spell_by_name(triples[rows], labels), strict=True))
+    return [
+        Answer(
+            entity=entity,
+            name=name,
+            p=own_p,
+            paths=[[by_id[row] for row in path] for path in paths],
+            named_paths=[[by_name[row] for row in path] for path in paths],
+            rows=paths,
+        )
+        for entity, name, own_p, paths in zip(entities, names, p, ways, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def teach_programs(
     for query, answers in track(_varied(train, most, settings.seed), "Searching programs"):
         # By name, since a gold name that several entities share stands for all of their ids.
         names = [kb.vocabulary.name_of(answer) for answer in answers]
-        examples.append(make_example(shipped.read(kb, Question(text=query.text)), names, lexical=True))
+        examples.append(make_example(shipped.read(kb, query), names, lexical=True))
     ranker, programs_right = refine(shipped.ranker, examples)
     if paths_right >= min(programs_right / len(examples), _NEARLY_ALWAYS):
         explained = (

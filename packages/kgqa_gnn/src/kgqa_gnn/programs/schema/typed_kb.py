@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,12 @@ from kgqa_gnn.programs.schema.values import Sort, read_values
 _ONTOLOGY = re.compile(r"w3\.org/(2000/01/rdf-schema|2002/07/owl)#")
 _NAMING = re.compile(r"(has |full |pref |rdfs:)?(name|label)")
 _ALIASING = re.compile(r"(has )?(alias|alt label|alternate name|nickname|also known as|abbreviation|title)")
-_MUTUAL = re.compile(r"married|spouse|sibling|border|adjacent|neighbo|friend|rival|twin|(partner|\w+ with)$")
+# "Competes with" holds both ways. "Replaced with" does not, unless the verb itself says that two are joined.
+_MUTUAL = re.compile(
+    r"\b(married|spouse|sibling|border|adjacent|neighbo|rival|twin)|friend|partner$"
+    r"|(?<!ed)(?<!built)(?<!made)(?<!written) with$"
+    r"|\b(affiliated|allied|associated|collaborated|competed|connected|linked|merged|partnered|worked) with$"
+)
 _NEARLY_ALL = 0.8
 
 
@@ -51,8 +57,8 @@ class TypedKb:
         self.triples = kb.graph.triples.astype(np.int64)
         self.relation_names = [wording.forward for wording in kb.vocabulary.wordings]
         order = stable_order(self.triples[:, 1])
-        bounds = self.triples[order, 1].searchsorted(np.arange(1, len(self.relation_names)))
-        self._rows = np.split(order, bounds)
+        bounds = self.triples[order, 1].searchsorted(np.arange(len(self.relation_names) + 1))
+        self._rows = [order[start:end] for start, end in pairwise(bounds)]
         self.degrees = np.bincount(self.triples[:, ::2].ravel(), minlength=kb.graph.size)
         self._is_head = np.bincount(self.triples[:, 0], minlength=kb.graph.size) > 0
         self._given_names = kb.vocabulary.entity_names
@@ -189,9 +195,8 @@ class TypedKb:
         cells = np.ravel_multi_index((self.kinds.of_node[heads], self.kinds.of_node[tails], relations), shape)
         cells, counts = np.unique(cells, return_counts=True)
         links: dict[int, dict[tuple[int, int], int]] = defaultdict(lambda: defaultdict(int))
-        for head, tail, relation, count in np.column_stack(
-            [*np.unravel_index(cells, shape), counts]
-        ).tolist():
+        counted = np.column_stack([*np.unravel_index(cells, shape), counts])
+        for head, tail, relation, count in counted.tolist():
             if not _ONTOLOGY.search(self.vocabulary.relation_ids[relation]):
                 links[head][2 * relation, tail] += count
                 links[tail][self.back(2 * relation), head] += count

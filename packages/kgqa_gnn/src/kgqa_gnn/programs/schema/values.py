@@ -12,8 +12,14 @@ from kgqa_gnn.data.notation import DAY, looks_like_value, read_scales
 Sort = Literal["thing", "number", "date", "clock", "flag"]
 ORDERED: tuple[Sort, ...] = ("number", "date", "clock")
 TRUE_WORDS = ("true", "yes", "y")
+_YEAR = r"^\d{3,4}(\.0+)?\s?(s|AD|CE)?$"
 _FLAG_WORDS = (*TRUE_WORDS, "false", "no", "n")
-_TIME_WORD = re.compile(r"year|date|born|birth|since|ed\b|built")
+_NAMES_A_TIME = re.compile(r"(year|date)\b|\b(born|birth|since)\b")
+_NAMES_AN_EVENT = re.compile(r"[^e]ed\b|built")  # "founded", but not "speed".
+_NAMES_AN_AMOUNT = re.compile(
+    r"\b(amount|area|capacity|cost|count|distance|elevation|fee|height|length|number|population|price|rating"
+    r"|rent|salary|score|size|speed|weight)\b"
+)
 _SHARE_OF_ONE_SORT = 0.8
 
 
@@ -24,6 +30,7 @@ class Values(NamedTuple):
     is_date: Flags
     is_clock: Flags
     is_flag: Flags
+    may_be_year: Flags
     units: Ints
 
     def sort_of(self, tails: Ints, relation: str) -> Sort:
@@ -35,10 +42,18 @@ class Values(NamedTuple):
         known = tails[~np.isnan(self.numbers[tails])]
         if len(known) < _SHARE_OF_ONE_SORT * len(tails) or np.ptp(self.units[known]):
             return "thing"
-        numbers = self.numbers[known]
-        earliest = 500 if _TIME_WORD.search(relation) else 1700
-        are_years = ((numbers >= earliest) & (numbers <= 2100) & (numbers % 1 == 0)).all()
-        return "date" if are_years or self.is_date[known].any() else "number"
+        return "date" if self.is_date[known].any() or self._are_years(known, relation) else "number"
+
+    def _are_years(self, nodes: Ints, relation: str) -> bool:
+        """Numbers such as 1850 are years unless the relation names an amount. 850 is one only by its name."""
+        if _NAMES_A_TIME.search(relation):
+            earliest = 500
+        elif _NAMES_AN_AMOUNT.search(relation):
+            return False
+        else:
+            earliest = 500 if _NAMES_AN_EVENT.search(relation) else 1700
+        numbers = self.numbers[nodes]
+        return bool((self.may_be_year[nodes] & (numbers >= earliest) & (numbers <= 2100)).all())
 
 
 def day_number(year: int, month: int = 1, day: int = 1) -> float:
@@ -56,17 +71,18 @@ def read_values(names: pl.Series, triples: Ints) -> Values:
     nodes = read["node"].to_numpy()
 
     size = len(names)
-    is_flag = names.str.to_lowercase().is_in(_FLAG_WORDS).to_numpy()
     values = Values(
-        np.full(size, np.nan),
-        np.zeros(size, np.bool_),
-        np.zeros(size, np.bool_),
-        is_flag,
-        np.zeros(size, int),
+        numbers=np.full(size, np.nan),
+        is_date=np.zeros(size, np.bool_),
+        is_clock=np.zeros(size, np.bool_),
+        is_flag=names.str.to_lowercase().is_in(_FLAG_WORDS).to_numpy(),
+        may_be_year=np.zeros(size, np.bool_),
+        units=np.zeros(size, int),
     )
     values.numbers[nodes] = read["number"].to_numpy()
     values.is_date[nodes] = read["is_date"].to_numpy()
     values.is_clock[nodes] = read["is_clock"].to_numpy()
+    values.may_be_year[nodes] = read["text"].str.contains(_YEAR).to_numpy()
     values.units[nodes] = read["unit"].rank("dense").to_numpy()
     return values
 
@@ -75,4 +91,5 @@ def write_number(number: float) -> str:
     """Exact where four decimals hold it, and else to two decimals or three digits, whichever is finer."""
     if abs(number - round(number, 4)) > 1e-9 * max(abs(number), 1e-3):
         number = round(number, 2) if abs(number) >= 1 else float(f"{number:.3g}")
-    return np.format_float_positional(number, precision=9 if abs(number) < 1 else 4, trim="-")
+    text = np.format_float_positional(number, precision=9 if abs(number) < 1 else 4, trim="-")
+    return "0" if text == "-0" else text
