@@ -12,7 +12,8 @@ def refuse(event, arguments):
         raise SystemExit("went online")
 
 def report(*_, **__):
-    print("loaded:", sorted({"sentence_transformers", "sklearn", "torch", "torch_geometric"} & set(sys.modules)))
+    heavy = {"sentence_transformers", "sklearn", "torch", "torch_geometric"}
+    print("loaded:", sorted(heavy & set(sys.modules)))
 
 sys.addaudithook(refuse)
 main.result_callback()(report)

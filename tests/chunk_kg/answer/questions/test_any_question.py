@@ -21,9 +21,9 @@ from chunk_kg.search.parsing import ParsedChunk
 from chunk_kg.search.terms import WORD, phrase_of
 
 GRAMMAR = (
-    "is was did has do Who which What when How many whose that the a of by in or and than as before after same "
-    "both more most first older longer live founder firm sued owned between out 's ' , - ? Velmar Velmar Oskel "
-    "Oskel 12 3.5"
+    "is was did has do Who which What when How many whose that the a of by in or and than as before after "
+    "same both more most first older longer live founder firm sued owned between out 's ' , - ? Velmar "
+    "Velmar Oskel Oskel 12 3.5"
 )
 DATES = (
     "in on of since between and to - the year first quarter Q2 May Sept. 3rd 31 0 99 2024 1999 2024-02 , $"
