@@ -3,8 +3,9 @@ from huggingface_hub import constants
 
 from chunk_kg import ExtractionConfig
 from chunk_kg.answer.text.reader import SHIPPED_READER, _card
+from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import SENTENCE_MODEL, hub
-from evigraph_common.encoders.hub import PINNED_REVISIONS, model_identity, model_revision
+from evigraph_common.encoders.hub import PINNED_REVISIONS, model_cache, model_identity, model_revision
 from evigraph_common.errors import ServiceError
 from kgqa_gnn import Settings
 
@@ -63,3 +64,18 @@ def test_the_key_of_caches_follows_the_revision(downloaded):
     before = model_identity("someone/model")
     downloaded("someone/model", NEWER)
     assert model_identity("someone/model") != before
+
+
+def test_outputs_cached_by_name_alone_serve_while_the_pinned_revision_is_the_only_one(
+    downloaded, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("EVIGRAPH_CACHE", str(tmp_path / "cache"))
+    ContentCache("scores", f"{SENTENCE_MODEL}:512").put({"old": b"1"})
+    downloaded(SENTENCE_MODEL, PINNED)
+    cache = model_cache("scores", SENTENCE_MODEL, ":512")
+    cache.put({"new": b"2"})
+    assert cache.get(["old", "new", "other"]) == {"old": b"1", "new": b"2"}
+
+    downloaded(SENTENCE_MODEL, NEWER)
+    assert model_cache("scores", SENTENCE_MODEL, ":512").get(["old", "new"]) == {"new": b"2"}
+    assert model_cache("scores", f"{SENTENCE_MODEL}@{NEWER}", ":512").get(["old", "new"]) == {}

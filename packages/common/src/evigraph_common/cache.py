@@ -99,10 +99,14 @@ class _DamageFoundError(Exception):
 
 
 class ContentCache:
-    """Bytes by text, for one `producer` (a model and its settings). Safe across processes."""
+    """Bytes by text, for one `producer` (a model and its settings). Safe across processes.
 
-    def __init__(self, kind: str, producer: str) -> None:
+    What an earlier release stored for the same producer under the name `formerly` is read too.
+    """
+
+    def __init__(self, kind: str, producer: str, *, formerly: str | None = None) -> None:
         self._kind = kind
+        self._former = ContentCache(kind, formerly) if formerly else None
         self._name = f"{_digest(producer).hex()}.v{_FORMAT_VERSION}.sqlite"
 
     @property
@@ -111,6 +115,13 @@ class ContentCache:
 
     def get(self, texts: Iterable[str]) -> dict[str, bytes]:
         """The stored values, for those of `texts` that have one."""
+        texts = list(texts)
+        found = self._get_own(texts)
+        if self._former:
+            found |= self._former.get(text for text in texts if text not in found)
+        return found
+
+    def _get_own(self, texts: Iterable[str]) -> dict[str, bytes]:
         try:
             if self._path.exists():
                 return self._use(lambda connection: _read(connection, texts)) or {}

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from evigraph_common.cache import ContentCache
 from evigraph_common.errors import ServiceError
 
 logger = logging.getLogger(__name__)
@@ -48,6 +49,21 @@ def model_identity(name: str) -> str:
         return exact_name(name)
     changed = max((file.stat().st_mtime_ns for file in folder.rglob("*")), default=0)
     return f"{folder.resolve()}@{changed}"
+
+
+def model_cache(kind: str, name: str, settings: str = "") -> ContentCache:
+    """The cache of a model's outputs.
+
+    Version 0.1.0 kept them by the model's name alone. Those are trusted where they can only have come from
+    the pinned revision, since the machine has no other.
+    """
+    identity = model_identity(name)
+    repository, _, commit = identity.partition("@")
+    formerly = None
+    if PINNED_REVISIONS.get(repository) == commit:
+        revisions = [folder.name for folder in _settings(repository, commit).parent.iterdir()]
+        formerly = repository + settings if revisions == [commit] else None
+    return ContentCache(kind, identity + settings, formerly=formerly)
 
 
 def model_revision(name: str) -> str:

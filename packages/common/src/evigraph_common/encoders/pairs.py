@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evigraph_common.cache import ContentCache
 from evigraph_common.encoders.batching import Arrays, run_batches
-from evigraph_common.encoders.hub import ENTAILMENT_MODEL, RERANKER_MODEL, model_identity
+from evigraph_common.encoders.hub import ENTAILMENT_MODEL, RERANKER_MODEL, model_cache, model_identity
 from evigraph_common.encoders.runtime import (
     TOKENIZING,
     choose_device,
@@ -57,7 +57,7 @@ class PairScorer:
 
     @cached_property
     def _cache(self) -> ContentCache | None:
-        return ContentCache(self.CACHE, self._identity) if self._cached else None
+        return model_cache(self.CACHE, self.name, f":{self._max_tokens}") if self._cached else None
 
     def _load(self) -> tuple[Any, Any]:
         device = choose_device(self._device)

@@ -14,6 +14,7 @@ from evigraph_common.encoders.hub import (
     SENTENCE_MODEL,
     exact_name,
     load_pretrained,
+    model_cache,
     model_identity,
     model_revision,
     settings_folder,
@@ -91,7 +92,7 @@ class SentenceEncoder:
 
     @cached_property
     def _cache(self) -> ContentCache | None:
-        return ContentCache("embeddings", self._identity) if self._cached else None
+        return model_cache("embeddings", self._exact_name) if self._cached else None
 
     @cached_property
     def revision(self) -> str:

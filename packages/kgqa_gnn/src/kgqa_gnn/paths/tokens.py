@@ -9,9 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import fast_dtype, load_transformer
-from evigraph_common.encoders.hub import model_identity
+from evigraph_common.encoders.hub import model_cache
 from evigraph_common.progress import track
 from kgqa_gnn.data.arrays import Ints, blocks, offsets_of, ranges
 
@@ -84,7 +83,7 @@ class TokenEncoder:
     def encode(self, texts: Sequence[str], *, padded_to: int | None = None, cached: bool = False) -> Tokens:
         """The last layer's `states`, packed. `cached` keeps them on disk, for texts that every run needs."""
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-        store = ContentCache("token-states", f"{model_identity(self.name)} {padded_to}") if cached else None
+        store = model_cache("token-states", self.name, f" {padded_to}") if cached else None
         stored = store.get(places) if store else {}
         width = self.width
         states = {text: np.frombuffer(raw, np.float32).reshape(-1, width) for text, raw in stored.items()}

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evigraph_common.cache import ContentCache
 from evigraph_common.encoders import choose_device, length_batches, load_transformer
-from evigraph_common.encoders.hub import model_identity
+from evigraph_common.encoders.hub import model_cache
 from evigraph_common.encoders.pooling import mean_states
 from evigraph_common.encoders.runtime import compute_once, padded_batch
 
@@ -35,7 +34,7 @@ class PhraseEncoder:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            store = ContentCache("word-vectors", model_identity(self.name)) if cached else None
+            store = model_cache("word-vectors", self.name) if cached else None
             self._known.update(zip(new, compute_once(new, self._compute, store, "Embedding"), strict=True))
         if not texts:
             return np.zeros((0, self._load()[1].config.hidden_size), dtype=np.float32)
