@@ -74,4 +74,4 @@ def test_a_read_only_cache_gives_a_temporary_store_with_what_it_holds(cache, mon
         add_texts(graph, {"late": "Oracle sued Apple."})
         assert graph.stats().documents == (4 if is_filled else 1)
     assert not store.parent.exists()
-    assert "cannot be kept in the cache" in caplog.text
+    assert "cannot be written" in caplog.text

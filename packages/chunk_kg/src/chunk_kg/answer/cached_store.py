@@ -12,7 +12,7 @@ from pathlib import Path
 from chunk_kg.store import DEFAULT_GROUP
 from chunk_kg.store.sqlite import SqliteStore
 from chunk_kg.store.sqlite_files import delete_store, file_state, filled_logs, write_obstacle
-from evigraph_common.cache import ContentCache
+from evigraph_common.cache import ContentCache, warn_of_unusable_cache
 from evigraph_common.errors import InputError
 from evigraph_common.files import StrPath
 from evigraph_common.saved import cache_folder
@@ -38,9 +38,7 @@ def cached_store(paths: Sequence[Path], ontology: StrPath | None) -> Iterator[Pa
         yield kept
         return
 
-    logger.warning(
-        "The documents' graph cannot be kept in the cache (%s); EVIGRAPH_CACHE names another", obstacle
-    )
+    warn_of_unusable_cache(obstacle)
     with tempfile.TemporaryDirectory(prefix="evigraph-", ignore_cleanup_errors=True) as folder:
         copy = Path(folder, name)
         if kept is not None:
