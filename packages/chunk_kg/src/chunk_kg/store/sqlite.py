@@ -79,7 +79,10 @@ class SqliteStore(Store):
 
     def _was_changed_behind(self) -> bool:
         """Whether another user has written to a file that is read with no locks."""
-        return self._file is not None and self._unlocked_state != file_state(self._file)
+        try:
+            return self._file is not None and self._unlocked_state != file_state(self._file)
+        except FileNotFoundError:  # What is open stays readable, as a locked store does when it is deleted.
+            return False
 
     def _prepare(self) -> None:
         self._connection.execute("PRAGMA foreign_keys = ON")
