@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from huggingface_hub import snapshot_download
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evigraph_common.encoders import SENTENCE_MODEL, Entailment, SentenceEncoder, load_pretrained
 from evigraph_common.encoders.batching import stable_batches
+from evigraph_common.encoders.hub import settings_folder
 from evigraph_common.encoders.pooling import mean_pooled_length
 
 TEXTS = [
@@ -43,8 +43,7 @@ def test_vectors_are_those_of_sentence_transformers(tmp_path, pooling):
     from sentence_transformers import SentenceTransformer
 
     SentenceEncoder(cached=False).encode(["present"])
-    cached = snapshot_download(SENTENCE_MODEL, allow_patterns=["*.json"], local_files_only=True)
-    shutil.copytree(cached, folder := tmp_path / "model", symlinks=False)
+    shutil.copytree(settings_folder(SENTENCE_MODEL), folder := tmp_path / "model", symlinks=False)
     modes = {f"pooling_mode_{mode}": mode == pooling for mode in ("mean_tokens", "cls_token")}
     (folder / "1_Pooling" / "config.json").write_text(json.dumps(modes | {"word_embedding_dimension": 384}))
 

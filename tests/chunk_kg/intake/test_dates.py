@@ -103,7 +103,7 @@ def test_a_later_date_settles_how_a_column_reads(read_dates, doubtful, telling, 
     ],
 )
 def test_a_column_that_settles_nothing_is_refused(read_dates, others, reason):
-    message = f"line 2: '3/4/2024' could be 2024-04-03 or 2024-03-04, and {reason}.*; write it as"
+    message = f"line 2: '3/4/2024' could be 2024-03-04 or 2024-04-03, and {reason}.*; write it as"
     with pytest.raises(InputError, match=message):
         read_dates("3/4/2024", *others)
 

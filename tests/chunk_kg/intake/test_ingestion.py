@@ -97,7 +97,7 @@ def test_unreadable_files_do_not_stop_a_folder(local_graph, write):
     report = ingest_files(local_graph, folder)
     causes = {failure.file[-5:]: failure.cause for failure in report.failures}
     assert (report.added, report.failed, causes["/c.md"]) == (1, 3, "has no text")
-    assert causes["jsonl"].startswith("line 1: is not valid JSON")
+    assert causes["jsonl"].startswith("line 1: holds no whole JSON object")
 
 
 def test_pruning_removes_what_is_gone_but_not_what_failed(local_graph, write):

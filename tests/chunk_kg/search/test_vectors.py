@@ -22,7 +22,7 @@ DATES = {"d0": "2023-01-01", "d1": "2024-01-01"}
 @pytest.fixture(autouse=True)
 def _small_scale(monkeypatch):
     """A few hundred chunks are then many more than a search looks at."""
-    monkeypatch.setattr(searcher, "SentenceEncoder", lambda name, device: WordEncoder(dimension=48))
+    monkeypatch.setattr(searcher, "encoder_of_group", lambda *_, **__: WordEncoder(dimension=48))
     monkeypatch.setattr(vectors, "NEAREST_CHUNKS", 100)
     monkeypatch.setattr(expansion, "_CHUNKS_COMPARED_BY_VECTOR", 10)
     monkeypatch.setattr(query, "_CHUNKS_FOR_ABBREVIATIONS", 10)

@@ -108,7 +108,7 @@ def _numeric_readings(text: str) -> dict[str, str]:
 
 
 def _only_date(text: str, readings: Iterable[str], reason: str = "") -> dt.date:
-    dates = list(dict.fromkeys(map(_parse_spelled, readings)))
+    dates = sorted(set(map(_parse_spelled, readings)))
     if len(dates) > 1:
         raise InputError(
             f"{text!r} could be {' or '.join(map(str, dates))}{reason}; write it as one of those"
