@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from chunk_kg.extract.tagger import LINKS, has_capital
 from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.extract.titles import find_titles
-from chunk_kg.resolution.keys import core_words
+from chunk_kg.resolution.keys import spells_legal_form
 
 LEAST_FOR_FIRST_WORD = 0.2
 TRADEMARKS = ("®", "™", "℠", "TM", "SM")
@@ -40,7 +40,7 @@ _LONGEST_QUOTED_NAME = 6
 
 
 def is_legal_form(word: str) -> bool:
-    return (word[:1].isupper() or word == "plc") and core_words(f"x {word}") == ["x"]
+    return (word[:1].isupper() or word == "plc") and spells_legal_form(word)
 
 
 def find_spans(sentence: Sentence, words: Sequence[str], named: NDArray[np.float32]) -> Iterator[range]:

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from chunk_kg.resolution.keys import core_words, initialisms, name_form, name_key, name_words
+from chunk_kg.resolution.keys import (
+    core_words,
+    initialisms,
+    name_form,
+    name_key,
+    name_words,
+    spells_legal_form,
+)
 
 _LOOK_BACK = 160
 _MOST_WORDS = 12
@@ -33,9 +40,9 @@ def _name_before(text: str, end: int) -> list[str]:
     """The capitalised words that end at `end`."""
     run: list[str] = []
     for word in reversed(_words_before(text, end)):
-        before_legal_form = word.endswith(",") and bool(run) and core_words(" ".join(["x", *run])) == ["x"]
+        before_legal_form = word.endswith(",") and bool(run) and spells_legal_form(" ".join(run))
         ends_clause = word[-1] in ".,;:!?)" and not _ABBREVIATED.fullmatch(word) and not before_legal_form
-        is_part = word[0].isupper() or word[0].isdigit() or core_words(f"x {word}") == ["x"]
+        is_part = word[0].isupper() or word[0].isdigit() or spells_legal_form(word)
         if ends_clause or not (is_part or (run and word in _CONNECTORS)):
             break
         run.insert(0, word)

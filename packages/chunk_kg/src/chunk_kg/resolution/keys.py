@@ -80,6 +80,12 @@ def core_words(name: str) -> list[str]:
     return words
 
 
+@lru_cache(maxsize=65_536)
+def spells_legal_form(words: str) -> bool:
+    """Whether they add nothing to a name but its legal form, as "Co., Ltd." does."""
+    return core_words(f"x {words}") == ["x"]
+
+
 def initialisms(name: str) -> set[str]:
     """The name's initials, with and without its minor words and its legal form."""
     variants = [name_words(name), core_words(name)]
