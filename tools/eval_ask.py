@@ -12,8 +12,8 @@ import click
 from evigraph_common.cli import PATH, json_option, print_json, print_table, print_text
 from evigraph_common.progress import show_progress
 
-CORPORA = ("2wiki", "hotpotqa", "musique", "natural_questions")
-PARTS = (*CORPORA, "cells", "pdfs", "abstention", "find", "news", "latency")
+MULTI_HOP = ("2wiki", "hotpotqa", "musique")
+PARTS = (*MULTI_HOP, "natural_questions", "broken", "cells", "pdfs", "abstention", "find", "news", "latency")
 LONG_PDFS = Path(__file__).parent / "ask_questions" / "long_pdfs_test.jsonl"
 
 
@@ -53,6 +53,8 @@ def _score(
     from ask_bench.passages import read_tatqa
 
     match part:
+        case "broken":
+            yield "Broken chains", [answer_scores.score_broken_chains(data, name, most) for name in MULTI_HOP]
         case "cells":
             yield "TAT-QA, one numeric cell", answer_scores.score_cells(data)
         case "pdfs":

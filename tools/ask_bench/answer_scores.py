@@ -32,10 +32,28 @@ class Reply(NamedTuple):
 
 def score_corpus(data: Path, name: str, stores: Path, most: int | None) -> list[dict]:
     corpus = corpora.read_corpus(data, name)
+    return score([trials.corpus_session(corpus, _held_out(corpus, most), stores)])
+
+
+def score_broken_chains(data: Path, name: str, most: int | None) -> dict:
+    """Each question over its own passages, less one that it needs. Any short answer lacks its evidence."""
+    corpus, answers = corpora.read_corpus(data, name), []
+    for question in track(_held_out(corpus, most), "Questions"):
+        open_store, own_trials = trials.broken_chains(corpus, [question])
+        if own_trials:
+            with open_store() as graph:
+                answers.append(Answerer(graph).ask(question.text))
+    return {
+        "set": name,
+        "questions": len(answers),
+        "short answer": np.mean([answer.answer is not None for answer in answers]),
+        "refused": np.mean([not answer.has_evidence for answer in answers]),
+    }
+
+
+def _held_out(corpus: corpora.Corpus, most: int | None) -> list[corpora.Question]:
     questions = [question for question in corpus.questions if question.is_held_out]
-    if most is not None and most < len(questions):
-        questions = Random(0).sample(questions, most)
-    return score([trials.corpus_session(corpus, questions, stores)])
+    return Random(0).sample(questions, most) if most is not None and most < len(questions) else questions
 
 
 def score_cells(data: Path) -> list[dict]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import NamedTuple
 
 from chunk_kg.answer.periods import split_period
@@ -105,15 +106,14 @@ def _propose(proposer: Proposer, question: Question, ranked: Sequence[RankedSent
         return verdicts(proposer, question, proposer.found.candidates[:_CHUNKS_FOR_A_VERDICT])
     if comparison and comparison.scale != "choice":
         return []  # What a comparison could not settle, a single span must not settle either.
-    proposals = proposer.propose(question)
+    proposals = list(filterfalse(proposer.dead_ends.rule_out, proposer.propose(question)))
     if any(proposal.method in _OF_SEVERAL_CHUNKS and proposal.margin > SURE_MARGIN for proposal in proposals):
         return proposals
     sentences = [each.sentence for each in ranked[:_SENTENCES_READ] if each.p > _LEAST_P_TO_READ]
     sentences += _nearest_row(question, proposer.found.candidates[:_PASSAGES_JUDGED])
     read = {each.steps[-1].sentence.place for each in proposals if each.margin > 0}
-    return proposals + proposer.from_sentences(
-        question, [each for each in sentences if each.place not in read]
-    )
+    alone = proposer.from_sentences(question, [each for each in sentences if each.place not in read])
+    return proposals + list(filterfalse(proposer.dead_ends.rule_out, alone))
 
 
 def _nearest_row(question: Question, candidates: Sequence[Candidate]) -> list[Sentence]:

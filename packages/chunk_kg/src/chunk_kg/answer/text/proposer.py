@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import softmax
@@ -12,6 +12,7 @@ from chunk_kg.answer.questions.kinds import asks_for_a_name, asks_for_explanatio
 from chunk_kg.answer.questions.question import Question, content_stems
 from chunk_kg.answer.text.cells import Cell, cell_features, figure_cells
 from chunk_kg.answer.text.chain import find_chain, is_about
+from chunk_kg.answer.text.dead_ends import DeadEnds
 from chunk_kg.answer.text.excerpts import (
     CHAIN_CHARACTERS,
     ONE_CHUNK_CHARACTERS,
@@ -57,6 +58,10 @@ class Proposer:
     found: Found
     search: Callable[[str], Found]
 
+    @cached_property
+    def dead_ends(self) -> DeadEnds:
+        return DeadEnds(self.models.entailment)
+
     def propose(self, question: Question) -> list[Proposal]:
         """What each of the best chunks says alone, what they say together, and where single steps lead."""
         candidates = self.found.candidates
@@ -85,7 +90,7 @@ class Proposer:
         has_description = hop == 1 and find_description(question) is not None
         proposals = self._by_steps(question, accepts, hop) if has_description else []
         if not any(proposal.margin > 0 for proposal in proposals):
-            proposals += self._directly(question, accepts)
+            proposals += self._directly(question, accepts, hop)
         if hop > 1 and not any(proposal.margin > SURE_MARGIN for proposal in proposals):
             proposals += self._by_steps(question, accepts, hop)
         return max(proposals, key=lambda proposal: proposal.margin, default=None)
@@ -139,11 +144,13 @@ class Proposer:
         stems = content_stems(" ".join(f"{c.chunk.lead} {c.chunk.content}" for c in candidates))
         return min([question.text, *self.found.wordings], key=lambda text: len(content_stems(text) - stems))
 
-    def _directly(self, question: Question, accepts: Accepts) -> list[Proposal]:
+    def _directly(self, question: Question, accepts: Accepts, hop: int) -> list[Proposal]:
         name = question.names[-1] if question.names else ""
         candidates = [candidate for candidate in self.about(question) if _holds(candidate, name)]
         is_alone = [is_about(candidate, name) for candidate in candidates[:2]] == [True, False]
         proposals = self._from_each(question, candidates, 1 if is_alone else _CHUNKS_READ_FOR_A_STEP, accepts)
+        if hop > 1:
+            proposals = self.dead_ends.borne_out(question, proposals, candidates)
         cells = self._from_tables(question, candidates[:_RANKS_WITH_TABLES])
         return proposals + [cell for cell in cells if accepts(cell.text)]
 
@@ -157,6 +164,8 @@ class Proposer:
             return []
         last = self.answer_step(description.resolved(bridge.text), accepts, hop + 1)
         if last is None:
+            if hop == 1 and bridge.margin > SURE_MARGIN:
+                self.dead_ends.add(bridge.text)
             return []
         steps = (*bridge.steps, Step(last.steps[0].sentence, bridge.text), *last.steps[1:])
         margin, share = min(bridge.margin, last.margin), min(bridge.share, last.share)

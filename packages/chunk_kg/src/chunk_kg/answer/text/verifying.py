@@ -20,10 +20,18 @@ def verified(entailment: Entailment, question: Question, proposals: Sequence[Pro
         return list(proposals)
     best = sorted(proposals, key=lambda proposal: -proposal.margin)[:_MOST_VERIFIED]
     chosen = [each for each in best if each.method in OF_ONE_SENTENCE and each.margin > _LEAST_MARGIN]
-    if not chosen:
-        return list(proposals)
-    pairs = [(Excerpt.of([each.steps[0].sentence]).text, with_answer(question, each.text)) for each in chosen]
     checked = list(proposals)
-    for proposal, (entailed, _, denied) in zip(chosen, entailment.probabilities(pairs).tolist(), strict=True):
+    judged = judge_answers(entailment, question, chosen)
+    for proposal, (entailed, _, denied) in zip(chosen, judged, strict=True):
         checked[proposals.index(proposal)] = replace(proposal, p_entailed=entailed, p_denied=denied)
     return checked
+
+
+def judge_answers(
+    entailment: Entailment, question: Question, answers: Sequence[Proposal]
+) -> list[list[float]]:
+    """For each, the probabilities that its sentence entails it, leaves it open and denies it."""
+    pairs = [
+        (Excerpt.of([each.steps[0].sentence]).text, with_answer(question, each.text)) for each in answers
+    ]
+    return entailment.probabilities(pairs).tolist() if pairs else []
