@@ -13,6 +13,8 @@ from chunk_kg.answer.facts.linking import LinkedName
 from chunk_kg.answer.facts.question_words import QuestionWords, asks_what_happened
 from chunk_kg.answer.facts.reasoner.grammar import ANYONE, OTHER_NAME, TOPIC
 from chunk_kg.answer.facts.reasoner.training import askable, load_reasoner
+from chunk_kg.extract.phrases import Triggers
+from chunk_kg.extract.text import folded_words
 from chunk_kg.graph.graph import Graph
 from chunk_kg.ontology import Ontology, RelationType
 from chunk_kg.records.period import Period
@@ -48,6 +50,7 @@ class GraphReasoner:
         self._graph = graph
         self._config = config
         self.types = {type_.name: type_ for type_ in askable(ontology).fact_types}
+        self._standing = [type_ for type_ in ontology.types if type_.family == "standing"]
         self._topics = {topic.name for topic in ontology.topics}
 
     @cached_property
@@ -92,7 +95,7 @@ class GraphReasoner:
         if len(names) > 1 or not (limits or named or names) or not all(name.entities for name in names):
             return None
         entities = [entity.name for name in names for entity in name.entities]
-        standing = {type_.name for type_ in self.ontology.types if type_.family == "standing"}
+        standing = {type_.name for type_ in self._standing}
         found = self._facts(limits, named, entity=entities or None)
         facts = [fact for fact in found if fact.subject and (fact.event_date or fact.type not in standing)]
         return GraphAnswer(facts, p=max(fact.confidence for fact in facts)) if facts else None
@@ -148,7 +151,8 @@ class GraphReasoner:
             self._answers_from(name, readings, limits, named, asides) for name, readings in starts.items()
         ]
         if missing := [result for result in results if not result.answers]:
-            return missing[0] if len(results) == 1 else GraphAnswer(note=missing[0].note)
+            note = None if self._has_standing_fact(question, missing[0].starts) else missing[0].note
+            return replace(missing[0], note=note) if len(results) == 1 else GraphAnswer(note=note)
         answers = _common_answers(results)
         if not answers:
             return GraphAnswer(note="No entity meets every condition.")
@@ -157,6 +161,12 @@ class GraphReasoner:
         p = max(answer.p for answer in answers)
         entities = [start for result in results for start in result.starts]
         return GraphAnswer(list(facts.values()), answers, p, notes or None, starts=entities)
+
+    def _has_standing_fact(self, question: str, starts: Sequence[Sequence[str]]) -> bool:
+        """No chain follows one, so "nobody established X" would be said of an X with a known founder."""
+        asked = [trigger.type.name for trigger in Triggers(self._standing).find(folded_words(question))]
+        entities = [entity for start in starts for entity in start]
+        return bool(asked and entities and self._graph.facts(type=asked, entity=entities))
 
     def _answers_from(
         self, name: LinkedName, readings: list[RelationPath], limits: Period, named: Period, asides: list[str]
