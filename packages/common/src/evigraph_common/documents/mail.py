@@ -62,12 +62,7 @@ def _body_pieces(part: EmailMessage, attachments: list[str]) -> Iterator[AnyPiec
         for forwarded in inner:
             yield from _message_pieces(forwarded, attachments)
     elif kind == "multipart/alternative":
-        # The last form is the richest: only HTML shows a table's cells.
-        forms = [form for form in inner if form.is_multipart() or _is_text(form)]
-        for form in reversed(forms):
-            if pieces := list(_body_pieces(form, attachments)):
-                yield from pieces
-                break
+        yield from _richest_form(inner, attachments)
     elif inner:
         for child in inner:
             yield from _body_pieces(child, attachments)
@@ -77,6 +72,14 @@ def _body_pieces(part: EmailMessage, attachments: list[str]) -> Iterator[AnyPiec
         yield from _text_pieces(part)
     elif part.is_attachment() or part.get_content_maintype() != "image":
         attachments.append(part.get_filename() or kind)
+
+
+def _richest_form(forms: list[EmailMessage], attachments: list[str]) -> list[AnyPiece]:
+    """That is the last one with any text: only HTML shows a table's cells."""
+    for form in reversed(forms):
+        if (form.is_multipart() or _is_text(form)) and (pieces := list(_body_pieces(form, attachments))):
+            return pieces
+    return []
 
 
 def _is_text(part: EmailMessage) -> bool:

@@ -169,6 +169,10 @@ def _read_part(part: _Part, written: str, start: int) -> tuple[str, list[Block]]
     if part.heading_level and written.strip():
         heading = _whole(written, start, "heading")
         return written, [heading._replace(heading_level=part.heading_level, heading=part.heading)]
+    return written, _paragraphs_of(part, written, start)
+
+
+def _paragraphs_of(part: _Part, written: str, start: int) -> list[Block]:
     blocks = []
     for left, right in paragraph_spans(written, 0, len(written)):
         paragraph = written[left:right]
@@ -180,7 +184,7 @@ def _read_part(part: _Part, written: str, start: int) -> tuple[str, list[Block]]
             blocks.append(_whole(paragraph, start + left, "list_item" if part.in_list else "paragraph"))
         elif not _BARE_PICTURES.fullmatch(paragraph):
             blocks += paragraph_blocks(paragraph, start + left)
-    return written, blocks
+    return blocks
 
 
 def _whole(written: str, start: int, kind: BlockKind) -> Block:
