@@ -6,11 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from chunk_kg.extract.references import find_author
-from chunk_kg.extract.text import word_set
+from chunk_kg.extract.text import sentence_spans, word_set
 from chunk_kg.records.documents import DocumentRecord
 from chunk_kg.records.extraction import HEADING_SEPARATOR, Passage
 from chunk_kg.resolution.keys import core_words, name_key, name_words
-from evigraph_common.text.sentences import split_sentences
 
 _MOST_WORDS = 12
 _MOST_CHARACTERS = 150
@@ -117,7 +116,7 @@ def find_mentions(text: str, common_words: Collection[str] = ()) -> list[NameMen
 
 
 def _sentences_between(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    return [(start + left, start + right) for left, right in split_sentences(text[start:end])]
+    return [(start + left, start + right) for left, right in sentence_spans(text[start:end])]
 
 
 def _may_be_name(text: str) -> bool:

@@ -57,7 +57,7 @@ class PhraseIndex(Generic[Key]):
         for key, phrases in entries:
             for steps in filter(None, (list(_steps(phrase)) for phrase in phrases)):
                 for opening in steps[0].words:
-                    self._by_opening[opening].append((key, steps))
+                    self._by_opening[opening].append((key, steps[1:]))
         self._stem_lengths = sorted({len(word) - 1 for word in self._by_opening if word.endswith("*")})
         self._opened_by = lru_cache(maxsize=_WORDS_REMEMBERED)(self._phrases_opened_by)
 
@@ -65,9 +65,9 @@ class PhraseIndex(Generic[Key]):
         """Each phrase's key and the positions of its words, in the order of the folded `words`."""
         found: dict[tuple[Key, Positions], None] = {}
         for at, phrases in enumerate(map(self._opened_by, words)):
-            for key, steps in phrases:
-                if positions := _match(steps, words, at):
-                    found[key, positions] = None
+            for key, further_steps in phrases:
+                if (further := _match(further_steps, words, at + 1)) is not None:
+                    found[key, (at, *further)] = None
         return list(found)
 
     def _phrases_opened_by(self, word: str) -> tuple[tuple[Key, list[_Step]], ...]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from chunk_kg.records.extraction import Passage
@@ -10,6 +12,8 @@ from evigraph_common.text.names import fold
 from evigraph_common.text.sentences import split_sentences
 
 _MOST_WORDS = 150
+# Facts and names read the same passages, and so does the next edit. This holds a long filing.
+_PASSAGES_REMEMBERED = 2048
 _WORD = re.compile(
     r"""(?:[^\W\d]\.){2,} (?:-based)? | \b[A-Z]\.(?=\s) | (?i:inc|corp|co|ltd|bros|st|jr|mrs?|ms|dr)\.(?!\w)
     | ['’]s\b
@@ -60,13 +64,17 @@ class Sentence:
 
     @classmethod
     def of(cls, passage: Passage, start: int, end: int) -> "Sentence":
-        found = _WORD.finditer(passage.content[start:end])
-        words = tuple(Word(match[0], start + match.start(), start + match.end()) for match in found)
-        return cls(passage, start, end, words, tuple(fold(word.text) for word in words))
+        return cls(passage, start, end, *_words_from(passage.content[start:end], start))
 
     @property
     def text(self) -> str:
         return self.passage.content[self.start : self.end]
+
+    @cached_property
+    def bracket_depths(self) -> list[int]:
+        """For each word, how many brackets are open after it."""
+        steps = ((word == "(") - (word == ")") for word in self.folded)
+        return list(accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0))[1:]
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         return self.words[first].start, self.words[last].end
@@ -86,10 +94,23 @@ class Sentence:
         return "".join(pieces).strip()
 
 
+@lru_cache(maxsize=2 * _PASSAGES_REMEMBERED)
+def _words_from(text: str, start: int) -> tuple[tuple[Word, ...], tuple[str, ...]]:
+    """The words of a text that stands at `start`, as they are and folded."""
+    found = _WORD.finditer(text)
+    words = tuple(Word(match[0], start + match.start(), start + match.end()) for match in found)
+    return words, tuple(fold(word.text) for word in words)
+
+
+@lru_cache(maxsize=_PASSAGES_REMEMBERED)
+def sentence_spans(text: str) -> tuple[tuple[int, int], ...]:
+    return tuple(split_sentences(text))
+
+
 def read_sentences(passage: Passage) -> list[Sentence]:
     """The passage's sentences. A run-on, such as a table, is cut up so that the work stays linear."""
     sentences = []
-    for span in split_sentences(passage.content):
+    for span in sentence_spans(passage.content):
         whole = Sentence.of(passage, *span)
         if len(whole.words) > _MOST_WORDS:
             parts = (whole.words[at : at + _MOST_WORDS] for at in range(0, len(whole.words), _MOST_WORDS))

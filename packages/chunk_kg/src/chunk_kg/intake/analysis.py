@@ -39,9 +39,9 @@ class Analyst:
         memo = Memo.from_bytes(earlier_memo) if earlier_memo else Memo()
         with remembering(memo):
             document = self._embedder.embed(self._extracted(document))
+            topics = self._embedder.topics_of(document)
         # An edit to a document of one chunk leaves nothing to use again.
         is_worth_keeping = memo.used and (len(document.chunks) > 1 or self._extractor is None)
-        topics = self._embedder.topics_of(document)
         return Analysis(document, topics, memo.to_bytes() if is_worth_keeping else None)
 
     def _extracted(self, document: DocumentRecord) -> DocumentRecord:

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,7 @@ class Split(NamedTuple):
     features: list[str]
 
 
+@lru_cache(maxsize=32_768)
 def _shape(word: str) -> str:
     return "<year>" if re.fullmatch(r"(?:19|20)\d\d", word) else re.sub(r"\d[\d,.]*", "0", word)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.phrases import Trigger
@@ -19,15 +18,9 @@ _STREETS = word_set(
 )
 
 
-def bracket_depths(sentence: Sentence) -> list[int]:
-    """For each word, how many brackets are open after it."""
-    steps = ((word == "(") - (word == ")") for word in sentence.folded)
-    return list(accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0))[1:]
-
-
 def find_lists(sentence: Sentence, mentions: Sequence[Mention], triggers: Sequence[Trigger]) -> list[Names]:
     """Every mention in one list, most of them alone, in the order of the sentence."""
-    depths = bracket_depths(sentence)
+    depths = sentence.bracket_depths
     lists: list[Names] = [(mention,) for mention in mentions if mention.is_implied]
     spelt = _without_addresses(sentence, [mention for mention in mentions if not mention.is_implied])
     for depth in {depths[mention.first] for mention in spelt}:

@@ -8,7 +8,7 @@ from chunk_kg.extract.name_spans import TRADEMARKS
 from chunk_kg.extract.names import Mention
 from chunk_kg.extract.references import BODIES
 from chunk_kg.extract.typed.candidates import Candidate
-from chunk_kg.extract.typed.lists import POSSESSIVES, Names, bracket_depths
+from chunk_kg.extract.typed.lists import POSSESSIVES, Names
 from chunk_kg.ontology import Kind
 
 # The model judges a sentence's grammar best when the names are short and mean nothing.
@@ -77,7 +77,7 @@ def _in_place_of(mention: Mention, stand_in: str) -> str:
 
 
 def _brackets(candidate: Candidate) -> Iterator[range]:
-    depths, start = bracket_depths(candidate.sentence), 0
+    depths, start = candidate.sentence.bracket_depths, 0
     for at, (before, after) in enumerate(pairwise([0, *depths])):
         if after and not before:
             start = at

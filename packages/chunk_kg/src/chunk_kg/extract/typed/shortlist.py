@@ -7,7 +7,7 @@ from chunk_kg.extract.phrases import Trigger
 from chunk_kg.extract.text import Sentence, word_set
 from chunk_kg.extract.trained import load_part
 from chunk_kg.extract.typed.candidates import Candidate
-from chunk_kg.extract.typed.lists import Names, bracket_depths
+from chunk_kg.extract.typed.lists import Names
 
 _PREPOSITIONS = word_set("by from to with against in into at through between of for on")
 _FORMS_OF_BE = word_set("is are was were be been being got gets")
@@ -47,7 +47,7 @@ def shared_features(candidate: Candidate) -> Iterator[str]:
         is_expected = any(f" {before} {{{role}}}" in text for text in candidate.type.templates)
         gap = _gap(candidate, names)
         others = sum(other[0].first in gap and not other[0].reference for other in candidate.reading.lists)
-        depths = bracket_depths(sentence)
+        depths = sentence.bracket_depths
         yield f"{side} {form} follows {_class(before)} {is_expected}"
         yield f"{side} follows a preposition {before in _PREPOSITIONS} {is_expected}"
         yield f"{side} precedes {_class(after)}"
