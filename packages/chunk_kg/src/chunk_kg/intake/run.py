@@ -13,13 +13,13 @@ from chunk_kg.graph.layout import lay_out
 from chunk_kg.graph.writing import put_document
 from chunk_kg.intake.analysis import Analysis, Analyst
 from chunk_kg.intake.executors.base import Executor, Pending
+from chunk_kg.intake.memos import DocumentMemos
 from chunk_kg.intake.placement import Naming, Placement, place
 from chunk_kg.intake.sources import DatedDocument, SourceReader
 from chunk_kg.records.documents import DocumentRecord, digest
 from chunk_kg.records.results import Failure, IngestReport
 from chunk_kg.store import Store
 from chunk_kg.store.schema import DOCUMENT, Node
-from evigraph_common.cache import ContentCache
 from evigraph_common.documents import FoundFile
 from evigraph_common.errors import InputError
 from evigraph_common.llm import BadReplyError
@@ -29,9 +29,6 @@ logger = logging.getLogger(__name__)
 
 Outcome = Literal["added", "replaced", "unchanged"]
 Step = Callable[[], None]
-
-# Raise it when a model's results are remembered in another form, or the same batch gives others.
-_MEMO_VERSION = 1
 
 
 class _Submitted(NamedTuple):
@@ -61,7 +58,7 @@ class Run:
         self._store, self._executor, self._reader, self._naming = store, executor, reader, naming
         self._extractor, self._encoder = analyst.fingerprint, analyst.encoder
         self._ontology = OntologyRecord(analyst.ontology)
-        self._memos = ContentCache("document-memos", f"{group_key(store)} version {_MEMO_VERSION}")
+        self._memos = DocumentMemos(group_key(store))
         self._outcomes: Counter[str] = Counter()
         self._failures: list[Failure] = []
         self.names: set[str] = set()
@@ -81,6 +78,7 @@ class Run:
         steps = _begun_ahead(self._steps(counts, unchanged), self._executor.capacity)
         for finish in track(steps, "Documents", sum(counts.values())):
             finish()
+        self._memos.flush()
 
     def report(self, removed: int) -> IngestReport:
         failures = tuple(self._failures)
@@ -126,7 +124,7 @@ class Run:
 
     def _submit(self, placement: Placement) -> _Submitted:
         name = placement.document.name
-        memo = self._memos.get([name]).get(name) if placement.replaced else None
+        memo = self._memos.get(name) if placement.replaced else None
         return _Submitted(placement.document, self._executor.submit(placement.document, memo))
 
     def _place(self, dated: DatedDocument) -> Placement:
@@ -194,7 +192,7 @@ class Run:
 
         outcome = change(self._store, write)
         if analysis.memo is not None:
-            self._memos.put({analysis.document.name: analysis.memo})
+            self._memos.put(analysis.document.name, analysis.memo)
         return outcome
 
 
