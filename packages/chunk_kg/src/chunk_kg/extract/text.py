@@ -29,9 +29,9 @@ class Word(NamedTuple):
     end: int
 
 
-def split_words(text: str) -> list[Word]:
-    """Words and punctuation marks. A possessive ending is a word of its own."""
-    return [Word(match[0], *match.span()) for match in _WORD.finditer(text)]
+def split_words(text: str, start: int = 0) -> list[Word]:
+    """Words and punctuation marks, placed from `start`. A possessive ending is a word of its own."""
+    return [Word(match[0], start + match.start(), start + match.end()) for match in _WORD.finditer(text)]
 
 
 def word_set(*lines: str) -> frozenset[str]:
@@ -97,8 +97,7 @@ class Sentence:
 @lru_cache(maxsize=2 * _PASSAGES_REMEMBERED)
 def _words_from(text: str, start: int) -> tuple[tuple[Word, ...], tuple[str, ...]]:
     """The words of a text that stands at `start`, as they are and folded."""
-    found = _WORD.finditer(text)
-    words = tuple(Word(match[0], start + match.start(), start + match.end()) for match in found)
+    words = tuple(split_words(text, start))
     return words, tuple(fold(word.text) for word in words)
 
 

@@ -1,22 +1,21 @@
 """The date of an event as its sentence gives it: a year, a month or a day, in ISO form."""
 
+import calendar
 import datetime as dt
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from chunk_kg.records.period import Period
+from chunk_kg.records.period import MONTH, Period
 from evigraph_common.errors import InputError
 
 EVENT_DATE = r"^\d{4}(?:-\d\d){0,2}$"
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _COUNTS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NAMES = "January February March April May June July August September October November December"
-_MONTHS = {name[:3]: number for number, name in enumerate(_NAMES.split(), 1)}
-_MONTH_NAMES = "|".join([*_NAMES.split(), "Sept", *_MONTHS])
-_MONTH = rf"(?P<month>{_MONTH_NAMES})\b(?:\s?\.(?=\s\d))?"
+_MONTHS = {name: number for number, name in enumerate(calendar.month_abbr) if name}
+_MONTH = rf"(?P<month>{MONTH})\b(?:\s?\.(?=\s\d))?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)\b(?![,.]\d|\s?%|\s(?:million|billion|shares))"
 _WHICH_YEAR = r"(?:of\s)?(?P<which>last|this|next)\syear"
@@ -27,7 +26,7 @@ _PATTERNS = [
         r"(?P<year>\d{4})-(?P<month>[01]\d)-(?P<day>[0-3]\d)\b",
         rf"{_MONTH}\s{_DAY}\s?,?\s?{_YEAR}",
         rf"{_DAY}\s(?:of\s)?{_MONTH}\s?,?\s{_YEAR}",
-        rf"(?:{_MONTH_NAMES})\sand\s(?:{_MONTH_NAMES})\s{_YEAR}",
+        rf"{MONTH}\sand\s{MONTH}\s{_YEAR}",
         rf"{_MONTH}\s?,?\s(?:of\s)?{_YEAR}",
         rf"{_MONTH}\s{_WHICH_YEAR}",
         rf"(?P<near>(?i:last|this|next))\s{_MONTH}",
