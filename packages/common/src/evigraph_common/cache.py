@@ -117,8 +117,8 @@ class ContentCache:
         """The stored values, for those of `texts` that have one."""
         texts = list(texts)
         found = self._get_own(texts)
-        if self._former:
-            found |= self._former.get(text for text in texts if text not in found)
+        if self._former and (missing := [text for text in texts if text not in found]):
+            found |= self._former.get(missing)
         return found
 
     def _get_own(self, texts: Iterable[str]) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ _BYTES_PER_WRITE = 256 * 1024
 
 
 class DocumentMemos:
-    """Small memos are written together, since a write costs a tenth of a short passage's ingestion."""
+    """Small memos are written together, since each write opens the cache's file and commits."""
 
     def __init__(self, group_key: str) -> None:
         self._cache = ContentCache("document-memos", f"{group_key} version {_VERSION}")

@@ -25,8 +25,9 @@ Rows = list[list[CellPiece]]
 def read_delimited(path: StrPath) -> Document:
     """Read a CSV or TSV file."""
     file = DelimitedFile(path, limits.MARKUP_BYTES)
-    check_is_text("".join(file.blocks()))
-    check_length(sum(map(len, file.blocks())))
+    text = "".join(file.blocks())
+    check_is_text(text)
+    check_length(len(text))
     suffix = format_suffix(path)
     separator = find_separator(file.top(), "\t,;|" if suffix == ".tsv" else ";\t,|", _evenness)
     check_cell_count(sum(count_filled(texts) for _, texts in file.rows(separator)))

@@ -50,6 +50,8 @@ class DeadEnds:
         for refuted in self._refuted:
             if (refuted.text, refuted.steps[0].sentence.place) == (proposal.text, sentence.place):
                 return True
+        if not self._names:
+            return False
         words = content_stems(f"{sentence.chunk.header_path} {sentence.chunk.content}")
         return any(proposal.text == name or words.isdisjoint(content_stems(name)) for name in self._names)
 

@@ -142,11 +142,13 @@ def count_documents(file: FoundFile) -> int:
 def read_json_lines(file: FoundFile, chunk_characters: int) -> Iterator[DocumentRecord]:
     """Documents whose `document_date` is the one that their lines give, if any."""
     ready = defaultdict(list)
-    dates = _date_column(file)
+    dates: DateColumn | None = None
     ready_dates: dict[str, dt.date] = {}
     for number, line in _lines(file):
-        written = _written_date(line)
-        date = dates.parse(written, number) if written else None
+        date = None
+        if written := _written_date(line):
+            dates = dates or _date_column(file)  # It reads the whole file, which one without dates is spared.
+            date = dates.parse(written, number)
         if isinstance(line, _ChunkLine):
             ready[line.doc_id].append(line)
             if date:
